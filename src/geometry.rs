@@ -1,0 +1,1 @@
+//! Shapes, sweeps, directions and polar form: plain maths, with no ECS in it.

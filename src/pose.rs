@@ -1,0 +1,38 @@
+//! World poses in the plane, worked out from `Transform`s: `GlobalTransform` is stale during a step.
+
+use bevy::{math::Affine2, prelude::*};
+
+/// What a transform does to the plane, seen from above. A half turn about X or Y is a mirroring.
+#[inline]
+pub(crate) fn planar(transform: &Transform) -> Affine2 {
+    let Transform { translation, rotation, scale } = *transform;
+    let [x, y, z, w] = rotation.to_array();
+    let x_axis = Vec2::new(1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z));
+    let y_axis = Vec2::new(2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z));
+    Affine2::from_cols(x_axis * scale.x, y_axis * scale.y, translation.xy())
+}
+
+/// The map from an entity's space to the world's, given a way to look up a transform and a parent.
+pub(crate) fn world_from_local(
+    entity: Entity,
+    look_up: impl Fn(Entity) -> Option<(Transform, Option<Entity>)>,
+) -> Affine2 {
+    lineage(entity, look_up).fold(Affine2::IDENTITY, |below, (_, transform)| planar(&transform) * below)
+}
+
+/// An entity and then its ancestors, as far as they have transforms.
+pub(crate) fn lineage(
+    entity: Entity,
+    look_up: impl Fn(Entity) -> Option<(Transform, Option<Entity>)>,
+) -> impl Iterator<Item = (Entity, Transform)> {
+    // Bevy does not reject a cycle of parents.
+    const DEEPEST: usize = 1024;
+    let mut next = Some(entity);
+    core::iter::from_fn(move || {
+        let entity = next?;
+        let (transform, parent) = look_up(entity)?;
+        next = parent;
+        Some((entity, transform))
+    })
+    .take(DEEPEST)
+}

@@ -1,0 +1,1 @@
+//! Every integration test, in one binary: each binary would link Bevy again.
