@@ -2,12 +2,18 @@
 
 pub mod geometry;
 
+mod cursor;
+mod facing;
+mod hierarchy;
+mod movement;
 mod pose;
 mod schedule;
+mod smoothing;
 mod space;
 mod teleport;
 mod tolerance;
 mod velocity;
+mod warnings;
 
 use bevy::{
     app::PluginGroupBuilder,
@@ -15,15 +21,31 @@ use bevy::{
     prelude::*,
 };
 
+pub use cursor::{ClickButton, WorldClick, WorldPointer, WorldPointerSystems};
+#[cfg(feature = "sprite")]
+pub use facing::FacingSprite;
+pub use facing::{Aim, FaceTarget, FaceTargetPlugin, Facing, TurnArc, Upright};
+pub use movement::{
+    Arrived, Blocked, ClickOrder, ClickToMove, FirstLeg, QuantizedMovement, QuantizedMovementPlugin,
+};
 pub use schedule::TopDownSystems;
-pub use space::{LocalPos, ScreenPos, WorldPos};
+pub use smoothing::{Smoothed, SmoothingPlugin, SmoothingSystems};
+pub use space::{LocalPos, ScreenOffset, ScreenPos, WorldPos};
 pub use teleport::Teleport;
 pub use tolerance::Tolerance;
 pub use velocity::Velocity;
 
 /// What most games use. No name here is in Bevy's or Avian's prelude.
 pub mod prelude {
-    pub use crate::{LocalPos, ScreenPos, WorldPos};
+    #[cfg(feature = "sprite")]
+    pub use crate::FacingSprite;
+    pub use crate::geometry::Directions;
+    pub use crate::{Aim, FaceTarget, FaceTargetPlugin, Facing, Upright};
+    pub use crate::{
+        Arrived, Blocked, ClickOrder, ClickToMove, FirstLeg, QuantizedMovement, QuantizedMovementPlugin,
+    };
+    pub use crate::{ClickButton, Smoothed, SmoothingSystems, WorldPointer};
+    pub use crate::{LocalPos, ScreenOffset, ScreenPos, WorldPos};
     pub use crate::{Teleport, Tolerance, TopDownPlugins, TopDownSystems, Velocity};
 }
 
@@ -51,6 +73,9 @@ impl Default for TopDownPlugins {
 
 impl PluginGroup for TopDownPlugins {
     fn build(self) -> PluginGroupBuilder {
-        PluginGroupBuilder::start::<Self>()
+        let group = PluginGroupBuilder::start::<Self>()
+            .add(QuantizedMovementPlugin::new(self.schedule))
+            .add(FaceTargetPlugin::new(self.schedule));
+        if self.schedule == PostUpdate.intern() { group } else { group.add(SmoothingPlugin) }
     }
 }

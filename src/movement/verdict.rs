@@ -1,0 +1,198 @@
+//! Deciding, from where collision left a walker, whether it has arrived, goes on, or is blocked.
+//!
+//! Movement knows nothing of colliders. A stride that was cut short and came no closer is a setback. After one,
+//! the walker tries the other leg; after two, it leans on the obstacle to feel for it to go, and in the end gives up.
+
+use bevy::prelude::*;
+
+use super::{
+    QuantizedMovement,
+    legs::{End, Legs},
+    orders::Order,
+    stride::Stride,
+};
+
+/// How far a walker leans into an obstacle, in tolerances: enough for collision to answer.
+const LEAN: f32 = 4.0;
+/// The share of a stride that is too little to count.
+const TRIFLE: f32 = 0.01;
+
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+pub(super) enum Outcome {
+    Arrived,
+    Blocked,
+    LostQuarry,
+}
+
+/// The last thing that the game was told, which it is not told twice.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+pub(super) struct Report {
+    pub outcome: Outcome,
+    pub goal: Vec2,
+}
+
+impl Report {
+    pub(super) fn is_arrival(self) -> bool {
+        self.outcome == Outcome::Arrived
+    }
+
+    pub(super) fn is_loss(self) -> bool {
+        self.outcome == Outcome::LostQuarry
+    }
+}
+
+/// Lasts from a setback until the walker is closer to its goal than it was then.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+pub(super) struct Struggle {
+    first_goal: Vec2,
+    latest_goal: Vec2,
+    least_distance: f32,
+    seconds: f32,
+    setbacks: u8,
+    pub leans_toward: Option<Vec2>,
+}
+
+impl Struggle {
+    fn new(goal: Vec2, distance: f32) -> Self {
+        Self {
+            first_goal: goal,
+            latest_goal: goal,
+            least_distance: distance,
+            seconds: 0.0,
+            setbacks: 0,
+            leans_toward: None,
+        }
+    }
+
+    /// The struggle for a goal that may have moved. `None` if it has moved enough to be worth a fresh try.
+    pub(super) fn toward(mut self, goal: Vec2, from: Vec2, tolerance: f32) -> Option<Self> {
+        if goal.distance(self.latest_goal) > tolerance {
+            (self.latest_goal, self.seconds) = (goal, 0.0);
+        }
+        (goal.distance(self.first_goal) <= tolerance.max(2.0 * TRIFLE * goal.distance(from))).then_some(self)
+    }
+}
+
+impl QuantizedMovement {
+    /// Judges a stride that ended `correction` away from where it should have. Returns what to tell the game.
+    #[inline]
+    pub(super) fn judge(
+        &mut self,
+        stride: Stride,
+        correction: Vec2,
+        seconds: f32,
+        tolerance: f32,
+    ) -> Option<Report> {
+        let is_uneventful = correction == Vec2::ZERO && stride.passed == 0 && stride.end.is_none();
+        let outcome = match is_uneventful && self.struggle.is_none() {
+            true => None,
+            false => self.outcome(stride, correction, seconds, tolerance),
+        };
+        let Some(outcome) = outcome else {
+            self.reported.take_if(|report| report.outcome != Outcome::Blocked);
+            return None;
+        };
+        self.conclude(outcome, tolerance)
+    }
+
+    /// Ends an order that is done, and returns the report unless the game has had it.
+    fn conclude(&mut self, outcome: Outcome, tolerance: f32) -> Option<Report> {
+        let is_chasing = self.quarry().is_some();
+        if !is_chasing || outcome == Outcome::LostQuarry {
+            (self.order, self.pace) = (Order::Idle, 0.0);
+        }
+        if outcome == Outcome::Arrived && !is_chasing {
+            self.legs = Legs::default();
+        }
+        let report = Report { outcome, goal: self.goal };
+        let is_repeat = self.reported.is_some_and(|last| {
+            let goal_may_move = is_chasing && outcome == Outcome::Arrived;
+            last.outcome == outcome && (goal_may_move || last.goal.distance(report.goal) <= tolerance)
+        });
+        if !is_repeat {
+            self.reported = Some(report);
+        }
+        (!is_repeat).then_some(report)
+    }
+
+    fn outcome(&mut self, stride: Stride, correction: Vec2, seconds: f32, tolerance: f32) -> Option<Outcome> {
+        if stride.end == Some(End::LostQuarry) {
+            return Some(Outcome::LostQuarry);
+        }
+        let (meant, moved) = (stride.by.length(), stride.by + correction);
+        let at = stride.from + moved;
+        let went_freely = correction.length() <= (TRIFLE * meant).min(tolerance);
+
+        if let Some(struggle) = &mut self.struggle
+            && let Some(point) = struggle.leans_toward
+        {
+            let gap = at.distance(point) / tolerance;
+            if gap > 3.0 * LEAN {
+                self.struggle = None;
+            } else if gap <= 1.0 {
+                (struggle.leans_toward, struggle.setbacks) = (None, 0);
+            } else if !went_freely {
+                struggle.seconds += seconds;
+                return self.blocked_if_out_of_patience();
+            }
+            return None;
+        }
+
+        if went_freely {
+            self.pass_waypoints(stride.passed);
+        } else if stride.passed > 0 {
+            // It may never have been at the waypoint, so it goes there first.
+            self.legs = Legs::default();
+            self.struggle = Some(Struggle::new(self.goal, at.distance(self.goal)));
+            return None;
+        }
+        let distance = at.distance(self.goal);
+        match stride.end {
+            Some(End::Goal) if went_freely || distance <= self.order.range() + tolerance => {
+                self.struggle = None;
+                if self.path.ahead().is_empty() {
+                    return Some(Outcome::Arrived);
+                }
+                self.pass_waypoints(1);
+                self.legs = Legs::default();
+                return None;
+            }
+            Some(End::Impasse) if went_freely => return Some(Outcome::Blocked),
+            _ => {}
+        }
+
+        let was_shoved = moved.length() > meant + 2.0 * tolerance;
+        self.struggle.take_if(|struggle| was_shoved || distance < struggle.least_distance - tolerance);
+        let before = self.goal - stride.from;
+        let came_closer = moved.length() > TRIFLE * meant && moved.dot(2.0 * before - moved) > 0.0;
+        if went_freely || was_shoved || came_closer || meant == 0.0 {
+            return None;
+        }
+
+        let struggle = self.struggle.get_or_insert(Struggle::new(self.goal, distance.min(before.length())));
+        struggle.seconds += seconds;
+        // A stride round a corner says nothing about either leg.
+        if !stride.turned {
+            struggle.setbacks += 1;
+            self.legs.try_other_order();
+        }
+        if struggle.setbacks < 2 {
+            return None;
+        }
+        struggle.leans_toward = Some(at - correction.normalize_or_zero() * LEAN * tolerance);
+        self.blocked_if_out_of_patience()
+    }
+
+    fn blocked_if_out_of_patience(&self) -> Option<Outcome> {
+        self.struggle.filter(|struggle| struggle.seconds >= self.patience.max(0.0)).map(|_| Outcome::Blocked)
+    }
+
+    fn pass_waypoints(&mut self, count: u32) {
+        if count > 0
+            && let Some(&waypoint) = self.path.ahead().get(count as usize - 1)
+        {
+            self.path.next += count;
+            (self.goal, self.struggle) = (waypoint, None);
+        }
+    }
+}
