@@ -39,7 +39,7 @@ pub use velocity::Velocity;
 pub mod prelude {
     #[cfg(feature = "sprite")]
     pub use crate::FacingSprite;
-    pub use crate::geometry::Directions;
+    pub use crate::geometry::{Directions, Shape};
     pub use crate::{Aim, FaceTarget, FaceTargetPlugin, Facing, Upright};
     pub use crate::{
         Arrived, Blocked, ClickOrder, ClickToMove, FirstLeg, QuantizedMovement, QuantizedMovementPlugin,

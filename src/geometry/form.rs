@@ -1,0 +1,170 @@
+//! A shape as the sweep sees it: convex pieces, and a tree to find them by.
+
+use core::f32::consts::{FRAC_PI_2, PI};
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::{bounds::Bounds, convex::Convex, path::Path, tree::Tree};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Form {
+    pieces: SmallVec<[Convex; 1]>,
+    /// Empty if there is only one piece.
+    tree: Tree,
+    bounds: Bounds,
+    has_inside: bool,
+    is_finite: bool,
+}
+
+/// A form on its way through a step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Moving<'a> {
+    pub form: &'a Form,
+    pub path: Path,
+}
+
+impl Moving<'_> {
+    /// Held still where it starts.
+    #[inline]
+    pub fn at_start(&self) -> Self {
+        Self { form: self.form, path: self.path.lasting(0.0) }
+    }
+
+    /// Bounds in the world and a straight motion that together cover the form on its way.
+    #[inline]
+    pub fn bounds(&self) -> (Bounds, Vec2) {
+        self.path.carry(self.form.bounds)
+    }
+}
+
+impl Form {
+    pub(super) fn new(pieces: impl IntoIterator<Item = Convex>) -> Self {
+        let pieces: SmallVec<[Convex; 1]> = pieces.into_iter().collect();
+        let is_finite = pieces.iter().all(|piece| {
+            piece.radius.is_finite()
+                && piece.vertices.iter().all(|&vertex| (piece.centre + vertex).is_finite())
+        });
+        let has_tree = is_finite && pieces.len() > 1;
+        Self {
+            tree: if has_tree { Tree::new(pieces.iter().map(Convex::bounds)) } else { Tree::default() },
+            bounds: pieces.iter().map(Convex::bounds).fold(Bounds::EMPTY, Bounds::union),
+            has_inside: pieces.iter().any(|piece| piece.vertices.len() > 2 || piece.radius > 0.0),
+            is_finite,
+            pieces,
+        }
+    }
+
+    /// The form after scaling, mirroring or shearing. A circle or a capsule that is scaled unevenly
+    /// becomes a polygon that strays from the true curve by at most `error`, if 256 vertices can do that.
+    pub fn mapped(&self, map: Mat2, error: f32) -> Self {
+        let (x_scale, y_scale) = (map.x_axis.length(), map.y_axis.length());
+        let is_even =
+            (x_scale - y_scale).abs() + map.x_axis.dot(map.y_axis).abs() / x_scale <= 1e-5 * x_scale;
+        Self::new(self.pieces.iter().map(|piece| {
+            if is_even || piece.radius == 0.0 {
+                piece.mapped(map, piece.radius * x_scale)
+            } else {
+                faceted(piece, error / x_scale.max(y_scale)).mapped(map, 0.0)
+            }
+        }))
+    }
+
+    #[inline]
+    pub fn pieces(&self) -> &[Convex] {
+        &self.pieces
+    }
+
+    /// The piece, if there is just one.
+    #[inline]
+    pub fn convex(&self) -> Option<&Convex> {
+        match self.pieces.as_slice() {
+            [piece] => Some(piece),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    #[inline]
+    pub fn has_inside(&self) -> bool {
+        self.has_inside
+    }
+
+    #[inline]
+    pub fn is_finite(&self) -> bool {
+        self.is_finite
+    }
+
+    /// Whether turning it about its origin changes nothing.
+    #[inline]
+    pub fn is_round(&self) -> bool {
+        self.convex().is_some_and(|piece| piece.vertices.len() == 1 && piece.centre == Vec2::ZERO)
+    }
+
+    /// Visits the pieces that may come within `margin` of some bounds in `other`'s space.
+    fn pieces_near<'a>(
+        &'a self,
+        path: &Path,
+        (bounds, other): (Bounds, &Path),
+        margin: f32,
+        until: &mut f32,
+        visit: &mut impl FnMut(&'a Convex, &mut f32),
+    ) {
+        match self.convex() {
+            Some(piece) => visit(piece, until),
+            None => {
+                let (start, by) = other.carry_into(path, bounds);
+                let visit = &mut |id, until: &mut f32| visit(&self.pieces[id as usize], until);
+                self.tree.along(start.grown(margin), by, until, visit);
+            }
+        }
+    }
+}
+
+/// Visits the pairs of pieces, `a`'s first, that may come within `margin` of each other. A visit may
+/// lower the time up to which pairs are wanted.
+#[inline]
+pub(crate) fn piece_pairs<'a>(
+    a: &Moving<'a>,
+    b: &Moving<'a>,
+    margin: f32,
+    mut visit: impl FnMut(&'a Convex, &'a Convex, &mut f32),
+) {
+    let until = &mut 1.0;
+    if let (Some(of_a), Some(of_b)) = (a.form.convex(), b.form.convex()) {
+        return visit(of_a, of_b, until);
+    }
+    let a_leads = a.form.pieces.len() <= b.form.pieces.len();
+    let (few, many) = if a_leads { (a, b) } else { (b, a) };
+    few.form.pieces_near(&few.path, (many.form.bounds, &many.path), margin, until, &mut |first, until| {
+        many.form.pieces_near(
+            &many.path,
+            (first.bounds(), &few.path),
+            margin,
+            until,
+            &mut |second, until| {
+                let (of_a, of_b) = if a_leads { (first, second) } else { (second, first) };
+                visit(of_a, of_b, until);
+            },
+        );
+    });
+}
+
+/// A polygon whose vertices lie on a rounded piece's edge, and whose sides stay within `error` of it.
+fn faceted(piece: &Convex, error: f32) -> Convex {
+    let per_quarter = (FRAC_PI_2 / (8.0 * error / piece.radius).sqrt()).ceil().clamp(4.0, 63.0) as usize;
+    let mut points = Vec::new();
+    for end in 0..2 {
+        let (normal, centre) =
+            (piece.plane(if piece.sides() == 0 { 2 * end } else { end }).0, piece.ends(end)[1]);
+        let steps = 2 * per_quarter;
+        let arc = (0..steps + usize::from(piece.sides() > 0)).map(|step| PI * step as f32 / steps as f32);
+        points
+            .extend(arc.map(|angle| piece.centre + centre + piece.radius * (Rot2::radians(angle) * normal)));
+    }
+    Convex::new(&points, 0.0)
+}

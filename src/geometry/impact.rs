@@ -1,0 +1,216 @@
+//! The first impact of two moving shapes.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::{
+    cast::{Cast, Contact, Meeting, cast},
+    convex::Convex,
+    form::{Form, Moving, piece_pairs},
+    overlap::way_out_of,
+    pair::Pair,
+    path::Path,
+    shape::Shape,
+};
+
+/// Where a shape starts, and how it moves and turns as time goes from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Motion {
+    from: Vec2,
+    by: Vec2,
+    rotation: Rot2,
+    turn: f32,
+}
+
+impl Motion {
+    /// A straight motion of the shape's origin.
+    #[inline]
+    pub fn new(from: Vec2, by: Vec2) -> Self {
+        Self { from, by, rotation: Rot2::IDENTITY, turn: 0.0 }
+    }
+
+    /// Starts with this rotation.
+    #[inline]
+    #[must_use]
+    pub fn rotated(self, rotation: Rot2) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// Turns steadily about the shape's origin on the way, counter-clockwise.
+    #[inline]
+    #[must_use]
+    pub fn turning(self, radians: f32) -> Self {
+        Self { turn: radians, ..self }
+    }
+
+    /// Where the shape's origin is at a time.
+    pub fn position_at(self, time: f32) -> Vec2 {
+        self.from + self.by * time
+    }
+
+    /// The shape's rotation at a time.
+    pub fn rotation_at(self, time: f32) -> Rot2 {
+        let turned = self.turn * time;
+        if turned.is_finite() { Rot2::radians(turned) * self.rotation } else { self.rotation }
+    }
+
+    /// `None` if anything is not finite.
+    #[inline]
+    pub(crate) fn of(self, form: &Form) -> Option<Moving<'_>> {
+        let Self { from, by, rotation, turn } = self;
+        // Only NaN and infinity are not zero when multiplied by it.
+        let numbers = Vec4::new(from.x, from.y, by.x, by.y) * 0.0
+            + Vec4::new(rotation.cos, rotation.sin, turn, 0.0) * 0.0;
+        let turn = if turn != 0.0 && form.is_round() { 0.0 } else { turn };
+        let path = Path { turn, ..Path::still(from, rotation).moving(by.as_dvec2()) };
+        (numbers == Vec4::ZERO && form.is_finite()).then_some(Moving { form, path })
+    }
+}
+
+/// When, where and how two moving shapes first meet.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// The share of the motions that has passed, in `0..=1`.
+    pub time: f32,
+    /// Where the shapes touch at that time. If they touch along a stretch, a point of it.
+    pub point: Vec2,
+    /// Points from the second shape to the first.
+    pub normal: Dir2,
+}
+
+/// The first impact of two shapes that both move, however fast.
+///
+/// - Shapes that overlap at the start give time 0, and the normal of the shortest way out.
+/// - Shapes that touch at the start and then part, or move along each other, do not hit.
+/// - Two shapes with an inside must press in: a box fits a corridor of its own width.
+/// - A point, a segment or a polyline hits whenever it arrives at a touch. Where the normal is ambiguous,
+///   it opposes the relative motion.
+/// - A shape or a motion that is not finite hits nothing.
+///
+/// Without a turn the answer is exact, to rounding. With one it is found by safe steps, and is never late.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// use bevy_topdown::geometry::{Motion, Shape, sweep};
+///
+/// let (bullet, shot) = (Shape::circle(1.0), Motion::new(vec2(-50.0, 0.0), vec2(100.0, 0.0)));
+/// let (wall, at_rest) = (Shape::rectangle(2.0, 20.0), Motion::new(Vec2::ZERO, Vec2::ZERO));
+/// let impact = sweep(&bullet, shot, &wall, at_rest).unwrap();
+/// assert_eq!((impact.time, impact.normal), (0.48, Dir2::NEG_X));
+/// ```
+pub fn sweep(a: &Shape, motion_a: Motion, b: &Shape, motion_b: Motion) -> Option<Impact> {
+    let meeting = sweep_forms(&motion_a.of(a.form())?, &motion_b.of(b.form())?)?;
+    let impact =
+        Impact { time: meeting.time as f32, point: meeting.point.as_vec2(), normal: meeting.direction()? };
+    impact.point.is_finite().then_some(impact)
+}
+
+/// [`sweep`], for forms.
+#[inline]
+pub(crate) fn sweep_forms(a: &Moving, b: &Moving) -> Option<Meeting> {
+    let solid = a.form.has_inside() && b.form.has_inside();
+    let contact = if solid { Contact::Pressing(0.0) } else { Contact::Touching(0.0) };
+    let found = match (a.form.convex(), b.form.convex()) {
+        (Some(of_a), Some(of_b)) => cast(of_a, &a.path, of_b, &b.path, contact),
+        _ => first_of_pieces(a, b, contact),
+    };
+    let meeting = match found {
+        Cast::Clear => return None,
+        Cast::Meets(meeting) => meeting,
+        Cast::Inside => return from_contact(a, b, solid),
+    };
+    Some(if solid || !meeting.corner { meeting } else { opposing(meeting, a, b) })
+}
+
+fn first_of_pieces(a: &Moving, b: &Moving, contact: Contact) -> Cast {
+    let mut first = Cast::Clear;
+    piece_pairs(a, b, contact.margin(), |of_a, of_b, until| {
+        match (cast(of_a, &a.path, of_b, &b.path, contact), first) {
+            (Cast::Inside, _) => (first, *until) = (Cast::Inside, -1.0),
+            (Cast::Meets(meeting), Cast::Meets(earlier)) if earlier.order() <= meeting.order() => {}
+            (Cast::Meets(meeting), _) => {
+                (first, *until) = (Cast::Meets(meeting), (meeting.order().0 as f32).min(1.0))
+            }
+            (Cast::Clear, _) => {}
+        }
+    });
+    first
+}
+
+/// Turns the normal of a meeting of sharp corners against the motion.
+fn opposing(meeting: Meeting, a: &Moving, b: &Moving) -> Meeting {
+    if a.form.pieces()[0].radius + b.form.pieces()[0].radius > 0.0 {
+        return meeting;
+    }
+    let velocity = |side: &Moving| side.path.advanced(meeting.time).velocity_at(meeting.point);
+    Meeting {
+        normal: (velocity(b) - velocity(a)).try_normalize().map_or(meeting.normal, |n| n.as_vec2()),
+        ..meeting
+    }
+}
+
+/// The deepest pair of pieces at the start, of those within `margin`, as a meeting and a gap.
+pub(crate) fn deepest_at_start(a: &Moving, b: &Moving, margin: f32) -> Option<(Meeting, f32, f32)> {
+    let mut deepest: Option<(&Convex, &Convex, f32)> = None;
+    piece_pairs(&a.at_start(), &b.at_start(), margin, |of_a, of_b, _| {
+        let gap = Pair::new(of_a, &a.path, of_b, &b.path).separation().gap;
+        if deepest.is_none_or(|(.., deepest)| gap < deepest) {
+            deepest = Some((of_a, of_b, gap));
+        }
+    });
+    let pair = deepest.map(|(of_a, of_b, _)| Pair::new(of_a, &a.path, of_b, &b.path))?;
+    let separation = pair.separation();
+    Some((Meeting::at_start(&pair, &b.path, &separation), separation.gap, pair.rounding()))
+}
+
+/// The answer for shapes that overlap at the start, or that touch there if either has no inside.
+#[cold]
+fn from_contact(a: &Moving, b: &Moving, solid: bool) -> Option<Meeting> {
+    let (meeting, gap, rounding) = deepest_at_start(a, b, 0.0)?;
+    let both_convex = a.form.convex().is_some() && b.form.convex().is_some();
+    let overlap = |way: DVec2| Meeting {
+        normal: way.try_normalize().map_or(meeting.normal, |n| n.as_vec2()),
+        ..meeting
+    };
+    if solid || gap < -2.0 * rounding {
+        return Some(if both_convex { meeting } else { overlap(way_out_of(a, b, 0.0)) });
+    }
+    let clearance = (8.0 * rounding).max(f32::MIN_POSITIVE);
+    let way = way_out_of(a, b, clearance);
+    let is_seamed = |form: &Form| form.has_inside() && form.convex().is_none();
+    let on_a_surface = a.form.has_inside() || b.form.has_inside();
+    if on_a_surface && way.length() < 16.0 * f64::from(clearance) {
+        // Stepped just off the surface, the shapes can move along it and still meet what lies ahead.
+        let stepped = Moving { form: a.form, path: Path { pivot: a.path.pivot + way, ..a.path } };
+        if let Cast::Meets(met) = first_of_pieces(&stepped, b, Contact::Touching(0.0)) {
+            let closing =
+                (b.path.velocity_at(met.point) - a.path.velocity_at(met.point)).dot(met.normal.as_dvec2());
+            let at_once = met.time * closing <= 2.0 * way.length();
+            return Some(Meeting { time: if at_once { 0.0 } else { met.time }, ..met });
+        }
+        None
+    } else if is_seamed(a.form) || is_seamed(b.form) {
+        // On a seam between two pieces of one polygon, and so inside it.
+        Some(overlap(way))
+    } else {
+        pressing_on(a, b)
+    }
+}
+
+/// For shapes that touch with no side to step off to: pieces that touch already must press in, and so
+/// must those that carry on from them.
+fn pressing_on(a: &Moving, b: &Moving) -> Option<Meeting> {
+    let mut first: Option<Meeting> = None;
+    piece_pairs(a, b, 0.0, |of_a, of_b, _| {
+        let pair = Pair::new(of_a, &a.path, of_b, &b.path);
+        let touches = pair.separation().gap <= 2.0 * pair.rounding();
+        let can_press = of_a.girth + of_b.girth > 0.0;
+        let contact = if touches || can_press { Contact::Pressing(0.0) } else { Contact::Touching(0.0) };
+        if let Cast::Meets(meeting) = cast(of_a, &a.path, of_b, &b.path, contact)
+            && first.is_none_or(|first| meeting.order() < first.order())
+        {
+            first = Some(meeting);
+        }
+    });
+    first
+}

@@ -1,0 +1,227 @@
+//! Two convex pieces at one instant: the gaps along their faces, and where they are nearest.
+
+use bevy::prelude::*;
+
+use super::{convex::Convex, path::Path};
+
+/// Two posed pieces. World directions are kept, and positions are relative to `b`'s centre.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<'a> {
+    pub(super) a: &'a Convex,
+    pub(super) b: &'a Convex,
+    pub(super) rotation_a: Rot2,
+    pub(super) rotation_b: Rot2,
+    /// Where `a`'s centre is.
+    pub(super) offset: Vec2,
+}
+
+/// A face of one piece of a pair.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Axis {
+    pub of_a: bool,
+    pub face: usize,
+}
+
+/// How far apart two pieces are.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Separation {
+    /// Negative for an overlap. Between two polygons' corners it falls short of the true distance.
+    pub gap: f32,
+    /// From `b` to `a`.
+    pub normal: Vec2,
+    pub(super) feature: Feature,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Feature {
+    Face(Axis),
+    /// A point on the surface of `b`, and the piece whose edge sets the normal, if either's does.
+    Nearest {
+        point: Vec2,
+        edge_of_a: Option<bool>,
+    },
+}
+
+/// The greatest value that has been offered in each lane, and the group of faces that it came from.
+pub(super) struct Greatest {
+    value: Vec4,
+    group: Vec4,
+}
+
+impl Greatest {
+    pub const NONE: Self = Self { value: Vec4::NEG_INFINITY, group: Vec4::ZERO };
+
+    #[inline(always)]
+    pub fn offer(&mut self, value: Vec4, group: Vec4) {
+        self.group = Vec4::select(value.cmpgt(self.value), group, self.group);
+        self.value = self.value.max(value);
+    }
+
+    #[inline(always)]
+    pub fn value(&self) -> f32 {
+        self.value.max_element()
+    }
+
+    #[inline(always)]
+    pub fn axis(&self) -> Axis {
+        let lane = self.value.cmpeq(Vec4::splat(self.value())).bitmask().trailing_zeros() as usize % 4;
+        let group = self.group[lane] as i32 as usize;
+        Axis { of_a: group % 2 == 1, face: 4 * (group / 2) + lane }
+    }
+}
+
+impl<'a> Pair<'a> {
+    /// The pieces at the start of their paths.
+    #[inline]
+    pub fn new(a: &'a Convex, path_a: &Path, b: &'a Convex, path_b: &Path) -> Self {
+        let offset = (path_a.place(a.centre) - path_b.place(b.centre)).as_vec2();
+        Self { a, b, rotation_a: path_a.rotation, rotation_b: path_b.rotation, offset }
+    }
+
+    #[inline]
+    pub(super) fn moved(self, by: Vec2) -> Self {
+        Self { offset: self.offset + by, ..self }
+    }
+
+    #[inline]
+    pub(super) fn flipped(self) -> Self {
+        let Self { a, b, rotation_a, rotation_b, offset } = self;
+        Self { a: b, b: a, rotation_a: rotation_b, rotation_b: rotation_a, offset: -offset }
+    }
+
+    #[inline]
+    pub(super) fn radius(&self) -> f32 {
+        self.a.radius + self.b.radius
+    }
+
+    /// A length below which the gaps of this pair are rounding.
+    #[inline]
+    pub(super) fn rounding(&self) -> f32 {
+        let smaller = if self.a.reach < self.b.reach { self.a.reach } else { self.b.reach };
+        2.0 * f32::EPSILON * (self.offset.abs().element_sum() + 2.0 * smaller)
+    }
+
+    /// Visits both pieces' faces four at a time, with the gap between the cores along each, the rate at
+    /// which it opens as `a` moves `by`, and the group's number for [`Greatest`].
+    #[inline(always)]
+    pub(super) fn each_axis(&self, by: Vec2, mut visit: impl FnMut(Vec4, Vec4, Vec4)) {
+        // A point's faces matter only against another point.
+        if self.b.sides() > 0 || self.a.sides() == 0 {
+            self.each_axis_of_b(by, 0.0, &mut visit);
+        }
+        if self.a.sides() > 0 {
+            self.flipped().each_axis_of_b(-by, 1.0, &mut visit);
+        }
+    }
+
+    /// Works in `a`'s space, so that no vertex is ever transformed.
+    #[inline(always)]
+    fn each_axis_of_b(&self, by: Vec2, first_group: f32, visit: &mut impl FnMut(Vec4, Vec4, Vec4)) {
+        let into_a = self.rotation_a.inverse();
+        let (turn, offset, by) = (into_a * self.rotation_b, into_a * self.offset, into_a * by);
+        let mut group = Vec4::splat(first_group);
+        for faces in self.b.faces.as_slice() {
+            let x = faces.normal_x * turn.cos - faces.normal_y * turn.sin;
+            let y = faces.normal_x * turn.sin + faces.normal_y * turn.cos;
+            let lowest = self.a.vertices.iter().fold(Vec4::INFINITY, |low, v| low.min(x * v.x + y * v.y));
+            visit(x * offset.x + y * offset.y - faces.offset + lowest, x * by.x + y * by.y, group);
+            group += 2.0;
+        }
+    }
+
+    /// Every face's normal, from `b` to `a`, with the gap between the surfaces along it.
+    pub(super) fn axes(&self) -> impl Iterator<Item = (Axis, Vec2, f32)> {
+        [false, true].into_iter().flat_map(move |of_a| {
+            let pair = if of_a { self.flipped() } else { *self };
+            (0..pair.b.face_count()).map(move |face| {
+                let (normal, offset) = pair.b.plane(face);
+                let normal = pair.rotation_b * normal;
+                let in_a = pair.rotation_a.inverse() * normal;
+                let lowest = pair.a.vertices.iter().fold(f32::INFINITY, |low, v| low.min(v.dot(in_a)));
+                let gap = normal.dot(pair.offset) - offset + lowest - pair.radius();
+                (Axis { of_a, face }, if of_a { -normal } else { normal }, gap)
+            })
+        })
+    }
+
+    /// From `b` to `a`.
+    #[inline]
+    pub(super) fn normal(&self, Axis { of_a, face }: Axis) -> Vec2 {
+        if of_a { -(self.rotation_a * self.a.plane(face).0) } else { self.rotation_b * self.b.plane(face).0 }
+    }
+
+    /// The middle of the stretch along which the pieces touch on an axis, and how far they could slide
+    /// either way and still touch there: nearly nothing where corner meets corner. Vertices within `flat`
+    /// of the deepest count as touching.
+    #[inline]
+    pub(super) fn touch(&self, axis: Axis, flat: f32) -> (Vec2, f32) {
+        let pair = if axis.of_a { self.flipped() } else { *self };
+        let (normal, level) = pair.b.plane(axis.face);
+        let (tangent, normal_in_world) = (normal.perp(), pair.rotation_b * normal);
+        let down = pair.rotation_a.inverse() * normal_in_world;
+        let vertices = pair.a.vertices.as_slice();
+        let lowest = vertices.iter().map(|v| v.dot(down)).fold(f32::INFINITY, lesser);
+        let (mut first, mut last) = (f32::INFINITY, f32::NEG_INFINITY);
+        for vertex in vertices {
+            if vertex.dot(down) <= lowest + flat {
+                (first, last) =
+                    (lesser(first, down.perp_dot(*vertex)), greater(last, down.perp_dot(*vertex)));
+            }
+        }
+        let shift = normal_in_world.perp_dot(pair.offset);
+        let (first, last, [start, end]) = (first + shift, last + shift, pair.b.ends(axis.face));
+        let (start, end) = (start.dot(tangent), end.dot(tangent));
+        let middle = lesser(greater(0.5 * (greater(first, start) + lesser(last, end)), start), end);
+        let point = normal_in_world * (level + pair.b.radius) + normal_in_world.perp() * middle;
+        (if axis.of_a { point + self.offset } else { point }, lesser(last - start, end - first))
+    }
+
+    /// Where the pieces touch or are nearest, and whether that is corner to corner to within `flat`.
+    pub fn contact(&self, separation: &Separation, flat: f32) -> (Vec2, bool) {
+        match separation.feature {
+            Feature::Face(axis) => {
+                let (point, play) = self.touch(axis, flat);
+                (point, play < flat)
+            }
+            Feature::Nearest { point, edge_of_a } => (point, edge_of_a.is_none() && !self.are_points()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn are_points(&self) -> bool {
+        self.a.vertices.len() + self.b.vertices.len() == 2
+    }
+
+    #[inline]
+    pub fn separation(&self) -> Separation {
+        if self.are_points() {
+            let distance = self.offset.length_squared().sqrt();
+            let normal = if distance > 0.0 { self.offset / distance } else { Vec2::X };
+            let feature = Feature::Nearest { point: normal * self.b.radius, edge_of_a: None };
+            return Separation { gap: distance - self.radius(), normal, feature };
+        }
+        self.separation_of_outlines()
+    }
+
+    fn separation_of_outlines(&self) -> Separation {
+        let mut widest = Greatest::NONE;
+        self.each_axis(Vec2::ZERO, |gap, _, group| widest.offer(gap, group));
+        let (gap, axis) = (widest.value(), widest.axis());
+        if self.radius() > 0.0 && gap > self.rounding() {
+            return self.nearest();
+        }
+        Separation { gap: gap - self.radius(), normal: self.normal(axis), feature: Feature::Face(axis) }
+    }
+}
+
+/// `f32::min` without its care for NaN, which costs three more instructions.
+#[inline(always)]
+pub(super) fn lesser(a: f32, b: f32) -> f32 {
+    if b < a { b } else { a }
+}
+
+/// `f32::max` without its care for NaN.
+#[inline(always)]
+pub(super) fn greater(a: f32, b: f32) -> f32 {
+    if b > a { b } else { a }
+}
