@@ -10,7 +10,7 @@ mod egui;
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 use crate::{
-    schedule::TopDownSystems,
+    schedule::{StartPoseSystems, TopDownSystems},
     space::{ScreenPos, WorldPos},
 };
 
@@ -246,7 +246,7 @@ impl Plugin for WorldPointerPlugin {
     fn build(&self, app: &mut App) {
         let schedule = self.0;
         app.init_resource::<WorldPointer>()
-            .configure_sets(schedule, LocateSystems.in_set(TopDownSystems::Prepare))
+            .configure_sets(schedule, LocateSystems.in_set(TopDownSystems::Prepare).after(StartPoseSystems))
             // Outside the step, so that the clicks of a skipped step are dropped too.
             .add_systems(schedule, drop_clicks.run_if(has_clicks).after(TopDownSystems::Step))
             .add_systems(Last, end_frame.run_if(|pointer: Res<WorldPointer>| pointer.has_news()));

@@ -10,6 +10,7 @@ pub(crate) mod form;
 pub(crate) mod impact;
 pub(crate) mod overlap;
 pub(crate) mod pair;
+pub(crate) mod parting;
 pub(crate) mod path;
 pub(crate) mod planes;
 pub(crate) mod tree;

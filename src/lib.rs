@@ -2,6 +2,7 @@
 
 pub mod geometry;
 
+mod collision;
 mod cursor;
 mod facing;
 mod hierarchy;
@@ -21,6 +22,10 @@ use bevy::{
     prelude::*,
 };
 
+pub use collision::{
+    CastFilter, CastHit, Contacts, Crushed, Hit, Layers, Parted, Response, SweptCollider,
+    SweptColliderPlugin, SweptFrom, SweptQuery, SweptState,
+};
 pub use cursor::{ClickButton, WorldClick, WorldPointer, WorldPointerSystems};
 #[cfg(feature = "sprite")]
 pub use facing::FacingSprite;
@@ -44,8 +49,10 @@ pub mod prelude {
     pub use crate::{
         Arrived, Blocked, ClickOrder, ClickToMove, FirstLeg, QuantizedMovement, QuantizedMovementPlugin,
     };
+    pub use crate::{CastFilter, CastHit, Contacts, Crushed, Hit, Layers, Parted, Response, SweptQuery};
     pub use crate::{ClickButton, Smoothed, SmoothingSystems, WorldPointer};
     pub use crate::{LocalPos, ScreenOffset, ScreenPos, WorldPos};
+    pub use crate::{SweptCollider, SweptColliderPlugin, SweptFrom, SweptState};
     pub use crate::{Teleport, Tolerance, TopDownPlugins, TopDownSystems, Velocity};
 }
 
@@ -75,7 +82,8 @@ impl PluginGroup for TopDownPlugins {
     fn build(self) -> PluginGroupBuilder {
         let group = PluginGroupBuilder::start::<Self>()
             .add(QuantizedMovementPlugin::new(self.schedule))
-            .add(FaceTargetPlugin::new(self.schedule));
+            .add(FaceTargetPlugin::new(self.schedule))
+            .add(SweptColliderPlugin::new(self.schedule));
         if self.schedule == PostUpdate.intern() { group } else { group.add(SmoothingPlugin) }
     }
 }

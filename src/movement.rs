@@ -21,7 +21,7 @@ pub use self::{
 };
 use crate::{
     cursor::{self, LocateSystems},
-    schedule::{self, TopDownSystems},
+    schedule::{self, HitObserverSystems, TopDownSystems},
     space::WorldPos,
     velocity::VelocitySystems,
 };
@@ -66,7 +66,7 @@ impl Plugin for QuantizedMovementPlugin {
                         .after(LocateSystems),
                     // Parents and quarry have moved by then, so an arrival is where they are now.
                     walk::walk.run_if(has_walkers).in_set(Move).after(VelocitySystems),
-                    walk::report.run_if(has_walkers).in_set(Notify),
+                    walk::report.run_if(has_walkers).in_set(Notify).before(HitObserverSystems),
                 ),
             );
     }

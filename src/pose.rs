@@ -2,6 +2,9 @@
 
 use bevy::{math::Affine2, prelude::*};
 
+/// How far a hierarchy is followed. Bevy does not reject a cycle of parents.
+pub(crate) const DEEPEST: usize = 1024;
+
 /// What a transform does to the plane, seen from above. A half turn about X or Y is a mirroring.
 #[inline]
 pub(crate) fn planar(transform: &Transform) -> Affine2 {
@@ -25,8 +28,6 @@ pub(crate) fn lineage(
     entity: Entity,
     look_up: impl Fn(Entity) -> Option<(Transform, Option<Entity>)>,
 ) -> impl Iterator<Item = (Entity, Transform)> {
-    // Bevy does not reject a cycle of parents.
-    const DEEPEST: usize = 1024;
     let mut next = Some(entity);
     core::iter::from_fn(move || {
         let entity = next?;

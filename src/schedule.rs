@@ -22,6 +22,14 @@ pub enum TopDownSystems {
     Notify,
 }
 
+/// Where colliders take their start poses, first in [`TopDownSystems::Prepare`].
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct StartPoseSystems;
+
+/// Where the observers of collisions run, last in [`TopDownSystems::Notify`].
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct HitObserverSystems;
+
 /// The schedule that the step runs in.
 #[derive(Resource, Clone, Copy)]
 pub(crate) struct StepSchedule(pub InternedScheduleLabel);
@@ -42,6 +50,7 @@ pub(crate) fn share_step(app: &mut App, schedule: InternedScheduleLabel) -> Inte
         .init_resource::<Tolerance>()
         .register_type::<Tolerance>()
         .configure_sets(schedule, (Prepare, Move, Face, Collide, Notify).chain().in_set(Step))
+        .configure_sets(schedule, (StartPoseSystems.in_set(Prepare), HitObserverSystems.in_set(Notify)))
         .configure_sets(schedule, Step.before(TransformSystems::Propagate));
     velocity::add_systems(app, schedule);
     schedule

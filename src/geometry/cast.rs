@@ -88,6 +88,23 @@ pub(crate) struct Meeting {
 }
 
 impl Meeting {
+    /// A moment, with no place.
+    pub fn at(time: f64) -> Self {
+        Self { time, deep_time: time, point: DVec2::ZERO, lever: DVec2::ZERO, normal: Vec2::X, corner: false }
+    }
+
+    /// The same meeting, for a span of time that began at `start` and ends at 1.
+    #[inline]
+    pub fn after(self, start: f64) -> Self {
+        Self { time: (start + self.time * (1.0 - start)).min(1.0), ..self }
+    }
+
+    /// A time past which no other meeting can go before this one.
+    #[inline]
+    pub fn settled_by(&self) -> f32 {
+        (self.order().0 as f32 * (1.0 + f32::EPSILON)).min(1.0)
+    }
+
     /// An overlap at the start.
     pub fn at_start(pair: &Pair, path_b: &Path, separation: &Separation) -> Self {
         let (point, corner) = pair.contact(separation, 4.0 * pair.rounding());

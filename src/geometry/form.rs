@@ -94,6 +94,12 @@ impl Form {
         self.has_inside
     }
 
+    /// Whether its inside is cut into pieces.
+    #[inline]
+    pub fn has_seams(&self) -> bool {
+        self.has_inside && self.pieces.len() > 1
+    }
+
     #[inline]
     pub fn is_finite(&self) -> bool {
         self.is_finite

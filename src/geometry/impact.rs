@@ -110,11 +110,7 @@ pub fn sweep(a: &Shape, motion_a: Motion, b: &Shape, motion_b: Motion) -> Option
 pub(crate) fn sweep_forms(a: &Moving, b: &Moving) -> Option<Meeting> {
     let solid = a.form.has_inside() && b.form.has_inside();
     let contact = if solid { Contact::Pressing(0.0) } else { Contact::Touching(0.0) };
-    let found = match (a.form.convex(), b.form.convex()) {
-        (Some(of_a), Some(of_b)) => cast(of_a, &a.path, of_b, &b.path, contact),
-        _ => first_of_pieces(a, b, contact),
-    };
-    let meeting = match found {
+    let meeting = match first_of_pieces(a, b, contact) {
         Cast::Clear => return None,
         Cast::Meets(meeting) => meeting,
         Cast::Inside => return from_contact(a, b, solid),
@@ -122,15 +118,22 @@ pub(crate) fn sweep_forms(a: &Moving, b: &Moving) -> Option<Meeting> {
     Some(if solid || !meeting.corner { meeting } else { opposing(meeting, a, b) })
 }
 
-fn first_of_pieces(a: &Moving, b: &Moving, contact: Contact) -> Cast {
+/// The first meeting of any two pieces, unless any two start inside each other.
+#[inline]
+pub(crate) fn first_of_pieces(a: &Moving, b: &Moving, contact: Contact) -> Cast {
+    match (a.form.convex(), b.form.convex()) {
+        (Some(of_a), Some(of_b)) => cast(of_a, &a.path, of_b, &b.path, contact),
+        _ => first_of_many(a, b, contact),
+    }
+}
+
+fn first_of_many(a: &Moving, b: &Moving, contact: Contact) -> Cast {
     let mut first = Cast::Clear;
     piece_pairs(a, b, contact.margin(), |of_a, of_b, until| {
         match (cast(of_a, &a.path, of_b, &b.path, contact), first) {
             (Cast::Inside, _) => (first, *until) = (Cast::Inside, -1.0),
             (Cast::Meets(meeting), Cast::Meets(earlier)) if earlier.order() <= meeting.order() => {}
-            (Cast::Meets(meeting), _) => {
-                (first, *until) = (Cast::Meets(meeting), (meeting.order().0 as f32).min(1.0))
-            }
+            (Cast::Meets(meeting), _) => (first, *until) = (Cast::Meets(meeting), meeting.settled_by()),
             (Cast::Clear, _) => {}
         }
     });
@@ -163,6 +166,11 @@ pub(crate) fn deepest_at_start(a: &Moving, b: &Moving, margin: f32) -> Option<(M
     Some((Meeting::at_start(&pair, &b.path, &separation), separation.gap, pair.rounding()))
 }
 
+/// Where shapes that start inside each other are deepest.
+pub(crate) fn overlap_at_start(a: &Moving, b: &Moving) -> Option<Meeting> {
+    deepest_at_start(a, b, 0.0).map(|(meeting, ..)| meeting)
+}
+
 /// The answer for shapes that overlap at the start, or that touch there if either has no inside.
 #[cold]
 fn from_contact(a: &Moving, b: &Moving, solid: bool) -> Option<Meeting> {
@@ -177,7 +185,6 @@ fn from_contact(a: &Moving, b: &Moving, solid: bool) -> Option<Meeting> {
     }
     let clearance = (8.0 * rounding).max(f32::MIN_POSITIVE);
     let way = way_out_of(a, b, clearance);
-    let is_seamed = |form: &Form| form.has_inside() && form.convex().is_none();
     let on_a_surface = a.form.has_inside() || b.form.has_inside();
     if on_a_surface && way.length() < 16.0 * f64::from(clearance) {
         // Stepped just off the surface, the shapes can move along it and still meet what lies ahead.
@@ -189,7 +196,7 @@ fn from_contact(a: &Moving, b: &Moving, solid: bool) -> Option<Meeting> {
             return Some(Meeting { time: if at_once { 0.0 } else { met.time }, ..met });
         }
         None
-    } else if is_seamed(a.form) || is_seamed(b.form) {
+    } else if a.form.has_seams() || b.form.has_seams() {
         // On a seam between two pieces of one polygon, and so inside it.
         Some(overlap(way))
     } else {

@@ -187,6 +187,12 @@ impl<'a> Pair<'a> {
         }
     }
 
+    /// The second half of [`Self::contact`], which two circles need not work out.
+    #[inline]
+    pub fn is_corner(&self, separation: &Separation, flat: f32) -> bool {
+        !self.are_points() && self.contact(separation, flat).1
+    }
+
     #[inline]
     pub(super) fn are_points(&self) -> bool {
         self.a.vertices.len() + self.b.vertices.len() == 2

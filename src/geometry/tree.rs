@@ -52,6 +52,12 @@ impl Node {
         Bounds { min: corner(0), max: corner(1) }
     }
 
+    #[inline]
+    fn lanes_overlapping(&self, &[min_x, min_y, max_x, max_y]: &[Vec4; 4]) -> u32 {
+        (self.x[0].cmple(max_x) & self.x[1].cmpge(min_x) & self.y[0].cmple(max_y) & self.y[1].cmpge(min_y))
+            .bitmask()
+    }
+
     fn set_bounds(&mut self, lane: usize, Bounds { min, max }: Bounds) {
         (self.x[0][lane], self.x[1][lane], self.y[0][lane], self.y[1][lane]) = (min.x, max.x, min.y, max.y);
     }
@@ -138,22 +144,47 @@ impl Tree {
     #[inline]
     pub fn overlapping(&self, bounds: Bounds, visit: &mut impl FnMut(u32)) {
         if let Some(root) = self.nodes.first() {
-            // An infinite box would overlap the empty lanes.
-            let (min, max) = (bounds.min.max(Vec2::MIN), bounds.max.min(Vec2::MAX));
-            self.overlapping_below(root, &[min.x, min.y, max.x, max.y].map(Vec4::splat), visit);
+            self.overlapping_below(root, &splat(bounds), visit);
         }
     }
 
     fn overlapping_below(&self, node: &Node, bounds: &[Vec4; 4], visit: &mut impl FnMut(u32)) {
-        let [min_x, min_y, max_x, max_y] = *bounds;
-        let across = node.x[0].cmple(max_x) & node.x[1].cmpge(min_x);
-        let mut lanes = (across & node.y[0].cmple(max_y) & node.y[1].cmpge(min_y)).bitmask();
-        while lanes != 0 {
-            match node.children[lanes.trailing_zeros() as usize % 4] {
+        for lane in lanes(node.lanes_overlapping(bounds)) {
+            match node.children[lane] {
                 leaf if leaf & LEAF != 0 => visit(leaf & !LEAF),
                 child => self.overlapping_below(&self.nodes[child as usize], bounds, visit),
             }
-            lanes &= lanes - 1;
+        }
+    }
+
+    /// Visits each pair of items whose bounds overlap, once.
+    pub fn pairs(&self, visit: &mut impl FnMut(u32, u32)) {
+        for node in &self.nodes {
+            for lane in 0..3 {
+                let later = node.lanes_overlapping(&splat(node.bounds(lane))) & !0 << (lane + 1);
+                for other in lanes(later) {
+                    self.pairs_between((node, lane), (node, other), visit);
+                }
+            }
+        }
+    }
+
+    /// Visits the pairs with one item under each of two lanes, whose bounds overlap.
+    fn pairs_between(&self, a: (&Node, usize), b: (&Node, usize), visit: &mut impl FnMut(u32, u32)) {
+        let [child_a, child_b] = [a, b].map(|(node, lane)| node.children[lane]);
+        match (self.nodes.get(child_a as usize), self.nodes.get(child_b as usize)) {
+            (None, None) => visit(child_a & !LEAF, child_b & !LEAF),
+            (None, Some(node)) => {
+                self.overlapping_below(node, &splat(a.0.bounds(a.1)), &mut |id| visit(child_a & !LEAF, id))
+            }
+            (Some(_), None) => self.pairs_between(b, a, visit),
+            (Some(node_a), Some(node_b)) => {
+                for lane in lanes(node_a.lanes_overlapping(&splat(b.0.bounds(b.1)))) {
+                    for other in lanes(node_b.lanes_overlapping(&splat(node_a.bounds(lane)))) {
+                        self.pairs_between((node_a, lane), (node_b, other), visit);
+                    }
+                }
+            }
         }
     }
 
@@ -196,6 +227,23 @@ impl Tree {
             lanes &= !(1 << lane);
         }
     }
+}
+
+/// Each coordinate of some bounds in every lane. They are kept finite, or they would overlap empty lanes.
+#[inline]
+fn splat(Bounds { min, max }: Bounds) -> [Vec4; 4] {
+    let corners = Vec4::new(min.x, min.y, max.x, max.y).clamp(Vec4::MIN, Vec4::MAX);
+    [corners.xxxx(), corners.yyyy(), corners.zzzz(), corners.wwww()]
+}
+
+/// The lanes whose bits are set.
+#[inline]
+fn lanes(mut mask: u32) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % 4);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
 }
 
 /// A moving interval on one axis.

@@ -1,0 +1,88 @@
+//! Collisions that miss nothing at any speed.
+//!
+//! A step goes through four layers, each of which knows only the next:
+//!
+//! 1. [`ecs`] finds what has changed or moved, and afterwards writes back what was corrected.
+//! 2. [`registry`] holds every collider in flat arrays, and indexes those that rest.
+//! 3. [`sweeper`] shares the moves out between threads.
+//! 4. [`solver`] takes impacts in time order, with the maths of [`crate::geometry`].
+
+mod collider;
+mod contacts;
+mod diagnostics;
+mod ecs;
+mod layers;
+mod margins;
+mod messages;
+mod query;
+mod registry;
+mod report;
+mod resting;
+mod slot;
+mod solver;
+mod state;
+mod sweeper;
+
+use bevy::{
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    prelude::*,
+};
+
+pub use self::{
+    collider::{Response, SweptCollider},
+    contacts::Contacts,
+    layers::Layers,
+    messages::{Crushed, Hit, Parted},
+    query::{CastFilter, CastHit, SweptQuery},
+    state::{SweptFrom, SweptState},
+};
+use crate::{
+    schedule::{self, HitObserverSystems, StartPoseSystems, TopDownSystems},
+    teleport::Teleport,
+};
+
+/// Sweeps every [`SweptCollider`]. It works without facing and movement.
+#[derive(Clone, Debug)]
+pub struct SweptColliderPlugin {
+    schedule: InternedScheduleLabel,
+}
+
+impl SweptColliderPlugin {
+    /// Steps in the schedule given, such as [`FixedPostUpdate`].
+    pub fn new(schedule: impl ScheduleLabel) -> Self {
+        Self { schedule: schedule.intern() }
+    }
+}
+
+impl Default for SweptColliderPlugin {
+    /// Steps once a frame, in [`PostUpdate`] before transforms propagate.
+    fn default() -> Self {
+        Self::new(PostUpdate)
+    }
+}
+
+impl Plugin for SweptColliderPlugin {
+    fn build(&self, app: &mut App) {
+        let schedule = schedule::share_step(app, self.schedule);
+        ecs::changes::watch(app.world_mut());
+        app.init_resource::<Contacts>()
+            .init_resource::<registry::Registry>()
+            .init_resource::<report::Report>()
+            .init_resource::<query::QueryIndex>()
+            .add_message::<Hit>()
+            .add_message::<Parted>()
+            .add_message::<Crushed>()
+            .register_type::<SweptCollider>()
+            .register_type::<SweptState>()
+            .register_type::<SweptFrom>()
+            .register_type::<Teleport>()
+            .add_systems(
+                schedule,
+                (
+                    ecs::prepare.in_set(StartPoseSystems),
+                    ecs::collide.in_set(TopDownSystems::Collide),
+                    report::run_observers.in_set(HitObserverSystems),
+                ),
+            );
+    }
+}

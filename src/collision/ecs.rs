@@ -1,0 +1,99 @@
+//! The two systems of a step, which carry colliders from the ECS to the registry and back.
+
+pub(super) mod changes;
+mod nodes;
+mod placement;
+mod refresh;
+mod scan;
+mod starts;
+mod write_back;
+
+use bevy::{ecs::system::SystemParam, platform::time::Instant, prelude::*};
+
+use self::{
+    changes::{Changes, HoldsColliders},
+    nodes::Nodes,
+    refresh::{Refresher, Work},
+    scan::Scanner,
+    starts::Starts,
+};
+use super::{
+    contacts::Contacts,
+    diagnostics::StepStats,
+    query::QueryIndex,
+    registry::Registry,
+    report::{Report, Writers},
+    solver::Scene,
+    state::SweptFrom,
+    sweeper::Sweeper,
+};
+use crate::{teleport::Teleport, tolerance::Tolerance};
+
+/// What the steps share.
+#[derive(SystemParam)]
+pub(super) struct Shared<'w> {
+    registry: ResMut<'w, Registry>,
+    changes: ResMut<'w, Changes>,
+    contacts: ResMut<'w, Contacts>,
+}
+
+/// Where a step's results go.
+#[derive(SystemParam)]
+pub(super) struct Outputs<'w, 's> {
+    report: ResMut<'w, Report>,
+    writers: Writers<'w>,
+    queries: ResMut<'w, QueryIndex>,
+    stats: StepStats<'w>,
+    commands: Commands<'w, 's>,
+}
+
+/// Takes the start poses of new, teleported and reparented colliders, before anything moves them.
+pub(super) fn prepare(mut shared: Shared, mut nodes: Nodes, starts: Starts) {
+    starts.take(&mut shared, &mut nodes);
+}
+
+pub(super) fn collide(
+    (time, tolerance): (Res<Time>, Res<Tolerance>),
+    mut shared: Shared,
+    mut outputs: Outputs,
+    mut ecs: ParamSet<(Nodes, Scanner)>,
+    starts: Starts,
+    (mut work, mut sweeper): (Local<Work>, Local<Sweeper>),
+) {
+    let (began, seconds) = (Instant::now(), time.delta_secs());
+    let was_restored = shared.contacts.is_changed();
+    starts.take(&mut shared, &mut ecs.p0());
+    let Shared { registry, changes, contacts } = &mut shared;
+    let (registry, changes, contacts) = (&mut **registry, &mut **changes, &mut **contacts);
+    let Outputs { report, writers, queries, stats, commands } = &mut outputs;
+    changes.collided_at = starts.now();
+    registry.begin_step();
+    report.begin_step(contacts, seconds > 0.0);
+    queries.invalidate();
+
+    let mut refresher = Refresher { registry, contacts, report, work: &mut work, tolerance: *tolerance };
+    if was_restored {
+        refresher.adopt_contacts();
+    }
+    ecs.p1().find_reconfigured(changes);
+    changes.stale_trees.extend(starts.swept_from());
+    refresher.refresh(changes, &mut ecs.p0());
+    ecs.p1().gather_moves(refresher.registry, changes);
+    refresher.refresh(changes, &mut ecs.p0());
+    refresher.finish();
+
+    sweeper.sweep(&Scene { registry, contacts, tolerance: *tolerance, seconds });
+
+    for notice in sweeper.notices() {
+        report.add(notice, contacts, registry);
+    }
+    report.write(writers);
+    let impacts = write_back::write_back(&mut sweeper, registry, changes, &mut work, &mut ecs.p0());
+    for entity in work.new_ancestors.drain(..) {
+        commands.entity(entity).try_insert(HoldsColliders);
+    }
+    for entity in starts.used() {
+        commands.entity(entity).try_remove::<(Teleport, SweptFrom)>();
+    }
+    stats.record(began.elapsed(), registry.awake().len(), impacts);
+}

@@ -1,0 +1,128 @@
+//! Colliders and their ancestors, looked up one at a time.
+
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
+use smallvec::SmallVec;
+
+use super::changes::HoldsColliders;
+use crate::{
+    collision::{
+        collider::SweptCollider,
+        state::{Joint, SweptFrom, SweptState},
+    },
+    hierarchy::BAD_POSE,
+    pose::{self, planar},
+    velocity::Velocity,
+    warnings::Warnings,
+};
+
+/// A collider or one of its ancestors.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub entity: Entity,
+    /// Its transform, with anything unusable replaced by the last good value.
+    pub now: Joint,
+    pub velocity: Option<Vec2>,
+    pub swept_from: Option<Vec2>,
+    pub is_marked: bool,
+}
+
+/// A collider and then its ancestors.
+pub(super) type Chain = SmallVec<[Link; 4]>;
+
+#[derive(SystemParam)]
+pub(in crate::collision) struct Nodes<'w, 's> {
+    /// A disabled parent still places its children.
+    pub(super) links: Query<
+        'w,
+        's,
+        (
+            &'static mut Transform,
+            Option<&'static mut Velocity>,
+            Option<&'static ChildOf>,
+            Option<&'static SweptFrom>,
+            Has<HoldsColliders>,
+        ),
+        Allow<Disabled>,
+    >,
+    pub(super) colliders:
+        Query<'w, 's, (&'static mut SweptCollider, &'static mut SweptState), With<Transform>>,
+    children: Query<'w, 's, &'static Children, Allow<Disabled>>,
+    pub(super) warnings: Warnings<'w>,
+}
+
+impl Nodes<'_, '_> {
+    /// `None` if it is no collider, or has a bad pose and never had a good one.
+    pub(super) fn chain(&mut self, collider: Entity) -> Option<Chain> {
+        let (_, state) = self.colliders.get(collider).ok()?;
+        let (mut chain, mut next) = (Chain::new(), Some(collider));
+        while let Some(entity) = next.filter(|_| chain.len() < pose::DEEPEST)
+            && let Ok((mut transform, velocity, parent, swept_from, is_marked)) = self.links.get_mut(entity)
+        {
+            let mut now = Joint::of(&transform);
+            if !is_usable(now) {
+                self.warnings.once(entity, BAD_POSE);
+                now = mend(&mut transform, state.joint(chain.len())?);
+            }
+            let velocity =
+                velocity.map(|velocity| if velocity.is_finite() { velocity.0 } else { Vec2::ZERO });
+            let swept_from = swept_from.map(|from| from.0.0);
+            if swept_from.is_some_and(|from| !from.is_finite()) {
+                self.warnings.once(entity, "has a SweptFrom that is not finite: it is ignored");
+            }
+            chain.push(Link {
+                entity,
+                now,
+                velocity,
+                swept_from: swept_from.filter(|from| from.is_finite()),
+                is_marked,
+            });
+            next = parent.map(ChildOf::parent);
+        }
+        Some(chain)
+    }
+
+    /// Adds an entity, and those of its descendants that are colliders.
+    pub(super) fn colliders_under(&self, entity: Entity, found: &mut Vec<Entity>) {
+        found.push(entity);
+        self.add_descendants(entity, 1, found);
+    }
+
+    fn add_descendants(&self, entity: Entity, depth: usize, found: &mut Vec<Entity>) {
+        for &child in self.children.get(entity).ok().filter(|_| depth < pose::DEEPEST).into_iter().flatten() {
+            found.extend(self.colliders.contains(child).then_some(child));
+            self.add_descendants(child, depth + 1, found);
+        }
+    }
+}
+
+fn is_usable(joint: Joint) -> bool {
+    joint.translation.is_finite() && has_area(joint)
+}
+
+fn has_area(joint: Joint) -> bool {
+    let unscaled = planar(&Joint { scale: Vec2::ONE, ..joint }.transform()).matrix2.determinant();
+    unscaled.abs() > 1e-6 && (unscaled * joint.scale.x * joint.scale.y).is_normal()
+}
+
+/// Puts the last good value back where a transform is not finite. A scale of zero is left in it, as a game
+/// may be animating that; only the collider keeps its last size.
+fn mend(transform: &mut Mut<Transform>, last: Joint) -> Joint {
+    if !transform.translation.xy().is_finite() {
+        transform.translation = last.translation.extend(transform.translation.z);
+    }
+    if !transform.rotation.is_finite() {
+        transform.rotation = Quat::from_array(last.rotation);
+    }
+    if !transform.scale.xy().is_finite() {
+        transform.scale = last.scale.extend(transform.scale.z);
+    }
+    let now = Joint::of(transform);
+    let candidates = [now, Joint { scale: last.scale, ..now }];
+    candidates
+        .into_iter()
+        .find(|&joint| has_area(joint))
+        .unwrap_or(Joint { translation: now.translation, ..last })
+}

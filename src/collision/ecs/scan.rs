@@ -1,0 +1,141 @@
+//! The pass over every collider. For walls it reads nothing but change ticks, many to a SIMD register.
+
+use bevy::{
+    ecs::{
+        change_detection::Tick,
+        system::{SystemChangeTick, SystemParam},
+    },
+    prelude::*,
+};
+
+use super::{
+    changes::{Changes, HoldsColliders},
+    placement::{heading, turn_between},
+};
+use crate::{
+    collision::{
+        collider::SweptCollider,
+        registry::{Move, Registry},
+        state::{Joint, SweptState},
+    },
+    velocity::Velocity,
+};
+
+#[derive(SystemParam)]
+pub(in crate::collision) struct Scanner<'w, 's> {
+    settings: Query<'w, 's, (Entity, Ref<'static, SweptCollider>)>,
+    poses: Query<
+        'w,
+        's,
+        (Entity, Ref<'static, Transform>, &'static mut SweptState, Option<&'static Velocity>),
+        With<SweptCollider>,
+    >,
+    ancestors: Query<'w, 's, Entity, (With<HoldsColliders>, Changed<Transform>)>,
+    ticks: SystemChangeTick,
+}
+
+impl Scanner<'_, '_> {
+    /// Notes the colliders whose settings have changed, or that have an ancestor which has moved.
+    pub(super) fn find_reconfigured(&self, changes: &mut Changes) {
+        changes.stale_trees.extend(&self.ancestors);
+        let Ok(tables) = self.settings.contiguous_iter() else {
+            // Only a game's own sparse disabling component makes a query leave the tables.
+            let changed = self.settings.iter().filter(|(_, collider)| collider.is_changed());
+            return changes.stale.extend(changed.map(|(entity, _)| entity));
+        };
+        let since = Since::of(&self.ticks);
+        for (entities, colliders) in tables {
+            since.each_change(colliders.changed_ticks_slice(), |row| changes.stale.push(entities[row]));
+        }
+    }
+
+    /// Adds the moves of plain movers to the registry, and notes any other collider that has been touched.
+    pub(super) fn gather_moves(&mut self, registry: &mut Registry, changes: &mut Changes) {
+        let (since, now) = (Since::of(&self.ticks), self.ticks.this_run());
+        let Ok(tables) = self.poses.contiguous_iter_mut() else {
+            let changed = self.poses.iter().filter(|(_, transform, ..)| transform.is_changed());
+            return changes.stale.extend(changed.map(|(entity, ..)| entity));
+        };
+        for (entities, transforms, states, velocities) in tables {
+            let (states, mut state_ticks) = ContiguousMut::bypass_change_detection_split(states);
+            let state_ticks = state_ticks.changed_mut();
+            since.each_change(transforms.changed_ticks_slice(), |row| {
+                let (entity, joint) = (entities[row], Joint::of(&transforms[row]));
+                let velocity = velocities.map_or(Vec2::ZERO, |velocities| velocities[row].0);
+                // A state that has been written since the last step has been restored, or is being seen to.
+                if since.covers(state_ticks[row]) {
+                    changes.stale.push(entity);
+                } else if states[row].own != Some(joint) {
+                    match gather(entity, joint, velocity, &mut states[row], registry) {
+                        Some(()) => state_ticks[row] = now,
+                        None => changes.stale.push(entity),
+                    }
+                }
+            });
+        }
+    }
+}
+
+/// `None` if more has changed than a plain mover's position and heading.
+#[inline]
+fn gather(
+    entity: Entity,
+    now: Joint,
+    velocity: Vec2,
+    state: &mut SweptState,
+    registry: &mut Registry,
+) -> Option<()> {
+    let (id, last) = (registry.id(entity)?, state.own?);
+    let slot = &registry[id];
+    if !(slot.is_plain && now.scale == last.scale && now.translation.is_finite() && velocity.is_finite()) {
+        return None;
+    }
+    let (from, mut rotation, mut turn) = (slot.pose, slot.pose.rotation, 0.0);
+    if now.rotation != last.rotation {
+        let is_planar = |[x, y, z, w]: [f32; 4]| x == 0.0 && y == 0.0 && (z * z + w * w - 1.0).abs() < 1e-5;
+        if !(is_planar(now.rotation) && is_planar(last.rotation)) {
+            return None;
+        }
+        rotation = heading(now);
+        turn = if slot.form.is_round() { 0.0 } else { turn_between(from.rotation, rotation) };
+    }
+    registry.wake(id);
+    (registry[id].pose.at, registry[id].pose.rotation) = (now.translation, rotation);
+    registry.moves.push(Move { slot: id, from, to: now.translation, turn, velocity });
+    (state.own, state.has_moved) = (Some(now), true);
+    Some(())
+}
+
+/// The ticks since a system last ran.
+#[derive(Clone, Copy)]
+struct Since {
+    now: u32,
+    span: u32,
+}
+
+impl Since {
+    fn of(ticks: &SystemChangeTick) -> Self {
+        let now = ticks.this_run().get();
+        Self { now, span: now.wrapping_sub(ticks.last_run().get()).min(Tick::MAX.get()) }
+    }
+
+    #[inline]
+    fn covers(self, tick: Tick) -> bool {
+        self.now.wrapping_sub(tick.get()) < self.span
+    }
+
+    /// Looks at a block without branching first, which the compiler turns into SIMD.
+    #[inline]
+    fn each_change(self, ticks: &[Tick], mut visit: impl FnMut(usize)) {
+        const BLOCK: usize = 128;
+        for (block, first) in ticks.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
+            if block.iter().fold(0, |any, &tick| any | u32::from(self.covers(tick))) != 0 {
+                block
+                    .iter()
+                    .enumerate()
+                    .filter(|&(_, &tick)| self.covers(tick))
+                    .for_each(|(row, _)| visit(first + row));
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The step's tolerances at one place in the world. All derive from [`Tolerance`].
+
+use bevy::prelude::*;
+
+use super::slot::{Role, Slot};
+use crate::{geometry::cast::Contact, tolerance::Tolerance};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Margins {
+    pub tolerance: f32,
+    /// How far rounding a position to `f32` can shift it, with room to spare.
+    pub rounding: f32,
+    /// The gap that a collider with no inside keeps.
+    skin: f32,
+}
+
+impl Margins {
+    /// The share of the tolerance that solids may sink in unnoticed. The rest is left for rounding.
+    const DEPTH: f32 = 0.8;
+    /// The share of the tolerance past which a solid that has sunk in is lifted back.
+    const SUNK: f32 = 0.3;
+    /// How many tolerances an overlap is eased by in a second: 240 units, in pixels.
+    const EASING_SPEED: f32 = 4800.0;
+
+    #[inline]
+    pub fn at(tolerance: Tolerance, world_point: Vec2) -> Self {
+        let rounding = f32::EPSILON * world_point.abs().max_element();
+        Self {
+            tolerance: tolerance.at(world_point),
+            rounding,
+            skin: (tolerance.length() / 16.0).max(2.0 * rounding),
+        }
+    }
+
+    /// How far an overlap may be eased in this many seconds.
+    pub fn easing(tolerance: Tolerance, seconds: f32) -> f64 {
+        f64::from(Self::EASING_SPEED * tolerance.length() * seconds)
+    }
+
+    /// What it takes for a pair to block each other.
+    #[inline]
+    pub fn blocking(self, a: &Slot, b: &Slot) -> Contact {
+        if is_thin(a, b) {
+            Contact::Touching(self.skin)
+        } else {
+            Contact::Pressing(Self::DEPTH * self.tolerance)
+        }
+    }
+
+    /// Stricter than [`Self::blocking`]. A pair that starts inside this is eased back to its touch.
+    #[inline]
+    pub fn sunk(self, a: &Slot, b: &Slot) -> Contact {
+        if is_thin(a, b) {
+            Contact::Touching(1.6 * self.skin)
+        } else {
+            Contact::Pressing(Self::SUNK * self.tolerance)
+        }
+    }
+
+    /// What it takes for a pair that does not block to be reported.
+    #[inline]
+    pub fn passing(self, a: &Slot, b: &Slot) -> Contact {
+        if a.form.has_inside() && b.form.has_inside() { self.blocking(a, b) } else { Contact::Touching(0.0) }
+    }
+
+    /// The gap at which a pair has parted.
+    #[inline]
+    pub fn parting(self) -> f32 {
+        2.0 * self.tolerance
+    }
+
+    /// The depth past which an overlap is more than the step's own leftovers.
+    #[inline]
+    pub fn buried(self) -> f32 {
+        2.0 * self.tolerance
+    }
+
+    /// No pair that is further apart than this blocks or is eased.
+    #[inline]
+    pub fn reach(self) -> f32 {
+        self.tolerance
+    }
+}
+
+/// Whether a collider with no inside does the moving. A solid mover treats even a bare segment as a
+/// surface to press on, or it would snag at every joint of a polyline.
+#[inline]
+fn is_thin(a: &Slot, b: &Slot) -> bool {
+    let is_thin = |slot: &Slot| !slot.form.has_inside();
+    is_thin(a) && (a.role != Role::Wall || is_thin(b)) || is_thin(b) && b.role != Role::Wall
+}

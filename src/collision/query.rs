@@ -1,0 +1,270 @@
+//! Asking what is where: rays, shape casts and overlaps.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use smallvec::SmallVec;
+
+use super::{
+    layers::Layers,
+    registry::Registry,
+    slot::{Slot, SlotId},
+};
+use crate::{
+    geometry::{
+        Motion, Shape,
+        form::{Form, Moving},
+        impact::{deepest_at_start, sweep_forms},
+        tree::{Item, Tree},
+    },
+    space::WorldPos,
+};
+
+/// Casts rays and shapes, and finds overlaps, with the maths of [`sweep`](crate::geometry::sweep).
+///
+/// It sees the poses as the last step left them. Input that is not finite finds nothing, except that a
+/// distance may be infinite.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_topdown::prelude::*;
+/// fn watch(colliders: SweptQuery, guard: Single<(Entity, &Transform)>) {
+///     let (guard, transform) = *guard;
+///     let filter = CastFilter::default().excluding(guard);
+///     if let Some(hit) = colliders.cast_ray(WorldPos(transform.translation.xy()), Dir2::X, 400.0, &filter) {
+///         info!("{} is {} away", hit.entity, hit.distance);
+///     }
+/// }
+/// # bevy::ecs::system::assert_is_system(watch);
+/// ```
+#[derive(SystemParam)]
+pub struct SweptQuery<'w> {
+    registry: Res<'w, Registry>,
+    index: Res<'w, QueryIndex>,
+}
+
+/// Which colliders a [`SweptQuery`] finds. By default, all but sensors.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CastFilter {
+    layers: Layers,
+    excluded: SmallVec<[Entity; 2]>,
+    sensors: bool,
+}
+
+/// What a ray or a shape ran into.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CastHit {
+    /// The collider.
+    pub entity: Entity,
+    /// Its body.
+    pub body: Entity,
+    /// How far the ray or the shape went. Zero if it started inside.
+    pub distance: f32,
+    /// Where they touch.
+    pub point: WorldPos,
+    /// Points out of the collider.
+    pub normal: Dir2,
+}
+
+impl Default for CastFilter {
+    fn default() -> Self {
+        Self { layers: Layers::ALL, excluded: SmallVec::new(), sensors: false }
+    }
+}
+
+impl CastFilter {
+    /// Finds only members of any of these layers.
+    #[must_use]
+    pub fn with_layers(self, layers: impl Into<Layers>) -> Self {
+        Self { layers: layers.into(), ..self }
+    }
+
+    /// Leaves out this collider, or every collider of this body.
+    #[must_use]
+    pub fn excluding(mut self, entity: Entity) -> Self {
+        self.excluded.push(entity);
+        self
+    }
+
+    /// Finds sensors too.
+    #[must_use]
+    pub fn with_sensors(self) -> Self {
+        Self { sensors: true, ..self }
+    }
+
+    fn admits(&self, slot: &Slot) -> bool {
+        self.layers.intersects(slot.filter.member)
+            && (self.sensors || slot.passes != Layers::ALL)
+            && !self.excluded.iter().any(|&entity| entity == slot.entity || entity == slot.carrier)
+    }
+}
+
+impl SweptQuery<'_> {
+    /// The first collider that a ray meets.
+    pub fn cast_ray(
+        &self,
+        origin: WorldPos,
+        direction: Dir2,
+        max_distance: f32,
+        filter: &CastFilter,
+    ) -> Option<CastHit> {
+        self.cast_shape(&self.index.point, origin, Rot2::IDENTITY, direction, max_distance, filter)
+    }
+
+    /// Every collider that a ray meets, once each, nearest first.
+    pub fn cast_ray_all(
+        &self,
+        origin: WorldPos,
+        direction: Dir2,
+        max_distance: f32,
+        filter: &CastFilter,
+    ) -> Vec<CastHit> {
+        let mut hits = Vec::new();
+        let cast =
+            Cast { form: self.index.point.form(), origin, rotation: Rot2::IDENTITY, direction, max_distance };
+        self.cast(&cast, filter, |rank, hit| {
+            hits.push((rank, hit));
+            max_distance
+        });
+        hits.sort_unstable_by(|(a_rank, a), (b_rank, b)| {
+            a.distance.total_cmp(&b.distance).then(a_rank.cmp(b_rank))
+        });
+        hits.into_iter().map(|(_, hit)| hit).collect()
+    }
+
+    /// The first collider that a shape meets as it moves in a straight line.
+    pub fn cast_shape(
+        &self,
+        shape: &Shape,
+        origin: WorldPos,
+        rotation: Rot2,
+        direction: Dir2,
+        max_distance: f32,
+        filter: &CastFilter,
+    ) -> Option<CastHit> {
+        let mut first: Option<(u32, CastHit)> = None;
+        self.cast(
+            &Cast { form: shape.form(), origin, rotation, direction, max_distance },
+            filter,
+            |rank, hit| {
+                let earlier =
+                    first.filter(|(first_rank, first)| (first.distance, *first_rank) < (hit.distance, rank));
+                first.insert(earlier.unwrap_or((rank, hit))).1.distance
+            },
+        );
+        first.map(|(_, hit)| hit)
+    }
+
+    /// Whether a ray from one point reaches the other. Exclude the colliders that stand at the two ends.
+    pub fn line_of_sight(&self, from: WorldPos, to: WorldPos, filter: &CastFilter) -> bool {
+        match Dir2::new_and_length(to.0 - from.0) {
+            Ok((direction, distance)) => self.cast_ray(from, direction, distance, filter).is_none(),
+            Err(_) => from.0.is_finite() && to.0.is_finite() && self.overlap_point(from, filter).is_empty(),
+        }
+    }
+
+    /// The colliders that hold a point, inside or on their edge, in the order of their spawning.
+    pub fn overlap_point(&self, point: WorldPos, filter: &CastFilter) -> Vec<Entity> {
+        self.overlap_shape(&self.index.point, point, Rot2::IDENTITY, filter)
+    }
+
+    /// The colliders that a shape overlaps, in the order of their spawning. Two shapes with an inside must
+    /// press in; for any other pair a touch is enough.
+    pub fn overlap_shape(
+        &self,
+        shape: &Shape,
+        at: WorldPos,
+        rotation: Rot2,
+        filter: &CastFilter,
+    ) -> Vec<Entity> {
+        let Some(probe) = Motion::new(at.0, Vec2::ZERO).rotated(rotation).of(shape.form()) else {
+            return Vec::new();
+        };
+        let mut found = Vec::new();
+        self.candidates(&probe, filter, |slot, _| {
+            let sign = if probe.form.has_inside() && slot.form.has_inside() { -1.0 } else { 1.0 };
+            if deepest_at_start(&probe, &slot.at_rest(), 0.0)
+                .is_some_and(|(_, gap, rounding)| gap <= sign * rounding)
+            {
+                found.push((slot.rank, slot.entity));
+            }
+        });
+        found.sort_unstable();
+        found.into_iter().map(|(_, entity)| entity).collect()
+    }
+
+    /// `found` is given each hit with its collider's rank, and returns the distance up to which more are wanted.
+    fn cast(&self, cast: &Cast, filter: &CastFilter, mut found: impl FnMut(u32, CastHit) -> f32) {
+        // Longer than any world, and short enough to square.
+        let length = cast.max_distance.clamp(-1.0, 1e18);
+        let motion = Motion::new(cast.origin.0, cast.direction * length).rotated(cast.rotation);
+        let Some(probe) = motion.of(cast.form).filter(|_| length >= 0.0) else { return };
+        self.candidates(&probe, filter, |slot, until| {
+            // Sweep no further than the collider's far side, which keeps a very long cast exact.
+            let (bounds, target) = (probe.bounds().0, slot.bounds());
+            let far_side = (target.max - bounds.min).max(bounds.max - target.min).element_sum();
+            let length = f64::from(length.min(2.0 * far_side));
+            let probe = Moving { path: probe.path.moving(cast.direction.as_dvec2() * length), ..probe };
+            let Some(meeting) = sweep_forms(&probe, &slot.at_rest()) else { return };
+            let Some(normal) = meeting.direction() else { return };
+            let (distance, point) = ((meeting.time * length) as f32, WorldPos(meeting.point.as_vec2()));
+            let wanted =
+                found(slot.rank, CastHit { entity: slot.entity, body: slot.body(), distance, point, normal });
+            *until = until.min(wanted / cast.max_distance.min(1e18) * (1.0 + 8.0 * f32::EPSILON));
+        });
+    }
+
+    fn candidates(&self, probe: &Moving, filter: &CastFilter, mut visit: impl FnMut(&Slot, &mut f32)) {
+        let ((bounds, by), until) = (probe.bounds(), &mut 1.0);
+        let mut visit = |id: SlotId, until: &mut f32| {
+            if filter.admits(&self.registry[id]) {
+                visit(&self.registry[id], until);
+            }
+        };
+        self.registry.resting().along(bounds, by, until, &mut visit);
+        self.index.awake(&self.registry).along(bounds, by, until, &mut visit);
+    }
+}
+
+struct Cast<'a> {
+    form: &'a Form,
+    origin: WorldPos,
+    rotation: Rot2,
+    direction: Dir2,
+    max_distance: f32,
+}
+
+/// The awake colliders where the last step left them. It is built by the first query after a step, so a
+/// game that asks nothing pays nothing.
+#[derive(Resource)]
+pub(super) struct QueryIndex {
+    awake: OnceLock<Tree>,
+    /// The memory of the last tree.
+    spare: Mutex<(Tree, Vec<Item>)>,
+    point: Shape,
+}
+
+impl Default for QueryIndex {
+    fn default() -> Self {
+        Self { awake: OnceLock::new(), spare: Mutex::default(), point: Shape::point() }
+    }
+}
+
+impl QueryIndex {
+    pub fn invalidate(&mut self) {
+        if let Some(tree) = self.awake.take() {
+            self.spare.get_mut().unwrap_or_else(PoisonError::into_inner).0 = tree;
+        }
+    }
+
+    fn awake(&self, registry: &Registry) -> &Tree {
+        self.awake.get_or_init(|| {
+            let (tree, items) = &mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+            items.clear();
+            items.extend(registry.awake().iter().map(|&id| Item { bounds: registry[id].bounds(), id }));
+            tree.rebuild(items, |_, _| {});
+            core::mem::take(tree)
+        })
+    }
+}

@@ -1,0 +1,266 @@
+//! Every collider, in flat arrays, and the motions that the present step is to sweep.
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use smallvec::SmallVec;
+
+use super::{
+    layers::{Filter, FilterCounts},
+    resting::Resting,
+    slot::{Pose, Slot, SlotId},
+};
+use crate::geometry::{form::Moving, path::Path};
+
+const NO_SLOT: SlotId = SlotId::MAX;
+
+/// What an awake collider would do if nothing were in its way.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Move {
+    pub slot: SlotId,
+    /// Where its pivot starts, and how it is rotated there.
+    pub from: Pose,
+    /// Where its pivot ends.
+    pub to: Vec2,
+    pub turn: f32,
+    pub velocity: Vec2,
+}
+
+/// The move of a collider that shares its motion with other entities.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RiggedMove {
+    pub motion: Move,
+    /// From the pivot to the collider's origin, in its own space.
+    pub arm: Vec2,
+    /// Where the carrier's origin starts and ends.
+    pub carrier_from: Vec2,
+    pub carrier_to: Vec2,
+}
+
+impl Move {
+    #[inline]
+    pub fn path(&self) -> Path {
+        let by = self.to.as_dvec2() - self.from.at.as_dvec2();
+        Path { turn: self.turn, ..Path::still(self.from.at, self.from.rotation).moving(by) }
+    }
+
+    #[inline]
+    pub fn of<'a>(&self, slot: &'a Slot) -> Moving<'a> {
+        Moving { form: &slot.form, path: self.path() }
+    }
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Registry {
+    /// A vacant slot keeps its last contents, and nothing refers to it.
+    slots: Vec<Slot>,
+    vacant: Vec<SlotId>,
+    /// By entity index.
+    ids: Vec<SlotId>,
+    /// The colliders that each entity carries, other than its own.
+    carried: EntityHashMap<SmallVec<[SlotId; 4]>>,
+    resting: Resting,
+    /// Of the resting colliders that a step may change.
+    sleepers: FilterCounts,
+
+    /// Counts from 2, so that neither it nor the step before is ever the 0 of a new slot.
+    pub step: u32,
+    pub moves: Vec<Move>,
+    pub rigged_moves: Vec<RiggedMove>,
+    /// Of all that are awake.
+    awake_filter: Filter,
+    awake: Vec<SlotId>,
+    were_awake: Vec<SlotId>,
+    /// How many that were awake in the last step have been woken in this one.
+    still_awake: usize,
+}
+
+impl core::ops::Index<SlotId> for Registry {
+    type Output = Slot;
+
+    #[inline]
+    fn index(&self, id: SlotId) -> &Slot {
+        &self.slots[id as usize]
+    }
+}
+
+impl core::ops::IndexMut<SlotId> for Registry {
+    /// While a slot rests, only `may_touch` may be changed.
+    #[inline]
+    fn index_mut(&mut self, id: SlotId) -> &mut Slot {
+        &mut self.slots[id as usize]
+    }
+}
+
+impl Registry {
+    #[inline]
+    pub fn id(&self, entity: Entity) -> Option<SlotId> {
+        let id = *self.ids.get(entity.index_u32() as usize)?;
+        (self.slots.get(id as usize)?.entity == entity).then_some(id)
+    }
+
+    /// One more than the greatest id.
+    pub fn capacity(&self) -> usize {
+        self.slots.len()
+    }
+
+    #[inline]
+    pub fn resting(&self) -> &Resting {
+        &self.resting
+    }
+
+    pub fn awake(&self) -> &[SlotId] {
+        &self.awake
+    }
+
+    /// Of all the colliders that this step may change. One that it does not admit can meet only walls.
+    pub fn changeable_filter(&self) -> Filter {
+        self.awake_filter.union(self.sleepers.union())
+    }
+
+    /// The colliders that share an entity's motion.
+    pub fn carried_by(&self, carrier: Entity) -> impl Iterator<Item = SlotId> + '_ {
+        let own = self.id(carrier).filter(|&id| self[id].carrier == carrier);
+        own.into_iter().chain(self.carried.get(&carrier).into_iter().flatten().copied())
+    }
+
+    /// The rigged moves from this one on, a body at a time.
+    pub fn rigs(&self, first: usize) -> impl Iterator<Item = &[RiggedMove]> {
+        self.rigged_moves[first..].chunk_by(|a, b| self[a.motion.slot].carrier == self[b.motion.slot].carrier)
+    }
+
+    /// Brings each body's rigged moves together, and makes a plain move of a body that is one collider.
+    pub fn sort_rigs(&mut self) {
+        let Self { slots, moves, rigged_moves, carried, .. } = self;
+        rigged_moves.retain(|rigged| {
+            let slot = &slots[rigged.motion.slot as usize];
+            let is_plain = slot.carrier == slot.entity
+                && rigged.arm == Vec2::ZERO
+                && !carried.contains_key(&slot.entity);
+            moves.extend(is_plain.then_some(rigged.motion));
+            !is_plain
+        });
+        rigged_moves.sort_unstable_by_key(|rigged| {
+            let slot = &slots[rigged.motion.slot as usize];
+            (slot.carrier, slot.rank)
+        });
+    }
+
+    /// Adds a collider or replaces it. It is then neither awake nor resting, and must be made one of the two.
+    pub fn put(&mut self, mut slot: Slot) -> SlotId {
+        let (entity, carrier) = (slot.entity, slot.carrier);
+        let (id, old_carrier) = match self.id(entity) {
+            Some(id) => {
+                self.rouse(id);
+                slot.awake_in = self[id].awake_in;
+                (id, core::mem::replace(&mut self[id], slot).carrier)
+            }
+            None => (self.add(slot), entity),
+        };
+        if carrier != old_carrier {
+            self.unload(id, old_carrier);
+            if carrier != entity {
+                self.carried.entry(carrier).or_default().push(id);
+            }
+        }
+        id
+    }
+
+    fn add(&mut self, slot: Slot) -> SlotId {
+        let index = slot.entity.index_u32() as usize;
+        if self.ids.len() <= index {
+            self.ids.resize(index + 1, NO_SLOT);
+        }
+        let id = self.vacant.pop().unwrap_or(self.slots.len() as SlotId);
+        match self.slots.get_mut(id as usize) {
+            Some(vacant) => *vacant = slot,
+            None => self.slots.push(slot),
+        }
+        self.ids[index] = id;
+        id
+    }
+
+    pub fn remove(&mut self, id: SlotId) {
+        self.rouse(id);
+        self.unload(id, self[id].carrier);
+        let slot = &mut self.slots[id as usize];
+        self.ids[slot.entity.index_u32() as usize] = NO_SLOT;
+        (slot.entity, slot.awake_in, slot.rare) = (Entity::PLACEHOLDER, 0, None);
+        self.vacant.push(id);
+    }
+
+    fn unload(&mut self, id: SlotId, carrier: Entity) {
+        if carrier != self[id].entity
+            && let Some(load) = self.carried.get_mut(&carrier)
+        {
+            load.retain(|other| *other != id);
+            if load.is_empty() {
+                self.carried.remove(&carrier);
+            }
+        }
+    }
+
+    pub fn begin_step(&mut self) {
+        self.step = self.step.checked_add(1).unwrap_or(2).max(2);
+        self.moves.clear();
+        self.rigged_moves.clear();
+        core::mem::swap(&mut self.awake, &mut self.were_awake);
+        self.awake.clear();
+        (self.awake_filter, self.still_awake) = (Filter::NONE, 0);
+    }
+
+    #[inline]
+    pub fn is_awake(&self, id: SlotId) -> bool {
+        self[id].awake_in == self.step
+    }
+
+    /// Counts a collider as awake in this step. The caller adds its move.
+    #[inline]
+    pub fn wake(&mut self, id: SlotId) {
+        self.rouse(id);
+        let slot = &mut self.slots[id as usize];
+        self.still_awake += usize::from(slot.awake_in == self.step - 1);
+        slot.awake_in = self.step;
+        self.awake_filter = self.awake_filter.union(slot.filter);
+        self.awake.push(id);
+    }
+
+    /// Takes a collider out of the resting index.
+    #[inline]
+    pub fn rouse(&mut self, id: SlotId) {
+        let slot = &mut self.slots[id as usize];
+        if core::mem::take(&mut slot.rests) {
+            self.resting.remove(id);
+            if !slot.is_inert() {
+                self.sleepers.add(slot.filter, -1);
+            }
+        }
+    }
+
+    /// Puts a collider in the resting index, at its pose.
+    pub fn rest(&mut self, id: SlotId) {
+        let slot = &mut self.slots[id as usize];
+        if !core::mem::replace(&mut slot.rests, true) {
+            self.resting.insert(id, slot.bounds());
+            if !slot.is_inert() {
+                self.sleepers.add(slot.filter, 1);
+            }
+        }
+    }
+
+    /// Lets those rest that were awake in the last step and are not in this one.
+    pub fn rest_the_idle(&mut self) {
+        if self.still_awake == self.were_awake.len() {
+            return;
+        }
+        for index in 0..self.were_awake.len() {
+            let id = self.were_awake[index];
+            if self[id].awake_in == self.step - 1 {
+                self.rest(id);
+            }
+        }
+    }
+
+    /// Brings the resting index up to date.
+    pub fn flush(&mut self) {
+        self.resting.flush();
+    }
+}

@@ -1,0 +1,140 @@
+//! A collider as the step sees it: in the world, with its scale baked in.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{
+    collider::Response,
+    layers::{Filter, Layers},
+};
+use crate::geometry::{
+    bounds::Bounds,
+    form::{Form, Moving},
+    path::Path,
+};
+
+/// An index into the registry's slots.
+pub(super) type SlotId = u32;
+
+/// The `hits_left` of a collider with no limit.
+pub(super) const UNLIMITED: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Pose {
+    pub at: Vec2,
+    pub rotation: Rot2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Nothing shifts it.
+    Wall,
+    /// A hit moves its body.
+    Mover,
+    /// A child that goes where its parent takes it, and holds nothing back.
+    Carried,
+}
+
+/// How two colliders treat each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Relation {
+    Unrelated,
+    /// They report each other.
+    Passing,
+    /// They report and block each other.
+    Solid,
+}
+
+/// The fields that every step reads come first, to share a cache line.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub(super) struct Slot {
+    pub entity: Entity,
+    /// Where it ends the step, unless it hits something.
+    pub pose: Pose,
+    /// Those of `form`, at hand.
+    pub local_bounds: Bounds,
+    /// Empty once its hit limit is used up.
+    pub filter: Filter,
+    pub rank: u32,
+    /// The last step in which it was awake.
+    pub awake_in: u32,
+    pub role: Role,
+    /// False only if it has no contacts.
+    pub may_touch: bool,
+    /// Whether it has an entry in the index of resting colliders.
+    pub rests: bool,
+    /// Whether its own translation or rotation can change without anything else about it changing.
+    pub is_plain: bool,
+    pub passes: Layers,
+
+    pub form: Arc<Form>,
+    pub response: Response,
+    pub hits_left: u32,
+    /// The last step in which it changed by more than a motion.
+    pub refreshed_in: u32,
+    /// The entity whose motion it shares: its body, or the mover that carries it.
+    pub carrier: Entity,
+    pub rare: Option<Box<Rare>>,
+}
+
+/// What most colliders do without.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Rare {
+    /// The shape's own form and the map that made the slot's form from it, if there is one.
+    pub stretched: Option<(Arc<Form>, Mat2)>,
+    /// In the space of the slot's form.
+    pub one_way: Option<Vec2>,
+    pub ignored: Vec<Entity>,
+}
+
+impl Slot {
+    /// What a `Hit` names as its body.
+    pub fn body(&self) -> Entity {
+        if self.role == Role::Carried { self.entity } else { self.carrier }
+    }
+
+    #[inline]
+    pub fn at_rest(&self) -> Moving<'_> {
+        Moving { form: &self.form, path: Path::still(self.pose.at, self.pose.rotation) }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.at_rest().bounds().0
+    }
+
+    #[inline]
+    pub fn one_way(&self) -> Option<Vec2> {
+        self.rare.as_ref()?.one_way
+    }
+
+    /// Whether nothing that happens in a step can change it while it rests.
+    #[inline]
+    pub fn is_inert(&self) -> bool {
+        self.hits_left == UNLIMITED
+            && (self.role == Role::Wall || self.role == Role::Carried && self.carrier == self.entity)
+    }
+
+    /// By the settings alone, whatever their roles.
+    #[inline]
+    pub fn relation(&self, other: &Self) -> Relation {
+        if !self.filter.admits(other.filter)
+            || self.carrier == other.carrier
+            || self.ignores(other)
+            || other.ignores(self)
+        {
+            Relation::Unrelated
+        } else if self.passes.intersects(other.filter.member) || other.passes.intersects(self.filter.member) {
+            Relation::Passing
+        } else {
+            Relation::Solid
+        }
+    }
+
+    #[inline]
+    fn ignores(&self, other: &Self) -> bool {
+        let is_other = |&entity: &Entity| entity == other.entity || entity == other.carrier;
+        self.rare.as_ref().is_some_and(|rare| rare.ignored.iter().any(is_other))
+    }
+}

@@ -1,0 +1,210 @@
+//! Takes a step's impacts in time order.
+//!
+//! Every pair that may meet has its next event in one queue. The earliest is taken, its bodies respond, and
+//! only the pairs of the bodies that changed are swept again. An event carries the versions of the motions
+//! that it was worked out from, so one that an earlier impact made impossible is dropped when it comes up.
+
+mod awake;
+mod body;
+mod crowd;
+mod ease;
+mod event;
+mod holds;
+mod predict;
+mod respond;
+mod start;
+mod touch;
+
+use std::collections::BinaryHeap;
+
+use bevy::{math::DVec2, prelude::*};
+
+use self::{
+    awake::Awake,
+    body::{Body, Part},
+    crowd::Crowd,
+    ease::Easing,
+    event::{Event, Kind},
+    holds::Holds,
+    touch::Touching,
+};
+use super::{
+    contacts::Contacts,
+    margins::Margins,
+    registry::Registry,
+    report::Notice,
+    slot::{Relation, Role, SlotId},
+};
+use crate::{geometry::form::Moving, tolerance::Tolerance};
+
+/// What a solver reads.
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    pub registry: &'a Registry,
+    pub contacts: &'a Contacts,
+    pub tolerance: Tolerance,
+    pub seconds: f32,
+}
+
+/// What a solver found.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub notices: Vec<Notice>,
+    pub corrections: Vec<Correction>,
+    /// A collider with a hit limit, once for each of its hits.
+    pub counted: Vec<SlotId>,
+    /// The colliders that are being eased out of an overlap, and so must not rest yet.
+    pub restless: Vec<SlotId>,
+    pub impacts: usize,
+}
+
+/// How a body's step ended, if not as planned.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Correction {
+    /// Any of its colliders.
+    pub slot: SlotId,
+    /// Where its origin started, or `None` if it was resting and so is still there.
+    pub from: Option<Vec2>,
+    pub by: DVec2,
+    pub velocity: Option<Vec2>,
+    /// The share of its turn that it had no room for.
+    pub turn_lost: f32,
+    /// The turn that the collider was to make.
+    pub turn: f32,
+}
+
+impl Correction {
+    /// Where the body's origin ends, given where the ECS has it now. `None` if that overflows.
+    #[inline]
+    pub fn end(&self, now: Vec2) -> Option<Vec2> {
+        Some((self.from.unwrap_or(now).as_dvec2() + self.by).as_vec2()).filter(|end| end.is_finite())
+    }
+}
+
+/// Its memory is kept from step to step.
+#[derive(Default)]
+pub(super) struct Solver {
+    bodies: Vec<Body>,
+    parts: Vec<Part>,
+    /// One more than each slot's index in `parts`. Empty while bodies are solved alone.
+    part_numbers: Vec<u32>,
+    queue: BinaryHeap<Event>,
+    awake: Awake,
+    touching: Touching,
+    holds: Holds,
+    easing: Easing,
+    crowd: Crowd,
+    /// Pairs of a part and a collider that no longer block each other in this step.
+    muted: Vec<(SlotId, SlotId)>,
+    /// The bodies whose motion the present event has changed.
+    changed: Vec<usize>,
+    pairs: Vec<(u32, u32)>,
+    nearby: Vec<SlotId>,
+    pub findings: Findings,
+}
+
+impl Solver {
+    fn run(&mut self, scene: &Scene) {
+        while let Some(event) = self.queue.pop() {
+            if !self.still_holds(&event) {
+                continue;
+            }
+            match event.kind {
+                Kind::Overlap | Kind::Pass => self.pass(scene, &event),
+                Kind::Part => self.part(scene, &event),
+                Kind::Block | Kind::BlockInside => self.block(scene, &event),
+                Kind::Lapse => self.lapse(&event),
+            }
+            self.sweep_changed(scene, event.time);
+        }
+    }
+
+    fn still_holds(&self, event: &Event) -> bool {
+        let (part, other) = (event.part as usize, self.part_of(event.other));
+        let is_current = event.kind == Kind::Overlap || event.versions == self.versions(part, other);
+        let can_meet = |part: usize| self.parts[part].hits_left > 0;
+        is_current && (event.kind == Kind::Lapse || can_meet(part) && other.is_none_or(can_meet))
+    }
+
+    #[inline]
+    fn versions(&self, part: usize, other: Option<usize>) -> [u32; 2] {
+        [self.body_of(part).version, other.map_or(0, |other| self.body_of(other).version)]
+    }
+
+    #[inline]
+    fn part_of(&self, slot: SlotId) -> Option<usize> {
+        self.part_numbers.get(slot as usize)?.checked_sub(1).map(|part| part as usize)
+    }
+
+    #[inline]
+    fn body_of(&self, part: usize) -> &Body {
+        &self.bodies[self.parts[part].body as usize]
+    }
+
+    /// A part's motion from `time` on, at its rates for a whole step.
+    #[inline]
+    fn moving<'a>(&self, scene: &Scene<'a>, part: usize, time: f64) -> Moving<'a> {
+        let path = self.parts[part].path(self.body_of(part), time);
+        Moving { form: &scene.registry[self.parts[part].slot].form, path }
+    }
+
+    /// The motions of a part and any other collider over what is left of the step.
+    #[inline]
+    fn rest_of_step<'a>(&self, scene: &Scene<'a>, part: usize, other: SlotId, time: f64) -> [Moving<'a>; 2] {
+        let other = match self.part_of(other) {
+            Some(other) => self.moving(scene, other, time),
+            None => scene.registry[other].at_rest(),
+        };
+        [self.moving(scene, part, time), other]
+            .map(|Moving { form, path }| Moving { form, path: path.lasting(1.0 - time) })
+    }
+
+    #[inline]
+    fn margins(&self, scene: &Scene, part: usize) -> Margins {
+        Margins::at(scene.tolerance, self.body_of(part).at.as_vec2())
+    }
+
+    #[inline]
+    fn relation(&self, scene: &Scene, part: usize, other: SlotId) -> Relation {
+        let id = self.parts[part].slot;
+        let (a, b) = (&scene.registry[id], &scene.registry[other]);
+        match (a.relation(b), a.role, b.role) {
+            (Relation::Solid, Role::Wall, Role::Wall) => Relation::Unrelated,
+            (Relation::Solid, Role::Mover, _) | (Relation::Solid, _, Role::Mover)
+                if !self.muted.contains(&(id.min(other), id.max(other))) =>
+            {
+                Relation::Solid
+            }
+            (Relation::Unrelated, ..) => Relation::Unrelated,
+            _ => Relation::Passing,
+        }
+    }
+
+    fn finish(&mut self) {
+        for body in self.bodies.iter().filter(|body| body.version > 0 && !body.is_fixed) {
+            let (part, by) = (&self.parts[body.parts.start as usize], body.position(1.0) - body.start);
+            self.findings.corrections.push(Correction {
+                slot: part.slot,
+                from: body.was_awake.then(|| body.start.as_vec2()),
+                by,
+                velocity: (body.velocity != body.planned_velocity).then_some(body.velocity),
+                turn_lost: (1.0 - body.spins_until).max(0.0) as f32,
+                turn: part.turn,
+            });
+        }
+        for body in self.bodies.iter().filter(|body| body.ease != DVec2::ZERO && !body.is_stuck()) {
+            self.findings.restless.push(self.parts[body.parts.start as usize].slot);
+        }
+        if !self.part_numbers.is_empty() {
+            for part in &self.parts {
+                self.part_numbers[part.slot as usize] = 0;
+            }
+        }
+        self.bodies.clear();
+        self.parts.clear();
+        self.muted.clear();
+        self.touching.clear();
+        self.holds.clear();
+        self.easing.clear();
+    }
+}

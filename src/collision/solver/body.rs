@@ -1,0 +1,171 @@
+//! A body and its colliders, as they move through one step. Rates are per whole step.
+
+use core::ops::Range;
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::holds::HoldList;
+use crate::{
+    collision::slot::SlotId,
+    geometry::{bounds::Bounds, path::Path},
+};
+
+#[derive(Clone, Debug)]
+pub(super) struct Body {
+    /// Where its origin is at the time `since`.
+    pub at: DVec2,
+    pub since: f64,
+    /// How it moves now: `free`, plus whatever eases, lifts or shoves it.
+    pub by: DVec2,
+    /// When its parts stop turning and drifting. Past 1 unless it ran out of room.
+    pub spins_until: f64,
+    /// Counts the changes to its motion.
+    pub version: u32,
+    pub parts: Range<u32>,
+
+    pub start: DVec2,
+    /// Its own motion as it arrived where it now is, or as its response left that.
+    pub wish: DVec2,
+    /// What its holds leave of `wish`.
+    pub free: DVec2,
+    /// Takes it out of an overlap.
+    pub ease: DVec2,
+    pub velocity: Vec2,
+    /// What `wish` is to `free`, this is to `velocity`.
+    pub wished_velocity: Vec2,
+    pub planned_velocity: Vec2,
+    pub holds: HoldList,
+    /// When its holds were found.
+    pub held_at: f64,
+    /// When a hold that comes from a turn is out of date.
+    pub lapses_at: f64,
+    pub impacts: u16,
+    /// Impacts that come from a turn. One turn takes many, so they have a share of their own.
+    pub turn_impacts: u16,
+    pub was_awake: bool,
+    /// It has no collider that a hit could move it by.
+    pub is_fixed: bool,
+    /// It stays where it is for the rest of the step.
+    pub waits: bool,
+    /// It is part of a pile, and passes its ease on to the movers in its way.
+    pub spreads: bool,
+    /// It is known to meet no resting collider on its planned path.
+    pub is_clear: bool,
+}
+
+impl Body {
+    #[inline]
+    pub fn new(from: Vec2, to: Vec2, velocity: Vec2, first_part: u32) -> Self {
+        let (at, by) = (from.as_dvec2(), to.as_dvec2() - from.as_dvec2());
+        Self {
+            at,
+            since: 0.0,
+            by,
+            spins_until: f64::INFINITY,
+            version: 0,
+            parts: first_part..first_part,
+            start: at,
+            wish: by,
+            free: by,
+            ease: DVec2::ZERO,
+            velocity,
+            wished_velocity: velocity,
+            planned_velocity: velocity,
+            holds: HoldList::EMPTY,
+            held_at: 0.0,
+            lapses_at: f64::INFINITY,
+            impacts: 0,
+            turn_impacts: 0,
+            was_awake: true,
+            is_fixed: true,
+            waits: false,
+            spreads: false,
+            is_clear: false,
+        }
+    }
+
+    #[inline]
+    pub fn position(&self, time: f64) -> DVec2 {
+        self.at + self.by * (time - self.since)
+    }
+
+    #[inline]
+    pub fn advance(&mut self, time: f64) {
+        (self.at, self.since) = (self.position(time), time);
+    }
+
+    #[inline]
+    pub fn part_indices(&self) -> Range<usize> {
+        self.parts.start as usize..self.parts.end as usize
+    }
+
+    /// Its `Velocity`, or for one that is moved by its `Transform`, what that comes to.
+    #[inline]
+    pub fn apparent_velocity(&self, seconds: f32) -> DVec2 {
+        if self.velocity == Vec2::ZERO && seconds > 0.0 {
+            self.free / f64::from(seconds)
+        } else {
+            self.velocity.as_dvec2()
+        }
+    }
+
+    pub fn stop_spinning(&mut self) {
+        self.spins_until = self.spins_until.min(self.since);
+    }
+
+    /// Stays where it is for the rest of the step.
+    pub fn wait(&mut self) {
+        (self.by, self.wish, self.free, self.waits) = (DVec2::ZERO, DVec2::ZERO, DVec2::ZERO, true);
+        (self.holds, self.lapses_at) = (HoldList::EMPTY, f64::INFINITY);
+        self.stop_spinning();
+    }
+
+    /// Whether its ease got it nowhere.
+    pub fn is_stuck(&self) -> bool {
+        self.position(1.0).as_vec2() == self.start.as_vec2()
+    }
+}
+
+/// One collider of a body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Part {
+    pub slot: SlotId,
+    pub body: u32,
+    /// From the body's origin to the part's pivot, at the start.
+    pub hinge: Vec2,
+    /// How the pivot moves relative to the body's origin.
+    pub drift: Vec2,
+    pub rotation: Rot2,
+    pub turn: f32,
+    pub arm: Vec2,
+    pub hits_left: u32,
+    pub rank: u32,
+    /// Covers all that is left of its motion.
+    pub bounds: Bounds,
+    /// It is a convex, solid slider that only moves straight, so it can be settled with a crowd.
+    pub is_simple: bool,
+}
+
+impl Part {
+    #[inline]
+    pub fn spins(&self) -> bool {
+        self.turn != 0.0 || self.drift != Vec2::ZERO
+    }
+
+    /// From `time` on.
+    #[inline]
+    pub fn path(&self, body: &Body, time: f64) -> Path {
+        let pivot = body.position(time) + self.hinge.as_dvec2();
+        let rigid = Path { pivot, by: body.by, rotation: self.rotation, turn: 0.0, arm: self.arm };
+        if !self.spins() {
+            return rigid;
+        }
+        let spun =
+            Path { by: self.drift.as_dvec2(), turn: self.turn, ..rigid }.advanced(time.min(body.spins_until));
+        if time < body.spins_until {
+            spun.moving(body.by + spun.by)
+        } else {
+            Path { turn: 0.0, ..spun.moving(body.by) }
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! Overlaps at the start of a step: reporting them, and easing bodies out.
+//!
+//! An ease is added to a body's motion and swept like the rest of it, so it takes nothing through a wall.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::{Scene, Solver, event::Kind};
+use crate::{
+    collision::{
+        collider::Response,
+        margins::Margins,
+        slot::{Relation, Role, Slot, SlotId},
+    },
+    geometry::{
+        cast::Meeting,
+        form::{Moving, piece_pairs},
+        overlap::{Obstacle, way_out, way_out_of},
+        pair::Pair,
+        planes::{HalfPlane, nearest_allowed},
+    },
+};
+
+#[derive(Default)]
+pub(super) struct Easing {
+    /// For the body in hand, the shifts that clear each piece of wall that it has sunk into.
+    planes: Vec<HalfPlane>,
+    /// For the body in hand, each part and the wall that it is buried in, with the way out of that one.
+    burials: Vec<(usize, SlotId, DVec2)>,
+    /// The same for every body, where either is a polygon with seams, which must not hold it in.
+    among_seams: Vec<(usize, SlotId, DVec2)>,
+    /// Each body's shifts, with the rank of what caused each, so that they add up in a fixed order.
+    shifts: Vec<(usize, u32, DVec2)>,
+}
+
+impl Easing {
+    pub fn clear(&mut self) {
+        self.among_seams.clear();
+    }
+
+    #[inline]
+    pub fn way_out(&self, part: usize, other: SlotId) -> Option<DVec2> {
+        self.among_seams.iter().find(|burial| (burial.0, burial.1) == (part, other)).map(|burial| burial.2)
+    }
+}
+
+/// How a solid pair overlaps, past what a step may leave.
+struct Overlap {
+    meeting: Meeting,
+    /// Takes the part out.
+    way: DVec2,
+    is_buried: bool,
+}
+
+impl Solver {
+    /// Looks at what rests where a body starts.
+    pub(super) fn find_resting_overlaps(&mut self, scene: &Scene, body: usize) {
+        let mut nearby = core::mem::take(&mut self.nearby);
+        for part in self.bodies[body].part_indices() {
+            let bounds =
+                self.moving(scene, part, 0.0).at_start().bounds().0.grown(self.margins(scene, part).reach());
+            scene.registry.resting().overlapping(bounds, |other| nearby.push(other));
+            nearby.sort_unstable_by_key(|&other| scene.registry[other].rank);
+            for other in nearby.drain(..) {
+                if self.relation(scene, part, other) != Relation::Solid {
+                    continue;
+                }
+                match (scene.registry[other].role == Role::Mover).then(|| self.wake(scene, other)).flatten() {
+                    Some(sleeper) => self.inspect_movers(scene, part, sleeper),
+                    None => self.inspect_wall(scene, part, other),
+                }
+            }
+        }
+        self.nearby = nearby;
+        if !self.easing.planes.is_empty() {
+            let shift = self.way_out_of_walls(scene, body);
+            self.easing.shifts.push((body, 0, shift));
+            self.easing.planes.clear();
+            self.easing.burials.clear();
+        }
+    }
+
+    fn inspect_wall(&mut self, scene: &Scene, part: usize, wall: SlotId) {
+        let mut planes = core::mem::take(&mut self.easing.planes);
+        let (count, is_moving) = (planes.len(), !self.are_still(part, wall));
+        let overlap = self.overlap(scene, part, wall, |plane| planes.push(plane));
+        match overlap {
+            Some(Overlap { way, is_buried: true, .. }) => self.easing.burials.push((part, wall, way)),
+            // What has come to rest within the tolerance is left in peace.
+            None if !is_moving => planes.truncate(count),
+            _ => {}
+        }
+        self.easing.planes = planes;
+        if let Some(overlap) = overlap {
+            self.report_overlap(scene, part, wall, &overlap);
+        }
+    }
+
+    /// Looks at two parts whose bounds overlap.
+    #[inline]
+    pub(super) fn inspect_movers(&mut self, scene: &Scene, a: usize, b: usize) {
+        let ids = [self.parts[a].slot, self.parts[b].slot];
+        if self.relation(scene, a, ids[1]) != Relation::Solid {
+            return;
+        }
+        let slots = ids.map(|id| &scene.registry[id]);
+        if self.parts[a].is_simple && self.parts[b].is_simple && !self.link(scene, a, b) {
+            return;
+        }
+        let Some(mut overlap) = self.overlap(scene, a, ids[1], |_| {}) else { return };
+        if self.body_of(a).at == self.body_of(b).at && overlap.is_buried {
+            // On one spot every way out is as good. A pile that took the same one would end as a queue.
+            let apart = (scatter(slots[0].rank) - scatter(slots[1].rank)).normalize_or(DVec2::X);
+            (overlap.way, overlap.meeting.normal) = (apart * overlap.way.length(), apart.as_vec2());
+        }
+        self.report_overlap(scene, a, ids[1], &overlap);
+        let weight = |slot: &Slot| (slot.role != Role::Mover, slot.response == Response::Push);
+        let (weight_a, weight_b) = (weight(slots[0]), weight(slots[1]));
+        let share = if weight_a == weight_b { 0.5 } else { f64::from(u8::from(weight_a < weight_b)) };
+        for (part, rank, shift) in
+            [(a, slots[1].rank, overlap.way * share), (b, slots[0].rank, overlap.way * (share - 1.0))]
+        {
+            let body = self.parts[part].body as usize;
+            self.bodies[body].spreads |= overlap.is_buried && share == 0.5;
+            self.easing.shifts.push((body, rank, shift));
+        }
+    }
+
+    /// `sunk` is given the shifts that clear each piece which is deep enough to be eased.
+    fn overlap(
+        &self,
+        scene: &Scene,
+        part: usize,
+        other: SlotId,
+        mut sunk: impl FnMut(HalfPlane),
+    ) -> Option<Overlap> {
+        let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
+        let ([a, b], margins) = (self.at_start(scene, part, other), self.margins(scene, part));
+        if slots.iter().any(|slot| slot.one_way().is_some())
+            || !a.bounds().0.grown(margins.reach()).overlaps(b.bounds().0)
+        {
+            return None;
+        }
+        let (blocking, sinking) = (margins.blocking(slots[0], slots[1]), margins.sunk(slots[0], slots[1]));
+        let mut deepest: Option<(f32, Meeting)> = None;
+        piece_pairs(&a, &b, sinking.margin(), |of_a, of_b, _| {
+            let pair = Pair::new(of_a, &a.path, of_b, &b.path);
+            let separation = pair.separation();
+            if separation.gap < sinking.levels(&pair).deep {
+                let levels = blocking.levels(&pair);
+                let depth = levels.touch - separation.gap;
+                sunk(HalfPlane { normal: separation.normal.as_dvec2().normalize(), least: depth.into() });
+                if separation.gap < levels.deep && deepest.is_none_or(|deepest| depth > deepest.0) {
+                    deepest = Some((depth, Meeting::at_start(&pair, &b.path, &separation)));
+                }
+            }
+        });
+        let (depth, meeting) = deepest?;
+        if !(a.form.has_seams() || b.form.has_seams()) {
+            let way = (meeting.normal * depth).as_dvec2();
+            return Some(Overlap { meeting, way, is_buried: depth > margins.buried() });
+        }
+        let way = way_out_of(&a, &b, blocking.margin().max(0.1 * margins.tolerance));
+        let normal = way.try_normalize().map_or(meeting.normal, |normal| normal.as_vec2());
+        Some(Overlap {
+            meeting: Meeting { normal, ..meeting },
+            way,
+            is_buried: way.length() > margins.buried().into(),
+        })
+    }
+
+    fn at_start<'a>(&self, scene: &Scene<'a>, part: usize, other: SlotId) -> [Moving<'a>; 2] {
+        self.rest_of_step(scene, part, other, 0.0).map(|side| side.at_start())
+    }
+
+    fn report_overlap(&mut self, scene: &Scene, part: usize, other: SlotId, overlap: &Overlap) {
+        let id = self.parts[part].slot;
+        if overlap.is_buried
+            && (scene.registry[id].form.has_seams() || scene.registry[other].form.has_seams())
+        {
+            self.easing.among_seams.push((part, other, overlap.way));
+            self.easing.among_seams.extend(self.part_of(other).map(|other| (other, id, -overlap.way)));
+        }
+        if !self.touching.contains(id, other) {
+            self.schedule(scene, Kind::Overlap, part, other, overlap.meeting);
+        }
+    }
+
+    /// The shortest shift that clears every wall that a body is in, without passing through one.
+    fn way_out_of_walls(&self, scene: &Scene, body: usize) -> DVec2 {
+        let (planes, burials) = (&self.easing.planes, &self.easing.burials);
+        let &[(part, _, way), ..] = burials.as_slice() else {
+            // In a corridor that fits exactly, the two sides ask for opposite shifts.
+            let deepest = planes.iter().map(|plane| plane.least).fold(0.0, f64::max);
+            let shift = nearest_allowed(DVec2::ZERO, planes.iter().copied());
+            return shift
+                .filter(|shift| shift.length_squared() <= 64.0 * deepest * deepest)
+                .unwrap_or_default();
+        };
+        if planes.len() == 1 || (burials.len() == 1 && self.easing.way_out(part, burials[0].1).is_some()) {
+            return way;
+        }
+        let clearance = 0.1 * self.margins(scene, part).tolerance;
+        let shift = way_out(|shift| {
+            let obstacles = burials.iter().filter_map(|&(part, wall, way)| {
+                let [a, b] = self.at_start(scene, part, wall);
+                let obstacle = Obstacle::deepest(&a, &b, shift, clearance)?;
+                Some(if b.form.has_seams() { obstacle } else { obstacle.near_side(way.normalize_or_zero()) })
+            });
+            obstacles.max_by(|a, b| a.depth().total_cmp(&b.depth()))
+        });
+        // A body that is too big for its corridor stays, rather than drift along to the far end.
+        let size = self.bodies[body]
+            .part_indices()
+            .map(|part| self.moving(scene, part, 0.0).form.bounds().half_size().length());
+        let deepest = burials.iter().map(|burial| burial.2.length()).fold(0.0, f64::max);
+        let furthest = 8.0 * (deepest + f64::from(size.fold(0.0, f32::max)));
+        shift.filter(|shift| shift.length() <= furthest).unwrap_or_default()
+    }
+
+    /// Adds up each body's shifts, and adds as much of that to its motion as the easing speed allows.
+    #[inline]
+    pub(super) fn apply_ease(&mut self, scene: &Scene) {
+        self.easing.shifts.sort_unstable_by_key(|&(body, rank, _)| (body, rank));
+        for shifts in self.easing.shifts.chunk_by(|a, b| a.0 == b.0) {
+            let (body, shift) =
+                (&mut self.bodies[shifts[0].0], shifts.iter().map(|shift| shift.2).sum::<DVec2>());
+            if shift == DVec2::ZERO || body.is_fixed {
+                continue;
+            }
+            if scene.seconds > 0.0 {
+                body.ease = shift.clamp_length_max(Margins::easing(scene.tolerance, scene.seconds));
+                body.by += body.ease;
+                body.version += 1;
+            } else {
+                self.findings.restless.push(self.parts[body.parts.start as usize].slot);
+            }
+        }
+        self.easing.shifts.clear();
+    }
+
+    /// Whether a pair that is buried in each other has been settled as part of a crowd, and needs no events.
+    pub(super) fn are_in_a_pile(&self, part: usize, other: SlotId) -> bool {
+        let is_free = |part: usize| {
+            self.parts[part].is_simple && self.holds.of(self.body_of(part)).all(|hold| !hold.is_shove())
+        };
+        self.part_of(other).is_some_and(|other| is_free(part) && is_free(other))
+    }
+}
+
+/// A point of the unit square for each rank, with the points of neighbouring ranks far apart.
+fn scatter(rank: u32) -> DVec2 {
+    (f64::from(rank) * DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2)).fract()
+}

@@ -1,0 +1,157 @@
+//! The planes that limit a body's motion where it now is, solved together.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::body::Body;
+use crate::geometry::planes::{HalfPlane, nearest_allowed};
+
+/// A body that could only give way at more than this many times the speed of the shove is pinned. That is
+/// a wedge of about 7°.
+const FASTEST_ESCAPE: f64 = 8.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Holder {
+    /// It rewrites `Velocity`.
+    Wall,
+    /// A pusher, or a body that is pinned.
+    Unyielding,
+    /// A mover that a shove could shift.
+    Yielding,
+    /// The body with this index, which shoves.
+    Shoving(u32),
+}
+
+/// Rates are along the normal, which points at the body that is held.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Hold {
+    pub normal: DVec2,
+    pub holder: Holder,
+    /// The least rate that the body's own motion may have. Never positive.
+    pub own: f64,
+    /// The rate at which the holder drives it back, if it shoves.
+    pub shove: f64,
+    /// What it needs on top of that, to make room for its own turn.
+    pub lift: f64,
+}
+
+/// The newest hold of a body, in [`Holds`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct HoldList(u32);
+
+impl HoldList {
+    pub const EMPTY: Self = Self(u32::MAX);
+}
+
+/// Every body's holds, as linked lists in one array.
+#[derive(Default)]
+pub(super) struct Holds {
+    links: Vec<(Hold, HoldList)>,
+    /// Each body that shoves, and one that it shoves.
+    pub shoves: Vec<(usize, usize)>,
+}
+
+impl Hold {
+    pub fn is_shove(&self) -> bool {
+        matches!(self.holder, Holder::Shoving(_))
+    }
+
+    fn least(&self) -> f64 {
+        self.lift + if self.is_shove() { self.shove } else { self.own }
+    }
+
+    fn plane(&self, least: f64) -> HalfPlane {
+        HalfPlane { normal: self.normal, least }
+    }
+}
+
+impl Holds {
+    pub fn clear(&mut self) {
+        self.links.clear();
+        self.shoves.clear();
+    }
+
+    #[inline]
+    pub fn of<'a>(&'a self, body: &Body) -> impl Iterator<Item = &'a Hold> + Clone + use<'a> {
+        let link = |list: HoldList| self.links.get(list.0 as usize);
+        core::iter::successors(link(body.holds), move |(_, next)| link(*next)).map(|(hold, _)| hold)
+    }
+
+    #[inline]
+    pub fn add(&mut self, body: &mut Body, hold: Hold) {
+        self.links.push((hold, body.holds));
+        body.holds = HoldList(self.links.len() as u32 - 1);
+    }
+
+    /// Keeps the holds for which `change` gives one. The old list stays whole, so a body can go back to it.
+    #[inline]
+    pub fn rewrite(&mut self, body: &mut Body, change: impl Fn(Hold) -> Option<Hold>) {
+        let mut list = core::mem::replace(&mut body.holds, HoldList::EMPTY);
+        while let Some(&(hold, next)) = self.links.get(list.0 as usize) {
+            list = next;
+            if let Some(hold) = change(hold) {
+                self.add(body, hold);
+            }
+        }
+    }
+
+    /// The least motion that the body's shoves force on it, which is all that it can pass on.
+    pub fn forced(&self, body: &Body) -> DVec2 {
+        let unyielding = self.of(body).filter(|hold| hold.holder != Holder::Yielding);
+        let planes = unyielding.map(|hold| hold.plane(if hold.is_shove() { hold.shove } else { hold.own }));
+        nearest_allowed(DVec2::ZERO, planes).unwrap_or_default()
+    }
+
+    /// Sets the body's motion to the nearest that its holds allow, and cuts its turn short if that has no
+    /// room. False, with no motion set, if it cannot give way to its shoves.
+    pub fn solve(&mut self, body: &mut Body) -> bool {
+        if self.try_solve(body) {
+            return true;
+        }
+        if self.of(body).all(|hold| hold.lift == 0.0) {
+            return false;
+        }
+        body.stop_spinning();
+        self.rewrite(body, |hold| Some(Hold { lift: 0.0, ..hold }));
+        self.try_solve(body)
+    }
+
+    /// As [`Self::solve`], but a body that cannot give way stands its ground, and says so with false.
+    pub fn solve_or_resist(&mut self, body: &mut Body) -> bool {
+        let gave_way = self.solve(body);
+        if !gave_way {
+            self.rewrite(body, |hold| Some(hold).filter(|hold| !hold.is_shove()));
+            self.try_solve(body);
+        }
+        gave_way
+    }
+
+    fn try_solve(&self, body: &mut Body) -> bool {
+        let holds = self.of(body);
+        let free = allowed(body.wish, holds.clone().map(|hold| hold.plane(hold.own)));
+        let strongest = holds.clone().map(Hold::least).fold(0.0, f64::max);
+        let planes = holds.clone().map(|hold| hold.plane(hold.least()));
+        let by = if strongest > 0.0 {
+            let fastest = FASTEST_ESCAPE * strongest + (free + body.ease).length_squared().sqrt();
+            match nearest_allowed(free + body.ease, planes) {
+                Some(by) if by.length_squared() <= fastest * fastest => by,
+                _ => return false,
+            }
+        } else if body.ease != DVec2::ZERO || holds.clone().any(|hold| hold.lift > 0.0) {
+            allowed(free + body.ease, planes)
+        } else {
+            free
+        };
+        let walls = holds.filter(|hold| hold.holder == Holder::Wall).map(|hold| hold.plane(0.0));
+        body.velocity = allowed(body.wished_velocity.as_dvec2(), walls).as_vec2();
+        (body.free, body.by) = (free, by);
+        true
+    }
+}
+
+/// The nearest motion to `wish`, for planes that all allow standing still. What rounding leaves of a motion
+/// that was stopped is dropped, so that a body at rest is exactly at rest.
+#[inline]
+pub(super) fn allowed(wish: DVec2, planes: impl Iterator<Item = HalfPlane> + Clone) -> DVec2 {
+    let nearest = nearest_allowed(wish, planes).unwrap_or_default();
+    if nearest.length_squared() < 1e-11 * wish.length_squared() { DVec2::ZERO } else { nearest }
+}

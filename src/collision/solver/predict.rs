@@ -1,0 +1,231 @@
+//! Finding each pair's next event.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::{
+    Scene, Solver,
+    event::{Event, Kind},
+};
+use crate::{
+    collision::{
+        margins::Margins,
+        slot::{Relation, Slot, SlotId},
+    },
+    geometry::{
+        bounds::Bounds,
+        cast::{Cast, Contact, Meeting, cast},
+        convex::Convex,
+        form::{Moving, piece_pairs},
+        impact::{first_of_pieces, overlap_at_start},
+        pair::Pair,
+    },
+};
+
+/// An approach shallower than this, in radians, counts only if it would get deep within the step.
+const GRAZING: f64 = 1e-3;
+
+impl Solver {
+    /// Finds the events of every body whose motion the last event changed.
+    pub(super) fn sweep_changed(&mut self, scene: &Scene, time: f64) {
+        let mut next = 0;
+        while let Some(&body) = self.changed.get(next) {
+            self.bodies[body].version += 1;
+            self.release_shoved_by(body, time);
+            next += 1;
+        }
+        while let Some(body) = self.changed.pop() {
+            let parts = self.bodies[body].part_indices();
+            if self.bodies[body].lapses_at < 1.0 {
+                let meeting = Meeting::at(self.bodies[body].lapses_at.max(time));
+                self.schedule(scene, Kind::Lapse, parts.start, self.parts[parts.start].slot, meeting);
+            }
+            for part in parts {
+                if self.parts[part].hits_left == 0 || time >= 1.0 {
+                    continue;
+                }
+                if !self.part_numbers.is_empty() {
+                    self.outgrows_bounds(scene, part, time);
+                    self.predict_awake(scene, part, time);
+                }
+                self.predict_resting(scene, part, time);
+                self.predict_partings(scene, part, time, |_| true);
+            }
+        }
+    }
+
+    /// Covers a part's motion from `time` on.
+    #[inline]
+    pub(super) fn swept_bounds(&self, scene: &Scene, part: usize, time: f64) -> Bounds {
+        let (bounds, by) = self.carried_bounds(scene, part, time);
+        bounds.swept(by)
+    }
+
+    #[inline]
+    fn carried_bounds(&self, scene: &Scene, part: usize, time: f64) -> (Bounds, Vec2) {
+        let Moving { form, path } = self.moving(scene, part, time);
+        let (bounds, by) = path.lasting(1.0 - time).carry(form.bounds());
+        (bounds.grown(0.5 * self.margins(scene, part).reach()), by)
+    }
+
+    pub(super) fn predict_awake(&mut self, scene: &Scene, part: usize, time: f64) {
+        let mut nearby = core::mem::take(&mut self.nearby);
+        let filter = scene.registry[self.parts[part].slot].filter;
+        self.awake.overlapping(self.swept_bounds(scene, part, time), filter, |other| {
+            // A body that is still to be swept again will find this pair from its own side.
+            let other = &self.parts[other as usize];
+            if other.body != self.parts[part].body && !self.changed.contains(&(other.body as usize)) {
+                nearby.push(other.slot);
+            }
+        });
+        for other in nearby.drain(..) {
+            self.predict(scene, part, other, time);
+        }
+        self.nearby = nearby;
+    }
+
+    /// Walls never change, so of those that block only the first matters, and nothing beyond it does.
+    pub(super) fn predict_resting(&mut self, scene: &Scene, part: usize, time: f64) {
+        let (bounds, by) = self.carried_bounds(scene, part, time);
+        let mut first: Option<(_, Kind, SlotId, Meeting)> = None;
+        scene.registry.resting().along(bounds, by, &mut 1.0, |other, until| {
+            let slot = &scene.registry[other];
+            if !slot.is_inert() || self.relation(scene, part, other) != Relation::Solid {
+                return self.predict(scene, part, other, time);
+            }
+            if let Some((kind, meeting)) = self.next_block(scene, part, other, time) {
+                let order = (meeting.order(), slot.rank);
+                if first.is_none_or(|first| order < first.0) {
+                    (first, *until) = (Some((order, kind, other, meeting)), until.min(meeting.settled_by()));
+                }
+            }
+        });
+        if let Some((_, kind, other, meeting)) = first {
+            self.schedule(scene, kind, part, other, meeting.after(time));
+        }
+    }
+
+    /// Finds when a pair next blocks, or next begins to touch.
+    #[inline]
+    pub(super) fn predict(&mut self, scene: &Scene, part: usize, other: SlotId, time: f64) {
+        let found = match self.relation(scene, part, other) {
+            Relation::Unrelated => None,
+            Relation::Solid if self.are_still(part, other) => None,
+            Relation::Solid => self.next_block(scene, part, other, time),
+            Relation::Passing => {
+                self.next_pass(scene, part, other, time).map(|meeting| (Kind::Pass, meeting))
+            }
+        };
+        if let Some((kind, meeting)) = found {
+            self.schedule(scene, kind, part, other, meeting.after(time));
+        }
+    }
+
+    /// Whether neither moves relative to the other.
+    #[inline]
+    pub(super) fn are_still(&self, part: usize, other: SlotId) -> bool {
+        let other = self.part_of(other);
+        self.body_of(part).by == other.map_or(DVec2::ZERO, |other| self.body_of(other).by)
+            && !self.parts[part].spins()
+            && other.is_none_or(|other| !self.parts[other].spins())
+    }
+
+    pub(super) fn schedule(
+        &mut self,
+        scene: &Scene,
+        kind: Kind,
+        part: usize,
+        other: SlotId,
+        meeting: Meeting,
+    ) {
+        let (a, b) = (self.parts[part].rank, scene.registry[other].rank);
+        let versions = self.versions(part, self.part_of(other));
+        let (time, ranks, part) = (meeting.time.abs(), [a.min(b), a.max(b)], part as u32);
+        self.queue.push(Event { time, kind, ranks, part, other, versions, meeting });
+    }
+
+    fn next_pass(&self, scene: &Scene, part: usize, other: SlotId, time: f64) -> Option<Meeting> {
+        let id = self.parts[part].slot;
+        let [a, b] = self.rest_of_step(scene, part, other, time);
+        let contact = self.margins(scene, part).passing(&scene.registry[id], &scene.registry[other]);
+        match first_of_pieces(&a, &b, contact) {
+            Cast::Clear => None,
+            _ if self.touching.contains(id, other) => None,
+            Cast::Inside => overlap_at_start(&a, &b),
+            Cast::Meets(meeting) => Some(meeting),
+        }
+    }
+
+    /// The meeting's time is a share of what is left of the step.
+    fn next_block(&self, scene: &Scene, part: usize, other: SlotId, time: f64) -> Option<(Kind, Meeting)> {
+        let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
+        let ([a, b], margins) = (self.rest_of_step(scene, part, other, time), self.margins(scene, part));
+        let contact = margins.blocking(slots[0], slots[1]);
+        let way_out = self.easing.way_out(part, other);
+        let mut first: Option<(Kind, Meeting)> = None;
+        piece_pairs(&a, &b, contact.margin(), |of_a, of_b, until| {
+            let (kind, meeting) = match cast(of_a, &a.path, of_b, &b.path, contact) {
+                Cast::Clear => return,
+                Cast::Meets(_) if way_out.is_some_and(|way| lies_on_way([of_a, of_b], [&a, &b], way)) => {
+                    return;
+                }
+                Cast::Meets(meeting) if lets_through(slots, [&a, &b], &meeting) => return,
+                Cast::Meets(meeting) => (Kind::Block, meeting),
+                Cast::Inside if slots.iter().any(|slot| slot.one_way().is_some()) => return,
+                Cast::Inside => {
+                    let pair = Pair::new(of_a, &a.path, of_b, &b.path);
+                    let separation = pair.separation();
+                    if separation.gap < -margins.buried() && self.are_in_a_pile(part, other) {
+                        return;
+                    }
+                    let meeting = Meeting::at_start(&pair, &b.path, &separation);
+                    let normal = way_out.map_or(meeting.normal, |way| way.normalize().as_vec2());
+                    (Kind::BlockInside, Meeting { normal, deep_time: f64::INFINITY, ..meeting })
+                }
+            };
+            if first.is_none_or(|(_, first)| meeting.order() < first.order())
+                && (meeting.deep_time <= 1.0 || self.presses_in(part, other, [&a, &b], &meeting, margins))
+            {
+                (first, *until) = (Some((kind, meeting)), until.min(meeting.settled_by()));
+            }
+        });
+        first
+    }
+
+    /// Whether a meeting that stays shallow in this step is a true approach, and not the rounding of a
+    /// motion along the surface.
+    fn presses_in(
+        &self,
+        part: usize,
+        other: SlotId,
+        [a, b]: [&Moving; 2],
+        meeting: &Meeting,
+        margins: Margins,
+    ) -> bool {
+        let velocity = b.path.velocity_at(meeting.lever) - a.path.velocity_at(meeting.lever);
+        let closing = velocity.dot(meeting.normal.as_dvec2());
+        let share = if meeting.deep_time.is_finite() { GRAZING } else { 0.01 * GRAZING };
+        let noise = share * velocity.abs().max_element() + f64::from(margins.rounding);
+        // Movers that lean on each other would trade ever smaller corrections without end.
+        let is_slight = closing < f64::from(margins.tolerance / 8.0)
+            && self.part_of(other).is_some()
+            && self.touching.contains(self.parts[part].slot, other);
+        closing > noise && !is_slight
+    }
+}
+
+/// Whether a one-way collider of the pair is met anywhere but on the side that it blocks.
+#[inline]
+fn lets_through(slots: [&Slot; 2], sides: [&Moving; 2], meeting: &Meeting) -> bool {
+    [(0, -1.0), (1, 1.0)].into_iter().any(|(side, sign): (usize, f32)| {
+        slots[side].one_way().is_some_and(|direction| {
+            let rotation = sides[side].path.advanced(meeting.time).rotation;
+            sign * meeting.normal.dot(rotation * direction) < 0.01
+        })
+    })
+}
+
+/// Whether a buried body has to cross this piece to get out.
+fn lies_on_way([of_a, of_b]: [&Convex; 2], [a, b]: [&Moving; 2], way: DVec2) -> bool {
+    let (leaving, still) = (a.path.lasting(0.0).moving(way), b.path.lasting(0.0));
+    !matches!(cast(of_a, &leaving, of_b, &still, Contact::Touching(0.0)), Cast::Clear)
+}

@@ -1,0 +1,369 @@
+//! What the two sides of an impact do about it.
+//!
+//! Each side first changes its own wish (it stops, or bounces), and then takes a hold that keeps it out of
+//! the other. Shoves travel the same way, one impact at a time: forward to the last body of a row, and if
+//! that is pinned, back to the pusher.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::{
+    Scene, Solver,
+    event::{Event, Kind},
+    holds::{Hold, Holder},
+};
+use crate::collision::{
+    collider::Response,
+    messages::Crushed,
+    report::Notice,
+    slot::{Role, SlotId},
+};
+
+/// A body's share of impacts in one step. Past it, the body waits.
+const MOST_IMPACTS: u16 = 64;
+/// Its share of those that come from a turn. Past it, the turn is cut short.
+const MOST_TURN_IMPACTS: u16 = 512;
+/// After this many impacts a slider stops following movers that retreat, which ends any exchange with them.
+const CROWDED: u16 = 8;
+
+/// One side of an impact. Rates are along the normal, which points at this side.
+#[derive(Clone, Copy)]
+struct Side {
+    slot: SlotId,
+    body: usize,
+    role: Role,
+    response: Response,
+    normal: DVec2,
+    /// The rate of the point of contact, less that of the body.
+    spin: f64,
+    /// For a part that turns, how long `spin` stays true to within the tolerance.
+    lasts: f64,
+    tolerance: f64,
+}
+
+/// What a side runs into. Rates are toward that side.
+#[derive(Clone, Copy)]
+struct Obstacle {
+    holder: Holder,
+    rate: f64,
+    /// The same in world units a second, for `Velocity`.
+    speed: f64,
+    shove: f64,
+    lasts: f64,
+}
+
+const WALL: Obstacle =
+    Obstacle { holder: Holder::Wall, rate: 0.0, speed: 0.0, shove: 0.0, lasts: f64::INFINITY };
+
+impl Side {
+    /// A little more than a turn needs, so that its curve never carries it in by degrees.
+    fn allowance(&self, lasts: f64) -> f64 {
+        0.25 * self.tolerance / lasts
+    }
+
+    fn can_be_shoved(&self) -> bool {
+        self.role == Role::Mover && self.response != Response::Push
+    }
+}
+
+impl Solver {
+    pub(super) fn block(&mut self, scene: &Scene, event: &Event) {
+        let (part, other) = (event.part as usize, self.wake(scene, event.other));
+        self.findings.impacts += 1;
+        let is_new = !self.touching.contains(self.parts[part].slot, event.other);
+        let notice = self.findings.notices.len();
+        if is_new && !self.report_hit(scene, part, event.other, &event.meeting) {
+            return;
+        }
+        let motion = |solver: &Self, part: usize| (solver.body_of(part).by, solver.body_of(part).spins_until);
+        let before = [Some(part), other].map(|part| part.map(|part| (part, motion(self, part))));
+        let (normal, pace) =
+            (event.meeting.normal.as_dvec2(), self.pace(part) + other.map_or(0.0, |other| self.pace(other)));
+        let normal = normal / normal.length_squared().sqrt();
+        let a = self.side(scene, event, part, normal, pace);
+        let b = other.map(|other| self.side(scene, event, other, -normal, pace));
+        let bounced = match b {
+            Some(b) => self.respond_to_each_other(scene, a, b, event.time),
+            None => self.react(a, WALL),
+        };
+
+        let is_turn = a.spin != 0.0 || b.is_some_and(|b| b.spin != 0.0);
+        let before = before.into_iter().flatten();
+        // If rounding left both as they were, both pay for it: that is what bounds the step.
+        let is_stalled = before.clone().all(|(part, before)| motion(self, part) == before);
+        for (part, before) in before {
+            if is_stalled || motion(self, part) != before {
+                self.charge(self.parts[part].body as usize, is_turn);
+            }
+        }
+        match (bounced && event.kind == Kind::Block, self.findings.notices.get_mut(notice)) {
+            (true, Some(Notice::Hit { bounced, .. })) if is_new => *bounced = true,
+            (true, _) => _ = self.end_contact(scene, part, event.other, event.time),
+            (false, _) if is_new => self.record_contact(part, event.other),
+            (false, _) => {}
+        }
+    }
+
+    /// Drops the holds of a body whose lift or shove has run its course.
+    pub(super) fn lapse(&mut self, event: &Event) {
+        let index = self.parts[event.part as usize].body as usize;
+        let body = &mut self.bodies[index];
+        body.advance(event.time);
+        self.holds.rewrite(body, |_| None);
+        (body.wish, body.wished_velocity, body.lapses_at) = (body.free, body.velocity, f64::INFINITY);
+        self.holds.solve(body);
+        self.changed.push(index);
+    }
+
+    /// Ends the shoves of a body whose motion has changed. Those that it still makes are found again.
+    pub(super) fn release_shoved_by(&mut self, driver: usize, time: f64) {
+        while let Some(index) = self.holds.shoves.iter().position(|shove| shove.0 == driver) {
+            let (_, shoved) = self.holds.shoves.swap_remove(index);
+            let (body, holder) = (&mut self.bodies[shoved], Holder::Shoving(driver as u32));
+            if self.holds.of(body).any(|hold| hold.holder == holder) {
+                body.advance(time);
+                self.holds.rewrite(body, |hold| Some(hold).filter(|hold| hold.holder != holder));
+                self.holds.solve_or_resist(body);
+                self.changed.push(shoved);
+            }
+        }
+    }
+
+    /// At least the speed of any point of a part.
+    fn pace(&self, part: usize) -> f64 {
+        let spin = if self.parts[part].spins() { f64::INFINITY } else { 0.0 };
+        (self.body_of(part).by.abs().element_sum() + spin).min(f64::MAX)
+    }
+
+    /// Brings a part's body up to the event, and forgets the holds of any place that it has since left.
+    fn side(&mut self, scene: &Scene, event: &Event, index: usize, normal: DVec2, pace: f64) -> Side {
+        let (part, tolerance) = (self.parts[index], f64::from(self.margins(scene, index).tolerance));
+        let (slot, body) = (&scene.registry[part.slot], &mut self.bodies[part.body as usize]);
+        body.advance(event.time);
+        if event.time > body.held_at && (event.time - body.held_at) * pace > 0.25 * tolerance {
+            let keeps_shoves = !matches!(slot.response, Response::Bounce(_));
+            self.holds.rewrite(body, |hold| Some(hold).filter(|hold| keeps_shoves && hold.is_shove()));
+            (body.wish, body.wished_velocity, body.held_at) = (body.free, body.velocity, event.time);
+        }
+        let (mut spin, mut lasts) = (0.0, f64::INFINITY);
+        if part.spins() {
+            let path = part.path(body, event.time);
+            spin = normal.dot(path.velocity_at(event.meeting.lever) - body.by);
+            let arm = path.pivot.distance_squared(event.meeting.lever).sqrt();
+            let turn = f64::from(path.turn.abs());
+            lasts = ((2.0 * tolerance / arm).sqrt().min(0.25) / turn).max(1.0 / 128.0);
+        }
+        Side {
+            slot: part.slot,
+            body: part.body as usize,
+            role: slot.role,
+            response: slot.response,
+            normal,
+            spin,
+            lasts,
+            tolerance,
+        }
+    }
+
+    /// Says whether either bounced clear.
+    fn respond_to_each_other(&mut self, scene: &Scene, a: Side, b: Side, time: f64) -> bool {
+        for (driver, shoved) in [(a, b), (b, a)] {
+            let shove = self.drive(driver);
+            if shove > 0.0 && shoved.can_be_shoved() {
+                return self.shove(scene, driver, shoved, shove, time);
+            }
+        }
+        for (from, to) in [(a, b), (b, a)] {
+            self.pass_ease_on(from, to);
+        }
+        let traded = self.trade(scene, a, b);
+        // A bounce is off the other's motion as the other's response leaves it.
+        let (first, second) = if matches!(a.response, Response::Bounce(_)) { (b, a) } else { (a, b) };
+        let bounced =
+            self.react(first, self.obstacle(scene, second)) | self.react(second, self.obstacle(scene, first));
+        for (side, other) in [(a, b), (b, a)] {
+            if side.role == Role::Carried && self.approach(side) + self.approach(other) > side.tolerance / 8.0
+            {
+                self.mute(side, other);
+            }
+        }
+        traded || bounced
+    }
+
+    fn approach(&self, side: Side) -> f64 {
+        let body = &self.bodies[side.body];
+        -side.normal.dot(body.by) - if body.since < body.spins_until { side.spin } else { 0.0 }
+    }
+
+    /// How much of a side's approach the other must give way to.
+    fn drive(&self, side: Side) -> f64 {
+        let body = &self.bodies[side.body];
+        if side.role == Role::Carried || side.response == Response::Push {
+            self.approach(side)
+        } else if self.holds.of(body).any(Hold::is_shove) {
+            let forced = self.holds.forced(body);
+            Some(-side.normal.dot(forced))
+                .filter(|rate| rate * rate > 1e-10 * forced.length_squared())
+                .unwrap_or(0.0)
+        } else {
+            0.0
+        }
+    }
+
+    /// A side as the other runs into it.
+    fn obstacle(&self, scene: &Scene, side: Side) -> Obstacle {
+        let (body, rate) = (&self.bodies[side.body], self.approach(side));
+        let holder = match side.role {
+            Role::Wall => Holder::Wall,
+            _ if side.can_be_shoved() && !body.waits => Holder::Yielding,
+            _ => Holder::Unyielding,
+        };
+        let speed = if scene.seconds > 0.0 { rate / f64::from(scene.seconds) } else { 0.0 };
+        Obstacle { holder, rate, speed, shove: 0.0, lasts: side.lasts }
+    }
+
+    /// Two bouncing movers exchange their approach as equal masses. Says whether that takes them clear.
+    fn trade(&mut self, scene: &Scene, a: Side, b: Side) -> bool {
+        let (Response::Bounce(of_a), Response::Bounce(of_b)) = (a.response, b.response) else { return false };
+        let Ok([body_a, body_b]) = self.bodies.get_disjoint_mut([a.body, b.body]) else { return false };
+        let (restitution, closing) = (f64::from(of_a.min(of_b)), a.normal.dot(body_b.wish - body_a.wish));
+        if closing <= 0.0 || [a.role, b.role] != [Role::Mover; 2] || body_a.waits || body_b.waits {
+            return false;
+        }
+        let speed =
+            a.normal.dot(body_b.apparent_velocity(scene.seconds) - body_a.apparent_velocity(scene.seconds));
+        for (body, side) in [(body_a, a), (body_b, b)] {
+            let kick = 0.5 * (1.0 + restitution) * side.normal;
+            body.wish += kick * closing;
+            body.wished_velocity = (body.velocity.as_dvec2() + kick * speed.max(0.0)).as_vec2();
+            self.holds.rewrite(body, |hold| Some(hold).filter(Hold::is_shove));
+            self.holds.solve_or_resist(body);
+        }
+        restitution * closing > a.tolerance
+    }
+
+    /// Lets the inside of a pile make room for itself. Otherwise those that got out first would cage it.
+    fn pass_ease_on(&mut self, from: Side, to: Side) {
+        let rate = |side: Side| to.normal.dot(self.bodies[side.body].ease);
+        let lack = rate(from) - rate(to);
+        if self.bodies[from.body].spreads
+            && to.can_be_shoved()
+            && rate(from) > 0.0
+            && lack > 0.0
+            && rate(from) >= -rate(to)
+        {
+            let body = &mut self.bodies[to.body];
+            (body.ease, body.spreads) = (body.ease + to.normal * lack, true);
+            if !body.waits {
+                self.holds.solve_or_resist(body);
+            }
+        }
+    }
+
+    fn shove(&mut self, scene: &Scene, driver: Side, shoved: Side, shove: f64, time: f64) -> bool {
+        let holder = Holder::Shoving(driver.body as u32);
+        let obstacle = Obstacle {
+            holder,
+            shove: shove + driver.allowance(driver.lasts),
+            ..self.obstacle(scene, driver)
+        };
+        let mut body = self.bodies[shoved.body].clone();
+        if !body.waits {
+            self.holds.rewrite(&mut body, |hold| Some(hold).filter(|hold| hold.holder != Holder::Yielding));
+            core::mem::swap(&mut body, &mut self.bodies[shoved.body]);
+            let bounced = self.take_hold(shoved, obstacle);
+            if self.holds.solve(&mut self.bodies[shoved.body]) {
+                self.holds.shoves.push((driver.body, shoved.body));
+                if !self.holds.of(&self.bodies[driver.body]).all(|hold| !hold.is_shove()) {
+                    self.react(driver, self.obstacle(scene, shoved));
+                }
+                return bounced;
+            }
+            self.bodies[shoved.body] = body;
+        }
+        // A bouncer that has used up its share of impacts was rattling in a closing gap.
+        if !self.bodies[shoved.body].waits || matches!(shoved.response, Response::Bounce(_)) {
+            let (entity, by) = (scene.registry[shoved.slot].body(), scene.registry[driver.slot].entity);
+            self.findings.notices.push(Notice::Crushed(Crushed { entity, by, time: time as f32 }));
+        }
+        if driver.role == Role::Carried {
+            self.mute(driver, shoved);
+            return false;
+        }
+        if driver.spin < 0.0 {
+            self.bodies[driver.body].stop_spinning();
+        }
+        let pinned = Side { response: Response::Slide, ..shoved };
+        self.react(pinned, Obstacle { holder: Holder::Unyielding, ..self.obstacle(scene, driver) });
+        self.react(driver, Obstacle { holder: Holder::Unyielding, ..self.obstacle(scene, shoved) })
+    }
+
+    /// Nothing holds a carried collider back, so it goes on through what it cannot shift.
+    fn mute(&mut self, a: Side, b: Side) {
+        self.muted.push((a.slot.min(b.slot), a.slot.max(b.slot)));
+    }
+
+    /// Says whether the side bounced clear.
+    fn react(&mut self, side: Side, obstacle: Obstacle) -> bool {
+        if side.role != Role::Mover || self.bodies[side.body].waits {
+            return false;
+        }
+        let bounced = self.take_hold(side, obstacle);
+        let body = &mut self.bodies[side.body];
+        if self.holds.solve_or_resist(body) || !matches!(side.response, Response::Bounce(_)) {
+            return bounced;
+        }
+        // Pinned, it would bounce faster with every step.
+        body.wish = body.wish.reject_from_normalized(side.normal);
+        body.wished_velocity = body.wished_velocity.as_dvec2().reject_from_normalized(side.normal).as_vec2();
+        self.holds.solve(body);
+        false
+    }
+
+    /// Says whether the side bounced clear.
+    fn take_hold(&mut self, side: Side, obstacle: Obstacle) -> bool {
+        let (body, normal) = (&mut self.bodies[side.body], side.normal);
+        let (rate, mut bounced) = (normal.dot(body.wish), false);
+        let rounding = 1e-6 * body.wish.abs().element_sum();
+        match side.response {
+            Response::Stop if rate < -rounding => {
+                (body.wish, body.wished_velocity) = (DVec2::ZERO, Vec2::ZERO)
+            }
+            Response::Bounce(restitution) if obstacle.rate - rate > rounding => {
+                let (restitution, velocity) = (f64::from(restitution), body.wished_velocity.as_dvec2());
+                let kick = (1.0 + restitution) * normal;
+                body.wish += kick * (obstacle.rate - rate);
+                body.wished_velocity =
+                    (velocity + kick * (obstacle.speed - normal.dot(velocity)).max(0.0)).as_vec2();
+                bounced = restitution * (obstacle.rate - rate) > side.tolerance;
+                self.holds.rewrite(body, |hold| Some(hold).filter(Hold::is_shove));
+            }
+            _ => {}
+        }
+        let is_crowded = body.impacts >= CROWDED && side.response == Response::Slide;
+        let own = if is_crowded { 0.0 } else { obstacle.rate.min(0.0) };
+        let lift = if side.spin < 0.0 && body.since < body.spins_until {
+            side.allowance(side.lasts) - side.spin
+        } else {
+            0.0
+        };
+        let hold = Hold { normal, holder: obstacle.holder, own, shove: obstacle.shove, lift };
+        for (applies, lasts) in [(lift > 0.0, side.lasts), (hold.is_shove(), obstacle.lasts)] {
+            body.lapses_at = if applies { body.lapses_at.min(body.since + lasts) } else { body.lapses_at };
+        }
+        self.holds.add(body, hold);
+        bounced
+    }
+
+    /// Counts an impact against a body's share, and has the body swept again.
+    fn charge(&mut self, index: usize, is_turn: bool) {
+        let body = &mut self.bodies[index];
+        if is_turn && body.turn_impacts < MOST_TURN_IMPACTS {
+            body.turn_impacts += 1;
+        } else if body.impacts < MOST_IMPACTS {
+            body.impacts += 1;
+        } else if !body.is_fixed {
+            body.wait();
+        }
+        self.changed.push(index);
+    }
+}

@@ -1,0 +1,76 @@
+//! Where a collider's next sweep starts.
+
+use bevy::prelude::*;
+
+use crate::space::WorldPos;
+
+/// Starts this step's sweep from here, so that a muzzle beyond a wall does not shoot through it.
+///
+/// Spawn a bullet at the muzzle, with the position of whoever holds the gun in this. The step that uses it
+/// removes it.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[component(storage = "SparseSet")]
+pub struct SweptFrom(pub WorldPos);
+
+/// Where the last step left a collider. Every [`SweptCollider`](super::SweptCollider) has one.
+///
+/// A game needs it only for rollback: save and restore it along with `Transform`.
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
+pub struct SweptState {
+    /// Its own transform. `None` until it has had a finite one.
+    pub(super) own: Option<Joint>,
+    /// Its ancestors' transforms, the parent's first.
+    pub(super) above: Vec<Joint>,
+    /// Its place in the order of spawning, which breaks ties: entity ids and table order do not survive
+    /// a rollback. Zero until it has one.
+    pub(super) rank: u32,
+    /// Whether it has ever been moved without a teleport.
+    pub(super) has_moved: bool,
+}
+
+impl SweptState {
+    /// Level 0 is the collider, and 1 its parent.
+    pub(super) fn joint(&self, level: usize) -> Option<Joint> {
+        if level == 0 { self.own } else { self.above.get(level - 1).copied() }
+    }
+
+    pub(super) fn set_joints(&mut self, mut joints: impl Iterator<Item = Joint>) {
+        self.own = joints.next();
+        self.above.clear();
+        self.above.extend(joints);
+    }
+}
+
+/// The part of a `Transform` that matters in the plane.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+pub(super) struct Joint {
+    pub translation: Vec2,
+    pub scale: Vec2,
+    pub rotation: [f32; 4],
+}
+
+impl Joint {
+    #[inline]
+    pub fn of(transform: &Transform) -> Self {
+        let Transform { translation, rotation, scale } = *transform;
+        Self { translation: translation.xy(), scale: scale.xy(), rotation: rotation.to_array() }
+    }
+
+    #[inline]
+    pub fn transform(self) -> Transform {
+        let Self { translation, scale, rotation } = self;
+        Transform {
+            translation: translation.extend(0.0),
+            rotation: Quat::from_array(rotation),
+            scale: scale.extend(1.0),
+        }
+    }
+
+    /// Whether its rotation turns the plane over.
+    pub fn is_flipped(self) -> bool {
+        let [x, y, z, w] = self.rotation;
+        x * x + y * y > z * z + w * w
+    }
+}

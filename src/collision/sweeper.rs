@@ -1,0 +1,176 @@
+//! Shares a step's moves out: bodies that can meet only walls need no common order, and run in parallel.
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy::{
+    prelude::*,
+    tasks::{ComputeTaskPool, TaskPool},
+};
+
+use super::{
+    layers::Filter,
+    margins::Margins,
+    registry::Move,
+    report::Notice,
+    slot::Relation,
+    solver::{Findings, Scene, Solver},
+};
+use crate::geometry::{cast::Cast, impact::first_of_pieces};
+
+/// Enough moves to be worth a turn at the lock, and few enough to share out evenly.
+const BATCH: usize = 256;
+/// Fewer moves than this take less time than waking another thread does.
+const WORTH_THREADS: usize = 4 * BATCH;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Outlook {
+    /// It can meet only walls, and has been solved.
+    #[default]
+    Done,
+    /// It can meet movers, but meets nothing that rests on its planned path.
+    Clear,
+    Disturbed,
+}
+
+#[derive(Default)]
+struct Worker {
+    solver: Solver,
+    /// For each of its notices, the rank and the slot of the body that it came from.
+    sources: Vec<(u32, u32)>,
+}
+
+/// Its memory is kept from step to step.
+#[derive(Default)]
+pub(super) struct Sweeper {
+    /// The first solves the bodies that can meet each other. The others have a thread each.
+    workers: Vec<Worker>,
+    outlooks: Vec<Outlook>,
+    /// A rank, and an index into the moves and then the rigged moves.
+    shared: Vec<(u32, u32)>,
+    /// A time's bits, a source, a worker and an index into its notices.
+    order: Vec<(u32, (u32, u32), u32, u32)>,
+}
+
+impl Sweeper {
+    pub fn sweep(&mut self, scene: &Scene) {
+        let moves = &scene.registry.moves;
+        let pool = ComputeTaskPool::get_or_init(TaskPool::default);
+        let threads = if moves.len() < WORTH_THREADS { 1 } else { pool.thread_num() + 1 };
+        self.workers.resize_with(self.workers.len().max(1 + threads), Worker::default);
+        self.outlooks.clear();
+        self.outlooks.resize(moves.len(), Outlook::Done);
+
+        let batches = Mutex::new(moves.chunks(BATCH).zip(self.outlooks.chunks_mut(BATCH)));
+        let changeable = scene.registry.changeable_filter();
+        let work = |worker: &mut Worker| {
+            while let Some((moves, outlooks)) =
+                { batches.lock().unwrap_or_else(PoisonError::into_inner).next() }
+            {
+                for (motion, outlook) in moves.iter().zip(outlooks) {
+                    *outlook = worker.look_ahead(scene, motion, changeable);
+                }
+            }
+        };
+        match &mut self.workers[1..=threads] {
+            [own] => work(own),
+            [own, others @ ..] => {
+                _ = pool.scope(|scope| {
+                    for worker in others {
+                        scope.spawn(async { work(worker) });
+                    }
+                    work(own);
+                })
+            }
+            [] => {}
+        }
+        self.solve_shared(scene);
+    }
+
+    fn solve_shared(&mut self, scene: &Scene) {
+        let (registry, solver) = (scene.registry, &mut self.workers[0].solver);
+        let rank = |motion: &Move| registry[motion.slot].rank;
+        let plain = registry
+            .moves
+            .iter()
+            .zip(&self.outlooks)
+            .zip(0..)
+            .filter(|((_, outlook), _)| **outlook != Outlook::Done);
+        self.shared.clear();
+        self.shared.extend(plain.map(|((motion, _), index)| (rank(motion), index)));
+        let mut index = registry.moves.len() as u32;
+        for rig in registry.rigs(0) {
+            self.shared.push((rank(&rig[0].motion), index));
+            index += rig.len() as u32;
+        }
+        if self.shared.is_empty() {
+            return;
+        }
+        self.shared.sort_unstable();
+        for &(_, index) in &self.shared {
+            let index = index as usize;
+            match registry.moves.get(index) {
+                Some(motion) => solver.add(scene, motion, self.outlooks[index] == Outlook::Clear),
+                None => solver
+                    .add_rig(scene, registry.rigs(index - registry.moves.len()).next().unwrap_or_default()),
+            }
+        }
+        solver.solve_together(scene);
+    }
+
+    /// The notices of all the workers, in time order. Ties do not depend on which worker found what.
+    pub fn notices(&mut self) -> impl Iterator<Item = Notice> {
+        self.order.clear();
+        for (worker, number) in self.workers.iter_mut().zip(0..) {
+            let sources = worker.sources.drain(..).chain(core::iter::repeat((0, 0)));
+            let notices = worker.solver.findings.notices.iter().zip(sources).zip(0..);
+            self.order.extend(
+                notices.map(|((notice, source), index)| (notice.time().to_bits(), source, number, index)),
+            );
+        }
+        self.order.sort_unstable();
+        self.order
+            .iter()
+            .map(|&(.., worker, index)| self.workers[worker as usize].solver.findings.notices[index as usize])
+    }
+
+    pub fn findings(&mut self) -> impl Iterator<Item = &mut Findings> {
+        self.workers.iter_mut().map(|worker| &mut worker.solver.findings)
+    }
+}
+
+impl Worker {
+    #[inline]
+    fn look_ahead(&mut self, scene: &Scene, motion: &Move, changeable: Filter) -> Outlook {
+        let slot = &scene.registry[motion.slot];
+        if slot.filter.admits(changeable) {
+            return if is_clear(scene, motion) { Outlook::Clear } else { Outlook::Disturbed };
+        }
+        if slot.may_touch || !is_clear(scene, motion) {
+            self.solver.solve_alone(scene, motion);
+            self.sources.resize(self.solver.findings.notices.len(), (slot.rank, motion.slot));
+        }
+        Outlook::Done
+    }
+}
+
+/// Whether a move surely has nothing to do with anything that rests. Most have not, and end here.
+#[inline]
+fn is_clear(scene: &Scene, motion: &Move) -> bool {
+    let (slot, margins) = (&scene.registry[motion.slot], Margins::at(scene.tolerance, motion.from.at));
+    let (bounds, by) = motion.path().carry(slot.local_bounds);
+    let until = &mut 1.0;
+    scene.registry.resting().along(bounds.grown(margins.reach()), by, until, |other, until| {
+        let other = &scene.registry[other];
+        let contact = match slot.relation(other) {
+            Relation::Unrelated => return,
+            Relation::Passing => margins.passing(slot, other),
+            Relation::Solid => margins.sunk(slot, other),
+        };
+        if !other.is_inert()
+            || !matches!(first_of_pieces(&motion.of(slot), &other.at_rest(), contact), Cast::Clear)
+        {
+            *until = -1.0;
+        }
+    });
+    *until > 0.0
+}
