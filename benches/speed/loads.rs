@@ -1,0 +1,204 @@
+//! What real games bring and the scenes leave out. Each load is timed beside a control that lacks it.
+
+use std::{collections::VecDeque, f32::consts::TAU, hint::black_box};
+
+use bevy::{math::ops, prelude::*};
+use bevy_topdown::{CastFilter, SweptQuery, prelude::*};
+
+use super::{
+    engines::{self, InBevy, bare, moving, ours, placed, polygon},
+    scene::{DT, Form, Mover, Rng, Scene, Wall, rectangle, regular},
+};
+
+#[derive(Clone, Copy)]
+pub struct Load {
+    pub name: &'static str,
+    pub what: &'static str,
+    pub control: &'static str,
+    /// The most that a frame may cost, over the control's.
+    pub target: Option<f64>,
+    /// Builds the app with the load or without it, from a seed.
+    pub start: fn(bool, u64) -> App,
+}
+
+const fn load(
+    name: &'static str,
+    start: fn(bool, u64) -> App,
+    what: &'static str,
+    control: &'static str,
+) -> Load {
+    Load { name, what, control, target: None, start }
+}
+
+pub const LOADS: [Load; 11] = [
+    Load { target: Some(2.0), ..load("walk", walk, "10,000 entities face and walk", "bare Bevy") },
+    load("churn", churn, "2,000 of 10,000 bullets are replaced every step", "bare Bevy, the same churn"),
+    load("wall-edit", wall_edit, "a wall comes or goes every step in big-map", "no wall changes"),
+    load("idle", idle, "10,000 of big-map's walls are movers at rest", "they are walls"),
+    load("polyline", polyline, "1,000 bullets inside a polyline of 65,536 vertices", "1,024 vertices"),
+    load("concave", concave::<false>, "two concave outlines of 1,000 vertices rub", "100 vertices"),
+    load("concave-turning", concave::<true>, "they rub while one turns", "100 vertices"),
+    load("turning-bullets", |on, seed| turning("bullets", on, seed), "all of bullets turn", "none turns"),
+    load(
+        "turning-crossfire",
+        |on, seed| turning("crossfire", on, seed),
+        "all of crossfire turn",
+        "none turns",
+    ),
+    load("rays", rays, "10,000 rays of 1,000 units a step, in crossfire", "no rays"),
+    load("sizes", sizes, "2,000 movers and 1,000 walls of sizes from 1 to 10,000", "all of size 16"),
+];
+
+/// A scene's arena with nothing in it, not even its four walls.
+fn empty(seed: u64) -> Scene {
+    Scene { walls: Vec::new(), movers: Vec::new(), ..Scene::named("bullets", seed) }
+}
+
+fn walk(loaded: bool, seed: u64) -> App {
+    let mut rng = Rng(seed);
+    let scene = Scene { walls: Vec::new(), ..Scene::named("bullets", seed) };
+    if !loaded {
+        return bare(&scene).app;
+    }
+    let mut app = ours(&empty(seed)).app;
+    app.world_mut().spawn_batch(scene.movers.iter().map(|mover| {
+        let mut movement = QuantizedMovement::new(Directions::eight(), 120.0);
+        movement.go_to(WorldPos(mover.at + mover.velocity));
+        (placed(mover.at), FaceTarget::point(WorldPos(rng.within(scene.half))), movement)
+    }));
+    app
+}
+
+fn churn(loaded: bool, seed: u64) -> App {
+    const REPLACED: usize = 2_000;
+    let scene = Scene::named("bullets", seed);
+    let InBevy { mut app, movers } = if loaded { ours(&scene) } else { bare(&scene) };
+    let collider = engines::collider(&scene, &scene.movers[0]);
+    let (mut oldest_first, mut muzzles) =
+        (VecDeque::from(movers), scene.movers.into_iter().map(|m| moving(&m)).cycle());
+    app.add_systems(Update, move |mut commands: Commands| {
+        for bullet in oldest_first.drain(..REPLACED) {
+            commands.entity(bullet).despawn();
+        }
+        oldest_first.extend(muzzles.by_ref().take(REPLACED).map(|bullet| match loaded {
+            true => commands.spawn((bullet, collider.clone())).id(),
+            false => commands.spawn(bullet).id(),
+        }));
+    });
+    app
+}
+
+fn wall_edit(loaded: bool, seed: u64) -> App {
+    let scene = Scene::named("big-map", seed);
+    let (mut app, mut rng, mut newest) = (ours(&scene).app, Rng(seed), None);
+    app.add_systems(Update, move |mut commands: Commands| match newest.take() {
+        Some(wall) => commands.entity(wall).despawn(),
+        None if loaded => {
+            let wall = Wall { outline: rectangle(8.0, 8.0), at: rng.within(scene.half) };
+            newest = Some(commands.spawn(engines::wall(&wall)).id());
+        }
+        None => {}
+    });
+    app
+}
+
+fn idle(loaded: bool, seed: u64) -> App {
+    let mut scene = Scene::named("big-map", seed);
+    let resting = scene.walls.split_off(scene.walls.len() - 10_000);
+    let mut app = ours(&scene).app;
+    for wall in &resting {
+        let mut entity = app.world_mut().spawn(engines::wall(wall));
+        if loaded {
+            entity.insert(Velocity(Vec2::ZERO));
+        }
+    }
+    app
+}
+
+/// A closed curve whose radius swings by `swing`, `waves` times on the way round.
+fn wavy(vertices: usize, radius: f32, swing: f32, waves: usize) -> impl Iterator<Item = Vec2> {
+    (0..vertices).map(move |i| {
+        let angle = i as f32 * TAU / vertices as f32;
+        Vec2::from_angle(angle) * (radius + swing * ops::cos(angle * waves as f32))
+    })
+}
+
+fn polyline(loaded: bool, seed: u64) -> App {
+    let mut rng = Rng(seed);
+    let form = Form::Polygon(rectangle(4.0, 1.0));
+    let bullet = |_| Mover { form: form.clone(), at: rng.within(2_500.0), velocity: rng.bullet_velocity() };
+    let mut app = ours(&Scene { movers: (0..1_000).map(bullet).collect(), ..empty(seed) }).app;
+    let mut cave: Vec<_> = wavy(if loaded { 65_535 } else { 1_023 }, 4_000.0, 400.0, 40).collect();
+    cave.push(cave[0]);
+    app.world_mut().spawn(SweptCollider::new(Shape::polyline(cave).expect("it is within the limit")));
+    app
+}
+
+/// One gear is pressed on another and dragged round it.
+fn concave<const TURNING: bool>(loaded: bool, seed: u64) -> App {
+    let vertices = if loaded { 1_000 } else { 100 };
+    let gear = SweptCollider::new(polygon(&wavy(vertices, 400.0, 20.0, 25).collect::<Vec<_>>()));
+    let mut app = ours(&empty(seed)).app;
+    app.world_mut().spawn(gear.clone());
+    app.world_mut().spawn((gear, placed(Vec2::X * 850.0), Velocity(Vec2::ZERO)));
+    app.add_systems(Update, |mut gears: Query<(&mut Transform, &mut Velocity)>| {
+        for (mut transform, mut velocity) in &mut gears {
+            let outward = transform.translation.xy().normalize();
+            velocity.0 = outward.perp() * 600.0 - outward * 200.0;
+            if TURNING {
+                transform.rotate_z(DT);
+            }
+        }
+    });
+    app
+}
+
+fn turning(scene: &'static str, loaded: bool, seed: u64) -> App {
+    let mut app = ours(&Scene::named(scene, seed)).app;
+    if loaded {
+        app.add_systems(Update, |mut movers: Query<&mut Transform, With<Velocity>>| {
+            let turn = Quat::from_rotation_z(TAU * DT);
+            for mut transform in &mut movers {
+                transform.rotation = (turn * transform.rotation).normalize();
+            }
+        });
+    }
+    app
+}
+
+fn rays(loaded: bool, seed: u64) -> App {
+    let (scene, mut rng) = (Scene::named("crossfire", seed), Rng(seed));
+    let mut app = ours(&scene).app;
+    let ray = |_| (WorldPos(rng.within(scene.half)), Rot2::radians(rng.range(0.0, TAU)) * Dir2::X);
+    let rays: Vec<_> = (0..if loaded { 10_000 } else { 0 }).map(ray).collect();
+    app.add_systems(Update, move |query: SweptQuery| {
+        let filter = CastFilter::default();
+        for &(origin, direction) in &rays {
+            black_box(query.cast_ray(origin, direction, 1_000.0, &filter));
+        }
+    });
+    app
+}
+
+/// A few are huge and most are small. None starts inside another.
+fn sizes(loaded: bool, seed: u64) -> App {
+    const HALF: f32 = 30_000.0;
+    let (mut rng, mut discs) = (Rng(seed), Vec::<(Vec2, f32)>::new());
+    for rank in 0..3_000 {
+        let size = if loaded { 10_000.0 / ops::powf(rank as f32 + 1.0, 1.15) } else { 16.0 };
+        let radius = size / 2.0;
+        let is_clear = |at: &Vec2| discs.iter().all(|disc| disc.0.distance(*at) > disc.1 + radius);
+        let at = std::iter::repeat_with(|| rng.within(HALF)).find(is_clear).expect("the search is endless");
+        discs.push((at, radius));
+    }
+    let mut scene = Scene { mutual: true, ..empty(seed) };
+    for (rank, (at, radius)) in discs.into_iter().enumerate() {
+        let outline = regular(6, radius, rng.range(0.0, TAU));
+        if rank % 3 == 1 {
+            scene.walls.push(Wall { outline, at });
+        } else {
+            scene.movers.push(Mover { form: Form::Polygon(outline), at, velocity: rng.bullet_velocity() });
+        }
+    }
+    ours(&scene).app
+}

@@ -1,0 +1,43 @@
+//! Runs the crate's benchmarks beside other engines, which take turns so that noise falls on all alike.
+//!
+//! ```sh
+//! cargo run --release --all-features                       # everything
+//! ENGINES=ours,bare,box2d cargo run --release -- bullets   # one row
+//! ```
+
+#[cfg(feature = "avian")]
+mod avian;
+mod box2d;
+#[cfg(feature = "rapier")]
+mod rapier;
+
+#[path = "../../benches/speed"]
+mod speed {
+    pub mod engines;
+    pub mod judge;
+    pub mod loads;
+    pub mod measure;
+    pub mod pairs;
+    pub mod scene;
+    #[path = "../../tests/cases/scorer.rs"]
+    pub mod scorer;
+    pub mod suite;
+    pub mod targets;
+}
+
+fn main() -> std::process::ExitCode {
+    let peers = [
+        box2d::ONE_WORKER,
+        box2d::TWO_WORKERS,
+        #[cfg(feature = "rapier")]
+        rapier::RAPIER,
+        #[cfg(feature = "avian")]
+        avian::AVIAN,
+    ];
+    let sweepers = [
+        box2d::SHAPE_CAST,
+        #[cfg(feature = "rapier")]
+        rapier::PARRY,
+    ];
+    speed::suite::run(&peers, &sweepers)
+}

@@ -1,0 +1,16 @@
+//! The rules of collision, one small scene each.
+
+mod bad_input;
+mod changes;
+mod contacts;
+mod crowds;
+mod hierarchy;
+mod overlap;
+mod pushing;
+mod queries;
+mod responses;
+mod seams;
+mod sensors;
+mod stepping;
+mod time_order;
+mod turning;

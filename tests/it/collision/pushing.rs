@@ -1,0 +1,177 @@
+//! Doors and crushers.
+
+use bevy::prelude::*;
+use bevy_topdown::prelude::{Response::*, *};
+
+use crate::stage::*;
+
+fn piston(s: &mut Stage, x: i32) -> Entity {
+    s.put((x, 0), rect(4, 100).with_response(Push))
+}
+
+fn idle(s: &mut Stage, x: i32) -> Entity {
+    s.launch((x, 0), (0, 0), rect(8, 8))
+}
+
+#[test]
+fn closing_wall_shoves_a_box_and_crushes_it_once() {
+    for (by, steps) in [(3, 30), (500, 3)] {
+        both_ways(|s| {
+            let (piston, victim, wall) = (piston(s, 0), idle(s, 20), s.wall(50));
+            s.drive(piston, (by, 0), steps);
+            s.assert_at(victim, (46, 0));
+            s.assert_at(piston, (40, 0));
+            assert_eq!((s.crushed.clone(), s.met(victim)), (vec![victim], vec![piston, wall]));
+        });
+    }
+}
+
+#[test]
+fn shove_lasts_for_its_step_only() {
+    for response in [Slide, Stop] {
+        both_ways(|s| {
+            let piston = piston(s, 0);
+            let victim = s.launch((20, 0), (0, 0), circle(4).with_response(response));
+            s.drive(piston, (30, 0), 1);
+            s.steps(3);
+            s.assert_at(piston, (30, 0));
+            s.assert_at(victim, (36, 0));
+            assert_eq!((s.velocity(victim), s.crushed.len()), (Vec2::ZERO, 0));
+        });
+    }
+}
+
+#[test]
+fn shoved_slider_keeps_walking_along_the_pusher() {
+    everywhere(|s| {
+        let (piston, walker) = (piston(s, 0), s.launch((6, 0), (-120, 120), rect(8, 8)));
+        s.drive(piston, (5, 0), 6);
+        s.assert_at(walker, (36, 12));
+        s.assert_velocity(walker, (-120, 120));
+        assert_eq!(s.met(walker), [piston]);
+    });
+}
+
+#[test]
+fn pusher_shoves_the_movers_behind_those_that_it_meets() {
+    both_ways(|s| {
+        let (piston, row) = (piston(s, 0), [10, 20, 28, 50, 60].map(|x| idle(s, x)));
+        s.steps(3);
+        s.drive(piston, (100, 0), 1);
+        s.assert_at(piston, (100, 0));
+        for pair in row.windows(2) {
+            s.assert_at(pair[1], s.at(pair[0]) + Vec2::X * 8.0);
+        }
+        s.assert_at(row[0], (106, 0));
+        assert!(s.crushed.is_empty());
+    });
+}
+
+#[test]
+fn pusher_is_not_slowed_by_a_long_row() {
+    here_and_there(|s| {
+        let piston = piston(s, 0);
+        let row: Vec<_> = (0..50).map(|i| idle(s, 6 + 8 * i)).collect();
+        s.drive(piston, (4, 0), 5);
+        s.assert_at(piston, (20, 0));
+        assert_near(s.at(row[49]), (418, 0), 2.5);
+    });
+}
+
+#[test]
+fn row_that_is_pinned_against_a_wall_blocks_the_pusher() {
+    both_ways(|s| {
+        let (piston, row, _wall) = (piston(s, 0), [10, 20, 30].map(|x| idle(s, x)), s.wall(60));
+        s.drive(piston, (20, 0), 6);
+        s.assert_at(row[2], (56, 0));
+        s.assert_at(row[1], s.at(row[2]) - Vec2::X * 8.0);
+        s.assert_at(row[0], s.at(row[1]) - Vec2::X * 8.0);
+        s.assert_at(piston, s.at(row[0]) - Vec2::X * 6.0);
+        assert!(!s.crushed.is_empty() && s.crushed.iter().all(|victim| row.contains(victim)));
+        assert!(row.iter().all(|member| s.crushed.iter().filter(|&victim| victim == member).count() <= 1));
+    });
+}
+
+#[test]
+fn body_between_two_pushers_blocks_both() {
+    both_ways(|s| {
+        let (left, victim, right) = (piston(s, -20), idle(s, 0), piston(s, 20));
+        for _ in 0..5 {
+            s.move_by(left, (7, 0));
+            s.move_by(right, (-7, 0));
+            s.step();
+        }
+        s.assert_at(victim, (0, 0));
+        s.assert_at(left, (-6, 0));
+        s.assert_at(right, (6, 0));
+        assert_eq!(s.crushed, [victim]);
+    });
+}
+
+#[test]
+fn wall_or_another_pusher_blocks_a_pusher_and_nobody_is_crushed() {
+    both_ways(|s| {
+        let (piston, other, _wall) = (piston(s, 0), piston(s, 30), s.wall(-30));
+        s.set_velocity(other, (0, 0));
+        s.drive(piston, (100, 0), 2);
+        s.assert_at(piston, (26, 0));
+        s.assert_at(other, (30, 0));
+        s.drive(piston, (-100, 0), 2);
+        s.assert_at(piston, (-28, 0));
+        assert!(s.crushed.is_empty());
+    });
+}
+
+#[test]
+fn body_is_crushed_again_after_it_was_let_go() {
+    both_ways(|s| {
+        let (piston, victim, _wall) = (piston(s, 0), idle(s, 20), s.wall(30));
+        for by in [10, -10, 10] {
+            s.drive(piston, (by, 0), 4);
+        }
+        s.drive(piston, (10, 0), 4);
+        assert_eq!(s.crushed, [victim; 2]);
+    });
+}
+
+#[test]
+fn crushed_is_an_entity_event_too() {
+    let s = &mut Stage::default();
+    let (piston, victim, _wall) = (piston(s, 0), idle(s, 20), s.wall(30));
+    s.entity(victim)
+        .observe(|crushed: On<Crushed>, mut commands: Commands| commands.entity(crushed.entity).despawn());
+    s.drive(piston, (10, 0), 6);
+    assert!(s.app.world().get_entity(victim).is_err());
+    s.assert_at(piston, (28, 0));
+}
+
+#[test]
+fn nothing_is_squeezed_through_a_thin_wall() {
+    for victim in solids().into_iter().chain([point(), segment((0, -3), (0, 3))]) {
+        for response in [Slide, Stop, Bounce(1.0)] {
+            here_and_there(|s| {
+                let piston = piston(s, 0);
+                s.put((50, 0), segment((0, -200), (0, 200)));
+                let victim = s.launch((20, 0), (0, 0), victim.clone().with_response(response));
+                for _ in 0..20 {
+                    s.drive(piston, (1_000, 0), 1);
+                    let between = s.at(piston).x + 2.0 - s.slack()..50.0 + s.slack();
+                    assert!(between.contains(&s.at(victim).x), "{} left {between:?}", s.at(victim));
+                }
+            });
+        }
+    }
+}
+
+#[test]
+fn body_with_a_way_out_slides_along_the_wall_uncrushed() {
+    both_ways(|s| {
+        s.put((0, 0), segment((0, -40), (200, 160)));
+        let piston = s.put((0, 60), segment((0, -70), (0, 70)).with_response(Push).with_layers(2, 2));
+        let victim = s.launch((10, 0), (0, 0), rect(8, 8).with_layers(3, 3));
+        s.drive(piston, (10, 0), 6);
+        s.assert_at(piston, (60, 60));
+        s.assert_at(victim, (64, 32));
+        assert!(s.crushed.is_empty());
+    });
+}

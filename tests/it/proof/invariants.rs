@@ -1,0 +1,235 @@
+//! What holds after each step of a random world. The stage checks the messages, and this the poses.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use bevy::{math::DVec2, platform::collections::HashMap, prelude::*};
+use bevy_topdown::{Contacts, prelude::*};
+
+use super::arena::{Arena, HALF, REACH};
+use crate::{
+    dice::{Dice, ensure, for_seeds},
+    figure::Figure,
+    stage::{DT, TOLERANCE},
+};
+
+/// A collider at one moment.
+struct Sighting {
+    entity: Entity,
+    body: Entity,
+    collider: SweptCollider,
+    is_fence: bool,
+    /// The velocity of its body, if that has one.
+    velocity: Option<Vec2>,
+    at: DVec2,
+    angle: f64,
+    figure: Figure,
+}
+
+impl Sighting {
+    fn all(arena: &Arena) -> Vec<Self> {
+        let world = arena.stage.app.world();
+        let pose = |entity| {
+            let Transform { translation, rotation, .. } = world.get(entity).unwrap();
+            (translation.xy().as_dvec2(), 2.0 * f64::from(rotation.z).atan2(rotation.w.into()))
+        };
+        let sight = |&entity: &Entity| {
+            let (mut at, mut angle) = pose(entity);
+            if let Some((parent_at, parent_angle)) = arena.parent(entity).map(pose) {
+                (at, angle) = (parent_at + DVec2::from_angle(parent_angle).rotate(at), parent_angle + angle);
+            }
+            let (body, collider) =
+                (arena.parent(entity).unwrap_or(entity), world.get::<SweptCollider>(entity).unwrap());
+            let (velocity, figure) =
+                (world.get::<Velocity>(body).map(|v| v.0), Figure::new(collider.shape(), at, angle));
+            let is_fence = arena.fences.contains(&entity);
+            Self { entity, body, collider: collider.clone(), is_fence, velocity, at, angle, figure }
+        };
+        arena.fences.iter().chain(&arena.members).map(sight).collect()
+    }
+
+    fn meets(&self, other: &Self) -> bool {
+        let accepts = |a: &Self, b: &Self| a.collider.meets().intersects(b.collider.member());
+        self.body != other.body && accepts(self, other) && accepts(other, self)
+    }
+
+    fn blocks(&self, other: &Self) -> bool {
+        let passes = |a: &Self, b: &Self| a.collider.passes().intersects(b.collider.member());
+        self.meets(other) && !passes(self, other) && !passes(other, self)
+    }
+
+    /// Exact where the two are close.
+    fn gap(&self, other: &Self) -> f64 {
+        let at_least = self.at.distance(other.at) - f64::from(2.0 * REACH);
+        if at_least > 1.0 && !self.is_fence && !other.is_fence {
+            at_least
+        } else {
+            self.figure.gap(&other.figure)
+        }
+    }
+
+    /// One of its vertices, in the arena's own coordinates.
+    fn anchor(&self, arena: &Arena) -> Vec2 {
+        let vertex = DVec2::from_angle(self.angle).rotate(self.collider.shape().vertices()[0].as_dvec2());
+        let place = arena.stage.place;
+        place.offset_to_scene((self.at + vertex - place.origin.as_dvec2()).as_vec2())
+    }
+
+    fn describe(&self, after: &Self) -> String {
+        let Self { entity, body, collider, velocity, at, angle, .. } = self;
+        let (shape, response, by, turn) =
+            (collider.shape(), collider.response(), after.at - at, after.angle - angle);
+        format!(
+            "\n    {entity} of {body}: {response:?} {shape:?} at {at:.3} {angle:.4}, {velocity:?}, went {by:.3} {turn:.4}"
+        )
+    }
+}
+
+struct Inspector {
+    arena: Arena,
+    /// For each solid member that was last put down inside a room, the sign of x in that room.
+    rooms: HashMap<Entity, f32>,
+}
+
+impl Inspector {
+    fn step(&mut self, dice: &mut Dice) -> Result<(), String> {
+        self.arena.disturb(dice);
+        let mut before = Sighting::all(&self.arena);
+        self.assign_rooms(&before);
+        self.arena.stir(dice);
+        let ordered = Sighting::all(&self.arena);
+        before.iter_mut().zip(&ordered).for_each(|(sighting, ordered)| sighting.velocity = ordered.velocity);
+        let contacts_before = self.arena.stage.app.world().resource::<Contacts>().clone();
+
+        let stage = &mut self.arena.stage;
+        stage.forget();
+        catch_unwind(AssertUnwindSafe(|| stage.step())).map_err(|_| "the step panicked, as printed above")?;
+        let spent: Vec<_> = stage.hits.iter().filter(|hit| hit.is_last).map(|hit| hit.entity).collect();
+
+        let after = Sighting::all(&self.arena);
+        let live: Vec<_> = (0..after.len()).filter(|&i| !spent.contains(&after[i].entity)).collect();
+        // Whether nothing but its own velocity acted on a collider, so that its way is known.
+        let went_straight: Vec<_> = (0..after.len())
+            .map(|i| {
+                let (from, body) = (&before[i], before[i].body);
+                let goal = from.at + (from.velocity.unwrap_or_default() * DT).as_dvec2();
+                let is_held = |other: &Sighting| {
+                    let hits = &self.arena.stage.hits;
+                    before.iter().filter(|part| part.body == body && part.blocks(other)).any(|part| {
+                        contacts_before.between(part.entity, other.entity)
+                            || hits.iter().any(|hit| (hit.entity, hit.other) == (part.entity, other.entity))
+                    })
+                };
+                (ordered[i].at, ordered[i].angle) == (from.at, from.angle)
+                    && after[i].at.distance(goal) < 0.02
+                    && !before.iter().any(is_held)
+            })
+            .collect();
+        for (rank, &i) in live.iter().enumerate() {
+            let describe = |i: usize| before[i].describe(&after[i]);
+            self.check_one(&after[i]).map_err(|fault| fault + &describe(i))?;
+            for &j in live[..rank].iter().filter(|&&j| after[i].meets(&after[j])) {
+                let (from, to) = ([&before[i], &before[j]], [&after[i], &after[j]]);
+                let is_new = !contacts_before.between(after[i].entity, after[j].entity);
+                let checked = self.check_pair(from, to).and_then(|()| {
+                    match went_straight[i] && went_straight[j] && is_new {
+                        true => self.check_way(from, to),
+                        false => Ok(()),
+                    }
+                });
+                checked.map_err(|fault| fault + &describe(i) + &describe(j))?;
+            }
+        }
+        spent.into_iter().for_each(|bullet| self.arena.despawn(bullet));
+        Ok(())
+    }
+
+    fn slack(&self) -> f64 {
+        self.arena.stage.slack().into()
+    }
+
+    fn assign_rooms(&mut self, sightings: &[Sighting]) {
+        let (fences, members) = sightings.split_at(2);
+        let is_disturbed =
+            |s: &&Sighting| [s.entity, s.body].iter().any(|entity| self.arena.disturbed.contains(entity));
+        for member in members.iter().filter(is_disturbed) {
+            let anchor = member.anchor(&self.arena);
+            let is_clear = fences.iter().all(|fence| member.blocks(fence) && member.gap(fence) > 0.0);
+            match is_clear && anchor.abs().max_element() < HALF {
+                true => self.rooms.insert(member.entity, anchor.x.signum()),
+                false => self.rooms.remove(&member.entity),
+            };
+        }
+    }
+
+    fn check_one(&self, now: &Sighting) -> Result<(), String> {
+        let is_finite =
+            now.at.is_finite() && now.angle.is_finite() && now.velocity.is_none_or(Vec2::is_finite);
+        ensure!(is_finite, "a number is not finite");
+        if let Some(side) = self.rooms.get(&now.entity) {
+            let anchor = now.anchor(&self.arena);
+            let outside = (anchor.abs().max_element() - HALF).max(-side * anchor.x);
+            ensure!(f64::from(outside) <= self.slack(), "it is {outside} outside its room");
+        }
+        Ok(())
+    }
+
+    fn check_pair(&self, from: [&Sighting; 2], [a, b]: [&Sighting; 2]) -> Result<(), String> {
+        let (gap, slack) = (a.gap(b), self.slack());
+        let touches = self.arena.stage.app.world().resource::<Contacts>().between(a.entity, b.entity);
+        ensure!(!touches || gap <= slack + f64::from(TOLERANCE), "still in contact, {gap} apart");
+        if gap >= -slack {
+            return Ok(());
+        }
+        ensure!(touches || !must_report(a, b), "{} deep with no contact", -gap);
+        if a.blocks(b) {
+            let gap_before = from[0].gap(from[1]);
+            // Where one is concave, a deep overlap has no depth that can be compared.
+            let deepest = match gap_before >= -slack {
+                true => slack,
+                false if a.figure.is_convex() && b.figure.is_convex() => slack - gap_before,
+                false => f64::MAX,
+            };
+            ensure!(-gap <= deepest, "sank from a gap of {gap_before} to {gap}");
+        }
+        Ok(())
+    }
+
+    /// Checks that two colliders that went straight did not cross unreported.
+    fn check_way(&self, from: [&Sighting; 2], to: [&Sighting; 2]) -> Result<(), String> {
+        let pair = (to[0].entity, to[1].entity);
+        if !must_report(to[0], to[1])
+            || self.arena.stage.hits.iter().any(|hit| (hit.entity, hit.other) == pair)
+        {
+            return Ok(());
+        }
+        let travel = (to[0].at - from[0].at).distance(to[1].at - from[1].at);
+        let mut time = from[0].gap(from[1]).max(0.0) / travel;
+        while time < 1.0 {
+            let [a, b] = [0, 1]
+                .map(|i| Figure::new(to[i].collider.shape(), from[i].at.lerp(to[i].at, time), to[i].angle));
+            let gap = a.gap(&b);
+            ensure!(gap >= -self.slack() - 0.02, "they crossed unreported, {} deep at {time}", -gap);
+            time += (gap + 4.0 * self.slack()) / travel;
+        }
+        Ok(())
+    }
+}
+
+/// Two solid walls are left alone.
+fn must_report(a: &Sighting, b: &Sighting) -> bool {
+    [a, b].iter().any(|side| side.velocity.is_some() || side.collider.is_sensor())
+}
+
+/// Each world is 3,000 body-steps.
+#[test]
+fn random_worlds_keep_every_promise() {
+    for_seeds(40, |dice| {
+        let mut inspector = Inspector { arena: Arena::new(dice), rooms: HashMap::new() };
+        (0..100).try_for_each(|step| {
+            inspector.step(dice).map_err(|fault| {
+                let Arena { stage, rules, .. } = &inspector.arena;
+                format!("step {step}, {}, {rules:?}: {fault}", stage.place)
+            })
+        })
+    });
+}
