@@ -129,7 +129,7 @@ impl Stage {
 
     fn spawn(&mut self, transform: Transform, prop: impl Prop) -> Entity {
         self.has_newcomers = true;
-        let mut entity = self.app.world_mut().spawn(transform);
+        let mut entity = self.app.world_mut().spawn((transform, GlobalTransform::from(transform)));
         if let Some(mut collider) = prop.collider() {
             collider.set_shape(self.place.shape(collider.shape()));
             entity.insert(collider);

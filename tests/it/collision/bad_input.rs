@@ -67,9 +67,10 @@ fn bad_parent_gives_one_warning() {
     for (what, spoil) in SPOILS.into_iter().take(7).enumerate() {
         let s = &mut Stage::default();
         let parent = s.put((5, 7), Pivot);
-        let child = s.attach(parent, (0, 0), rect(8, 8));
+        s.attach(parent, (0, 0), rect(8, 8));
+        s.attach(parent, (9, 0), rect(8, 8));
         s.step();
-        assert_one_warning(s, child, what, |s| spoil(s, parent));
+        assert_one_warning(s, parent, what, |s| spoil(s, parent));
     }
 }
 

@@ -206,7 +206,8 @@ fn lifting_the_hit_limit_revives_a_spent_bullet() {
     let s = &mut Stage::default();
     let (left, right) = (s.wall(-20), s.wall(20));
     let bullet = s.put((0, 0), circle(1).with_hit_limit(1));
-    s.drive(bullet, (100, 0), 2);
+    s.drive(bullet, (100, 0), 1);
+    s.step();
     s.collider(bullet).set_hit_limit(None);
     s.drive(bullet, (-100, 0), 1);
     assert_eq!(s.met(bullet), [right, left]);

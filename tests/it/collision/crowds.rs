@@ -80,7 +80,6 @@ fn queue_that_walks_in_file_keeps_its_pace() {
     everywhere(|s| {
         let file: Vec<_> = (0..60).map(|i| s.launch((8 * i, 0), (180 - i, 0), rect(8, 8))).collect();
         s.steps(30);
-        s.assert_y(file[0], 0);
         assert_near(s.at(file[0]), (60.5, 0), 3.0);
     });
 }

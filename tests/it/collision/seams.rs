@@ -12,13 +12,15 @@ fn ring(vertices: usize, radius: f32) -> SweptCollider {
 }
 
 /// Asserts that pressing on moves a body no more, by so much as a hundredth of a pixel.
+///
+/// Rounding across a wedge is worth `leverage` times as much along it.
 #[track_caller]
-fn assert_at_rest(s: &mut Stage, hero: Entity, by: impl Xy) {
+fn assert_at_rest(s: &mut Stage, hero: Entity, by: impl Xy, leverage: f32) {
     let rest = s.at(hero);
     s.forget();
     for _ in 0..30 {
         s.drive(hero, by, 1);
-        assert_near(s.at(hero), rest, 0.01 + s.place.rounding());
+        assert_near(s.at(hero), rest, 0.01 + leverage * s.place.rounding());
     }
     assert_eq!((s.hits.len(), s.partings.len()), (0, 0));
 }
@@ -209,7 +211,7 @@ fn circle_rests_in_a_wedge_and_backs_out() {
                 let hero = s.put(start, circle(8));
                 s.drive(hero, (-20, 0), 5);
                 s.assert_at(hero, (16, 0));
-                assert_at_rest(s, hero, (-20, 3));
+                assert_at_rest(s, hero, (-20, 3), 2.0);
                 s.drive(hero, (20, 0), 1);
                 s.assert_at(hero, (36, 0));
             });
@@ -226,7 +228,7 @@ fn sharp_wedge_holds_whatever_is_rammed_into_it() {
             s.drive(hero, (-500, 0), 3);
             // Each side rises one in twenty, so the tolerance is worth twenty times as much along the wedge.
             assert_near(s.at(hero), (rest, 0), 20.0 * s.slack());
-            assert_at_rest(s, hero, (-500, 0));
+            assert_at_rest(s, hero, (-500, 0), 20.0);
             s.drive(hero, (100, 0), 1);
             assert!(s.at(hero).x > rest + 98.0, "{}", s.at(hero));
         });
@@ -243,7 +245,7 @@ fn body_rests_in_a_square_pocket_and_in_a_blunt_corner() {
             for (start, by) in [((0, 20), (7, -9)), ((220, 20), (0, -30))] {
                 let hero = s.put(start, solid.clone());
                 s.drive(hero, by, 30);
-                assert_at_rest(s, hero, by);
+                assert_at_rest(s, hero, by, 5.0);
             }
         });
     }

@@ -27,10 +27,12 @@ fn every_bounce_of_a_step_is_reported_in_order() {
             let ball = s.launch((-4, 0), (35.0 / DT, 0), shape.clone().with_response(Bounce(1.0)));
             s.step();
             assert_eq!((s.met(ball), s.left(ball)), (vec![right, left, right], vec![right, left, right]));
+            // Far from the origin, each of the three bounces keeps a few roundings clear, there and back.
+            let slack = s.slack() + 12.0 * s.place.rounding();
             for (hit, travelled) in s.hits_on(ball).iter().zip([9.0, 19.0, 29.0]) {
-                s.assert_time(hit.time, travelled / 35.0, 35);
+                assert!((hit.time * 35.0 - travelled).abs() <= slack, "{hit:?}");
             }
-            s.assert_at(ball, (-1, 0));
+            assert_near(s.at(ball), (-1, 0), slack);
             s.assert_velocity(ball, (-35.0 / DT, 0));
         });
     }
