@@ -7,6 +7,8 @@ mod arena;
 mod determinism;
 mod invariants;
 mod memory;
+mod moment;
 mod own_process;
 mod replay;
 mod saving;
+mod worlds;

@@ -207,15 +207,19 @@ impl Stage {
         }
         // A write before a collider's first step would only change where it starts.
         if self.has_newcomers && !orders.is_empty() {
-            self.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
-            self.update();
-            self.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(DT)));
+            self.step_in_no_time();
         }
         for (entity, by) in orders {
             let by = self.place.offset(by).extend(0.0);
             self.transform(entity).translation += by;
         }
         self.update();
+    }
+
+    pub fn step_in_no_time(&mut self) {
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+        self.update();
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(DT)));
     }
 
     pub fn steps(&mut self, count: usize) {

@@ -12,7 +12,7 @@ pub const REACH: f32 = 14.0;
 const POPULATION: usize = 30;
 
 /// Which troubles a world has. Most have only some, so that a fault shows in a simple one.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Rules {
     turning: bool,
     pushing: bool,
@@ -32,13 +32,18 @@ pub struct Arena {
 }
 
 impl Arena {
-    pub fn new(dice: &mut Dice) -> Self {
-        let far = dice.pick(&[0.0, 0.0, 8_000.0, 100_000.0]);
-        let rotation = if dice.one_in(3) { Rot2::IDENTITY } else { Rot2::radians(dice.angle()) };
-        let mut stage = Stage::new(Place { origin: dice.direction() * far, rotation, unit: 1.0 });
+    pub fn empty(place: Place) -> Self {
+        let mut stage = Stage::new(place);
         let corners = [(-HALF, -HALF), (HALF, -HALF), (HALF, HALF), (-HALF, HALF), (-HALF, -HALF)];
         let fences =
             [polyline(corners), segment((0, -HALF), (0, HALF))].map(|fence| stage.put((0, 0), fence));
+        Self { stage, rules: default(), fences, members: Vec::new(), disturbed: Vec::new() }
+    }
+
+    pub fn random(dice: &mut Dice) -> Self {
+        let far = dice.pick(&[0.0, 0.0, 8_000.0, 100_000.0]);
+        let rotation = if dice.one_in(3) { Rot2::IDENTITY } else { Rot2::radians(dice.angle()) };
+        let place = Place { origin: dice.direction() * far, rotation, unit: 1.0 };
         let rules = Rules {
             turning: dice.one_in(2),
             pushing: dice.one_in(2),
@@ -47,7 +52,7 @@ impl Arena {
             compounds: dice.one_in(2),
             top_speed: dice.pick(&[100.0, 600.0, 600.0, 5_000.0]),
         };
-        Self { stage, rules, fences, members: Vec::new(), disturbed: Vec::new() }
+        Self { rules, ..Self::empty(place) }
     }
 
     fn shape(&self, dice: &mut Dice) -> Shape {
@@ -79,10 +84,17 @@ impl Arena {
         self.stage.app.world().entity(member).contains::<C>()
     }
 
-    pub fn despawn(&mut self, member: Entity) {
+    fn despawn(&mut self, member: Entity) {
         let world = self.stage.app.world_mut();
         _ = world.try_despawn(member);
         self.members.retain(|&member| world.get_entity(member).is_ok());
+    }
+
+    /// Despawns what has used up its hit limit in the last step.
+    pub fn despawn_the_spent(&mut self) {
+        for hit in self.stage.hits.clone().iter().filter(|hit| hit.is_last) {
+            self.despawn(hit.entity);
+        }
     }
 
     fn spawn(&mut self, dice: &mut Dice) {

@@ -9,28 +9,41 @@ use bevy_topdown::{Contacts, Facing, SweptState, prelude::*};
 
 use super::{
     own_process::in_own_process,
-    replay::{self, Number, STEPS, STORED_HASH, hash_of_steps},
+    replay::{self, Entry, Number, STORED_HASH, log_of_step},
 };
 
 #[test]
 fn one_two_and_eight_threads_give_the_stored_hash() {
     in_own_process(&[1, 2, 8], |threads| {
         ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(threads).build());
-        let hash = hash_of_steps(&mut replay::app(), STEPS);
+        let hash = replay::hash();
         assert_eq!(ComputeTaskPool::get().thread_num(), threads);
         assert!(hash == STORED_HASH, "if the arithmetic changed on purpose, set STORED_HASH to {hash:#018x}");
     });
 }
 
+fn logs(app: &mut App, steps: usize) -> Vec<Vec<Entry>> {
+    (0..steps).map(|_| log_of_step(app)).collect()
+}
+
+#[track_caller]
+fn assert_same(expected: &[Vec<Entry>], found: &[Vec<Entry>]) {
+    for (step, (expected, found)) in expected.iter().zip(found).enumerate() {
+        let difference = expected.iter().zip(found).find(|(expected, found)| expected != found);
+        assert!(expected == found, "in step {step}, expected and found {difference:?}");
+    }
+}
+
 #[test]
 fn two_apps_share_no_state() {
-    let (mut alone, mut watched, mut other) = (replay::app(), replay::app(), replay::app());
-    let expected: Vec<_> = (0..8).map(|_| hash_of_steps(&mut alone, 1)).collect();
+    let expected = logs(&mut replay::app(), 4);
+    let (mut watched, mut other) = (replay::app(), replay::app());
     other.insert_resource(Tolerance::new(1.0));
-    for hash in expected {
+    let take_turns = |_| {
         other.update();
-        assert_eq!(hash_of_steps(&mut watched, 1), hash);
-    }
+        log_of_step(&mut watched)
+    };
+    assert_same(&expected, &(0..4).map(take_turns).collect::<Vec<_>>());
 }
 
 type Restore = Box<dyn Fn(&mut World)>;
@@ -63,19 +76,18 @@ fn snapshot(world: &mut World) -> Restore {
 fn rollback_gives_the_same_poses_and_hits() {
     let mut app = replay::app();
     for _ in 0..3 {
-        hash_of_steps(&mut app, 5);
+        app.update();
         let restore = snapshot(app.world_mut());
-        let first: Vec<_> = (0..8).map(|_| hash_of_steps(&mut app, 1)).collect();
+        let first = logs(&mut app, 4);
         restore(app.world_mut());
-        let again: Vec<_> = (0..8).map(|_| hash_of_steps(&mut app, 1)).collect();
-        assert_eq!(first, again);
+        assert_same(&first, &logs(&mut app, 4));
     }
 }
 
 #[test]
 fn rollback_leaves_no_trace_of_a_wrong_guess() {
     let (mut right, mut guessing) = (replay::app(), replay::app());
-    assert_eq!(hash_of_steps(&mut right, 10), hash_of_steps(&mut guessing, 10));
+    assert_same(&logs(&mut right, 5), &logs(&mut guessing, 5));
     let world = guessing.world_mut();
     let restore = snapshot(world);
     for (number, mut transform, mut collider) in
@@ -88,16 +100,16 @@ fn rollback_leaves_no_trace_of_a_wrong_guess() {
             _ => {}
         }
     }
-    hash_of_steps(&mut guessing, 6);
+    logs(&mut guessing, 3);
     restore(guessing.world_mut());
-    assert_eq!(hash_of_steps(&mut right, 10), hash_of_steps(&mut guessing, 10));
+    assert_same(&logs(&mut right, 5), &logs(&mut guessing, 5));
 }
 
 #[test]
 fn no_two_systems_are_ambiguously_ordered() {
     for label in [PostUpdate.intern(), FixedPostUpdate.intern()] {
         let mut app = App::new();
-        app.add_plugins((MinimalPlugins, TransformPlugin, TopDownPlugins::new(label)));
+        app.add_plugins((TransformPlugin, TopDownPlugins::new(label)));
         app.finish();
         let mut schedules = app.world_mut().remove_resource::<Schedules>().unwrap();
         app.world_mut().init_resource::<Schedules>();

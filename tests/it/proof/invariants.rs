@@ -7,7 +7,7 @@ use bevy_topdown::{Contacts, prelude::*};
 
 use super::arena::{Arena, HALF, REACH};
 use crate::{
-    dice::{Dice, ensure, for_seeds},
+    dice::ensure,
     figure::Figure,
     stage::{DT, TOLERANCE},
 };
@@ -77,32 +77,36 @@ impl Sighting {
     fn describe(&self, after: &Self) -> String {
         let Self { entity, body, collider, velocity, at, angle, .. } = self;
         let (shape, response, by, turn) =
-            (collider.shape(), collider.response(), after.at - at, after.angle - angle);
+            (collider.shape().kind(), collider.response(), after.at - at, after.angle - angle);
         format!(
             "\n    {entity} of {body}: {response:?} {shape:?} at {at:.3} {angle:.4}, {velocity:?}, went {by:.3} {turn:.4}"
         )
     }
 }
 
-struct Inspector {
-    arena: Arena,
+pub struct Inspector {
+    pub arena: Arena,
     /// For each solid member that was last put down inside a room, the sign of x in that room.
     rooms: HashMap<Entity, f32>,
 }
 
 impl Inspector {
-    fn step(&mut self, dice: &mut Dice) -> Result<(), String> {
-        self.arena.disturb(dice);
+    pub fn new(arena: Arena) -> Self {
+        Self { arena, rooms: HashMap::new() }
+    }
+
+    /// Takes a step with the motions that `order` gives. A fault names its kind before a colon.
+    pub fn step(&mut self, order: impl FnOnce(&mut Arena)) -> Result<(), String> {
         let mut before = Sighting::all(&self.arena);
         self.assign_rooms(&before);
-        self.arena.stir(dice);
+        order(&mut self.arena);
         let ordered = Sighting::all(&self.arena);
         before.iter_mut().zip(&ordered).for_each(|(sighting, ordered)| sighting.velocity = ordered.velocity);
         let contacts_before = self.arena.stage.app.world().resource::<Contacts>().clone();
 
         let stage = &mut self.arena.stage;
         stage.forget();
-        catch_unwind(AssertUnwindSafe(|| stage.step())).map_err(|_| "the step panicked, as printed above")?;
+        catch_unwind(AssertUnwindSafe(|| stage.step())).map_err(|_| "panicked: see above")?;
         let spent: Vec<_> = stage.hits.iter().filter(|hit| hit.is_last).map(|hit| hit.entity).collect();
 
         let after = Sighting::all(&self.arena);
@@ -139,7 +143,7 @@ impl Inspector {
                 checked.map_err(|fault| fault + &describe(i) + &describe(j))?;
             }
         }
-        spent.into_iter().for_each(|bullet| self.arena.despawn(bullet));
+        self.arena.despawn_the_spent();
         Ok(())
     }
 
@@ -164,11 +168,11 @@ impl Inspector {
     fn check_one(&self, now: &Sighting) -> Result<(), String> {
         let is_finite =
             now.at.is_finite() && now.angle.is_finite() && now.velocity.is_none_or(Vec2::is_finite);
-        ensure!(is_finite, "a number is not finite");
+        ensure!(is_finite, "not finite:");
         if let Some(side) = self.rooms.get(&now.entity) {
             let anchor = now.anchor(&self.arena);
             let outside = (anchor.abs().max_element() - HALF).max(-side * anchor.x);
-            ensure!(f64::from(outside) <= self.slack(), "it is {outside} outside its room");
+            ensure!(f64::from(outside) <= self.slack(), "escaped: {outside} out of its room");
         }
         Ok(())
     }
@@ -176,11 +180,11 @@ impl Inspector {
     fn check_pair(&self, from: [&Sighting; 2], [a, b]: [&Sighting; 2]) -> Result<(), String> {
         let (gap, slack) = (a.gap(b), self.slack());
         let touches = self.arena.stage.app.world().resource::<Contacts>().between(a.entity, b.entity);
-        ensure!(!touches || gap <= slack + f64::from(TOLERANCE), "still in contact, {gap} apart");
+        ensure!(!touches || gap <= slack + f64::from(TOLERANCE), "not parted: {gap} apart");
         if gap >= -slack {
             return Ok(());
         }
-        ensure!(touches || !must_report(a, b), "{} deep with no contact", -gap);
+        ensure!(touches || !must_report(a, b), "not hit: {} deep", -gap);
         if a.blocks(b) {
             let gap_before = from[0].gap(from[1]);
             // Where one is concave, a deep overlap has no depth that can be compared.
@@ -189,7 +193,8 @@ impl Inspector {
                 false if a.figure.is_convex() && b.figure.is_convex() => slack - gap_before,
                 false => f64::MAX,
             };
-            ensure!(-gap <= deepest, "sank from a gap of {gap_before} to {gap}");
+            let kind = if gap_before >= -slack { "sank" } else { "went deeper" };
+            ensure!(-gap <= deepest, "{kind}: from a gap of {gap_before} to {gap}");
         }
         Ok(())
     }
@@ -208,7 +213,7 @@ impl Inspector {
             let [a, b] = [0, 1]
                 .map(|i| Figure::new(to[i].collider.shape(), from[i].at.lerp(to[i].at, time), to[i].angle));
             let gap = a.gap(&b);
-            ensure!(gap >= -self.slack() - 0.02, "they crossed unreported, {} deep at {time}", -gap);
+            ensure!(gap >= -self.slack() - 0.02, "crossed: {} deep at {time}", -gap);
             time += (gap + 4.0 * self.slack()) / travel;
         }
         Ok(())
@@ -218,18 +223,4 @@ impl Inspector {
 /// Two solid walls are left alone.
 fn must_report(a: &Sighting, b: &Sighting) -> bool {
     [a, b].iter().any(|side| side.velocity.is_some() || side.collider.is_sensor())
-}
-
-/// Each world is 3,000 body-steps.
-#[test]
-fn random_worlds_keep_every_promise() {
-    for_seeds(40, |dice| {
-        let mut inspector = Inspector { arena: Arena::new(dice), rooms: HashMap::new() };
-        (0..100).try_for_each(|step| {
-            inspector.step(dice).map_err(|fault| {
-                let Arena { stage, rules, .. } = &inspector.arena;
-                format!("step {step}, {}, {rules:?}: {fault}", stage.place)
-            })
-        })
-    });
 }

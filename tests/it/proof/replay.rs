@@ -1,20 +1,19 @@
 //! One busy world that uses every feature of a step, and a hash of all that happens in it.
 
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_topdown::prelude::{Response::*, *};
 
 use crate::dice::Dice;
 
-/// What [`hash_of_steps`] gives for [`STEPS`] steps of a new [`app`], on every platform.
+/// What [`hash`] gives, on every platform.
 ///
 /// It needs Bevy's `libm` feature, and changes whenever a step's arithmetic does.
 pub const STORED_HASH: u64 = 0;
-pub const STEPS: usize = 60;
 
-/// Stands for an entity in the hash: ids depend on what else the app has spawned.
-#[derive(Component)]
+/// Stands for an entity in the log: ids depend on what else the app has spawned.
+#[derive(Component, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Number(pub u32);
 
 #[derive(Component)]
@@ -81,41 +80,47 @@ fn chase(mut chasers: Query<(&Transform, &mut Velocity), With<Chasing>>) {
     }
 }
 
-/// Takes steps, and hashes every pose, velocity and message of each, in order.
-pub fn hash_of_steps(app: &mut App, steps: usize) -> u64 {
-    let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
-    let mut mix = |numbers: &[f32]| {
-        hash = numbers
-            .iter()
-            .fold(hash, |hash, n| (hash ^ u64::from(n.to_bits())).wrapping_mul(0x100_0000_01b3));
-    };
-    let world = app.world_mut();
-    let mut entities: Vec<_> =
-        world.query::<(Entity, &Number)>().iter(world).map(|(e, n)| (n.0, e)).collect();
-    entities.sort();
-    let mut hits = world.resource::<Messages<Hit>>().get_cursor_current();
-    let mut partings = world.resource::<Messages<Parted>>().get_cursor_current();
-    let mut crushes = world.resource::<Messages<Crushed>>().get_cursor_current();
-    for _ in 0..steps {
-        app.update();
-        let world = app.world();
-        let number = |entity| world.get::<Number>(entity).unwrap().0 as f32;
-        for &(_, entity) in &entities {
-            let transform = world.get::<Transform>(entity).unwrap();
-            mix(&transform.translation.to_array());
-            mix(&transform.rotation.to_array());
-            mix(&world.get::<Velocity>(entity).map_or([0.0; 2], |velocity| velocity.to_array()));
-        }
-        for hit in hits.read(world.resource()) {
-            mix(&[number(hit.entity), number(hit.other), hit.time]);
-            [hit.point.0, *hit.normal, hit.relative_velocity]
-                .iter()
-                .for_each(|vector| mix(&vector.to_array()));
-        }
-        for parted in partings.read(world.resource()) {
-            mix(&[number(parted.entity), number(parted.other), parted.time]);
-        }
-        crushes.read(world.resource()).for_each(|crushed| mix(&[number(crushed.entity)]));
+/// One pose, velocity or message: what it is, and its numbers' bits. Entities go by their [`Number`].
+#[derive(PartialEq)]
+pub struct Entry(&'static str, Vec<u32>);
+
+impl fmt::Debug for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {:?}", self.0, self.1.iter().copied().map(f32::from_bits).collect::<Vec<_>>())
     }
-    hash
+}
+
+/// Takes a step, and lists its messages in order and then every pose and velocity.
+pub fn log_of_step(app: &mut App) -> Vec<Entry> {
+    let mut hits = app.world().resource::<Messages<Hit>>().get_cursor_current();
+    let mut partings = app.world().resource::<Messages<Parted>>().get_cursor_current();
+    let mut crushes = app.world().resource::<Messages<Crushed>>().get_cursor_current();
+    app.update();
+    let mut bodies = app.world_mut().query::<(&Number, &Transform, Option<&Velocity>)>();
+    let (world, mut log) = (app.world(), Vec::new());
+    let number = |entity| world.get::<Number>(entity).unwrap().0 as f32;
+    let mut note =
+        |what, numbers: &[f32]| log.push(Entry(what, numbers.iter().map(|n| n.to_bits()).collect()));
+    for hit in hits.read(world.resource()) {
+        let [p, n, v] = [hit.point.0, *hit.normal, hit.relative_velocity];
+        note("hit", &[number(hit.entity), number(hit.other), hit.time, p.x, p.y, n.x, n.y, v.x, v.y]);
+    }
+    for parted in partings.read(world.resource()) {
+        note("parted", &[number(parted.entity), number(parted.other), parted.time]);
+    }
+    for crushed in crushes.read(world.resource()) {
+        note("crushed", &[number(crushed.entity)]);
+    }
+    for (number, transform, velocity) in bodies.iter(world).sort::<&Number>() {
+        let (at, turn, v) = (transform.translation, transform.rotation, velocity.map_or(Vec2::ZERO, |v| v.0));
+        note("body", &[number.0 as f32, at.x, at.y, turn.z, turn.w, v.x, v.y]);
+    }
+    log
+}
+
+/// FNV-1a over the logs of a new app's first steps.
+pub fn hash() -> u64 {
+    let mut app = app();
+    let words = (0..40).flat_map(|_| log_of_step(&mut app)).flat_map(|entry| entry.1);
+    words.fold(0xcbf2_9ce4_8422_2325, |hash, word| (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3))
 }

@@ -1,0 +1,37 @@
+//! Random worlds, and the single steps in which they once found a fault.
+
+use super::{arena::Arena, invariants::Inspector, moment::Moment};
+use crate::dice::for_seeds;
+
+/// Each world is 3,000 body-steps. With `TOPDOWN_SEED` set, a fault is cut down to a finding.
+#[test]
+fn random_worlds_keep_every_promise() {
+    for_seeds(40, |dice| {
+        let mut inspector = Inspector::new(Arena::random(dice));
+        (0..100).try_for_each(|step| {
+            let mut moment = None;
+            inspector.arena.disturb(dice);
+            let checked =
+                inspector.step(|arena| moment = Some(Moment::record(arena, |arena| arena.stir(dice))));
+            checked.map_err(|fault| {
+                let finding =
+                    moment.filter(|_| std::env::var("TOPDOWN_SEED").is_ok()).and_then(|m| m.reduced(&fault));
+                let finding = finding.map_or(String::new(), |finding| finding.to_ron());
+                format!("{fault}\n    in step {step} of {:?}\n{finding}", inspector.arena.rules)
+            })
+        })
+    });
+}
+
+/// A test for each file of that name in `tests/cases/findings`.
+macro_rules! findings {
+    ($($name:ident,)*) => {$(
+        #[test]
+        fn $name() {
+            let text = include_str!(concat!("../../cases/findings/", stringify!($name), ".ron"));
+            ron::from_str::<Moment>(text).unwrap().play().unwrap_or_else(|fault| panic!("{fault}"));
+        }
+    )*};
+}
+
+findings! {}
