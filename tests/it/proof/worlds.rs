@@ -34,6 +34,7 @@ macro_rules! findings {
     )*};
 }
 
+findings! {
     two_turning_sliders_do_not_sink_into_each_other,
     slider_that_turns_between_two_movers_sinks_into_neither,
     turning_pusher_does_not_sink_into_what_it_shoves,
@@ -42,4 +43,4 @@ macro_rules! findings {
     turn_goes_no_deeper_into_a_wall,
     turn_does_not_deepen_a_shallow_overlap,
     easing_from_two_movers_deepens_neither_overlap,
-findings! {}
+}
