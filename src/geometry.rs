@@ -21,6 +21,7 @@ mod outline;
 mod polar;
 mod rounded;
 mod shape;
+mod trace;
 mod turning;
 
 pub(crate) use directions::HYSTERESIS;
@@ -31,3 +32,4 @@ pub use outline::ShapeError;
 pub use polar::Polar;
 pub(crate) use polar::{angle_of, direction_of};
 pub use shape::{Shape, ShapeKind};
+pub use trace::{TraceError, trace_outline};

@@ -1,6 +1,12 @@
 //! Facing, quantized movement and swept collisions for top-down 2D games.
 
 pub mod geometry;
+#[cfg(feature = "gizmos")]
+pub mod gizmos;
+#[cfg(feature = "panel")]
+pub mod panel;
+#[cfg(feature = "presets")]
+pub mod presets;
 
 mod collision;
 mod cursor;
@@ -13,6 +19,8 @@ mod smoothing;
 mod space;
 mod teleport;
 mod tolerance;
+#[cfg(feature = "sprite")]
+mod trace_image;
 mod velocity;
 mod warnings;
 
@@ -38,6 +46,8 @@ pub use smoothing::{Smoothed, SmoothingPlugin, SmoothingSystems};
 pub use space::{LocalPos, ScreenOffset, ScreenPos, WorldPos};
 pub use teleport::Teleport;
 pub use tolerance::Tolerance;
+#[cfg(feature = "sprite")]
+pub use trace_image::trace_image;
 pub use velocity::Velocity;
 
 /// What most games use. No name here is in Bevy's or Avian's prelude.

@@ -37,6 +37,12 @@ impl Tolerance {
         self.0
     }
 
+    /// The length of a pixel, for a game that set this by [`for_pixels_per_unit`](Self::for_pixels_per_unit).
+    #[cfg(feature = "gizmos")]
+    pub(crate) fn pixel(self) -> f32 {
+        self.0 / Self::IN_PIXELS
+    }
+
     /// The length at a place in the world.
     #[inline]
     pub(crate) fn at(self, world_point: Vec2) -> f32 {

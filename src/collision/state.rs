@@ -31,6 +31,14 @@ pub struct SweptState {
 }
 
 impl SweptState {
+    /// Where it is in the world.
+    #[cfg(feature = "gizmos")]
+    pub(crate) fn position(&self) -> Option<Vec2> {
+        let in_parent =
+            |point, joint: &Joint| crate::pose::planar(&joint.transform()).transform_point2(point);
+        Some(self.above.iter().fold(self.own?.translation, in_parent))
+    }
+
     /// Level 0 is the collider, and 1 its parent.
     pub(super) fn joint(&self, level: usize) -> Option<Joint> {
         if level == 0 { self.own } else { self.above.get(level - 1).copied() }

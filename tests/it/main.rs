@@ -3,8 +3,13 @@
 mod collision;
 mod dice;
 mod figure;
+mod full_app;
+mod gizmos;
 mod observe;
+mod panel;
+mod presets;
 mod proof;
 mod stage;
 mod sweep;
+mod trace;
 mod xy;

@@ -1,0 +1,146 @@
+//! An egui panel that tunes the running game, and saves the result as presets.
+//!
+//! Add [`TuningPanelPlugin`] after Bevy's plugins. F1 hides the panel and shows it again.
+
+mod camera;
+mod clock;
+mod collider;
+mod directions;
+mod editor;
+mod entities;
+mod facing;
+mod files;
+mod history;
+mod hits;
+mod input;
+mod movement;
+mod overlay;
+mod pick;
+mod sprite;
+mod subject;
+mod timing;
+mod vertices;
+mod view;
+mod widgets;
+mod window;
+
+use bevy::{diagnostic::DiagnosticsStore, prelude::*};
+use bevy_egui::{EguiPlugin, EguiPrimaryContextPass};
+
+use self::subject::Subject;
+use crate::{
+    gizmos::{TopDownGizmos, TopDownGizmosPlugin},
+    presets::{Preset, PresetPlugin},
+};
+
+/// Shows the tuning panel in egui's primary context.
+///
+/// It adds [`EguiPlugin`], [`PresetPlugin`] and [`TopDownGizmosPlugin`] unless the app has them, so add your own
+/// before it. Gizmos that it adds start switched off.
+#[derive(Clone, Debug)]
+pub struct TuningPanelPlugin {
+    is_open: bool,
+    toggle_key: KeyCode,
+}
+
+impl TuningPanelPlugin {
+    /// Starts with the panel hidden.
+    #[must_use]
+    pub fn hidden(self) -> Self {
+        Self { is_open: false, ..self }
+    }
+
+    /// The key that hides and shows the panel. F1 unless said.
+    #[must_use]
+    pub fn with_toggle_key(self, toggle_key: KeyCode) -> Self {
+        Self { toggle_key, ..self }
+    }
+}
+
+impl Default for TuningPanelPlugin {
+    fn default() -> Self {
+        Self { is_open: true, toggle_key: KeyCode::F1 }
+    }
+}
+
+impl Plugin for TuningPanelPlugin {
+    fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<EguiPlugin>() {
+            app.add_plugins(EguiPlugin::default());
+        }
+        if !app.is_plugin_added::<PresetPlugin>() {
+            app.add_plugins(PresetPlugin);
+        }
+        if !app.is_plugin_added::<TopDownGizmosPlugin>() {
+            if !app.world().contains_resource::<TopDownGizmos>() {
+                app.insert_resource(TopDownGizmos::NONE);
+            }
+            app.add_plugins(TopDownGizmosPlugin);
+        }
+        let Self { is_open, toggle_key } = *self;
+        app.insert_resource(TuningPanel {
+            is_open,
+            toggle_key: Some(toggle_key),
+            has_pointer: false,
+            subject: None,
+        })
+        .init_resource::<DiagnosticsStore>()
+        .init_resource::<window::PanelState>()
+        .add_plugins((camera::plugin, clock::plugin, hits::plugin, input::plugin))
+        .add_systems(EguiPrimaryContextPass, window::show);
+    }
+}
+
+/// Opens the panel, closes it, and chooses what it edits.
+#[derive(Resource, Debug)]
+pub struct TuningPanel {
+    is_open: bool,
+    toggle_key: Option<KeyCode>,
+    has_pointer: bool,
+    subject: Option<Subject>,
+}
+
+impl TuningPanel {
+    /// Whether the panel is shown.
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    /// Shows or hides the panel.
+    pub fn set_open(&mut self, is_open: bool) {
+        self.is_open = is_open;
+    }
+
+    /// The key that hides and shows the panel.
+    pub fn toggle_key(&self) -> Option<KeyCode> {
+        self.toggle_key
+    }
+
+    /// Changes that key. With none, only [`set_open`](Self::set_open) does it.
+    pub fn set_toggle_key(&mut self, key: Option<KeyCode>) {
+        self.toggle_key = key;
+    }
+
+    /// The entity being edited, if it is an entity and not a preset.
+    pub fn selected(&self) -> Option<Entity> {
+        self.subject.as_ref()?.entity()
+    }
+
+    /// Edits one entity.
+    pub fn select(&mut self, entity: Entity) {
+        self.subject = Some(Subject::Entity(entity));
+    }
+
+    /// Edits a preset, and so every entity bound to it.
+    pub fn select_preset(&mut self, preset: Handle<Preset>) {
+        self.subject = Some(Subject::Preset(preset));
+    }
+
+    /// Whether the pointer is over the panel, or holds one of its controls.
+    ///
+    /// `ButtonInput` and `Touches` never show a press on the panel. This is for input that a game reads in
+    /// another way, such as `WindowEvent`s.
+    pub fn has_pointer(&self) -> bool {
+        self.has_pointer
+    }
+}

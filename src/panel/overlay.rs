@@ -1,0 +1,164 @@
+//! What the panel draws over the game, and the tools that take clicks there.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Align2, Color32, CursorIcon, LayerId, Order, Painter, Response, Sense, Stroke};
+
+use super::{
+    TuningPanel,
+    editor::Editor,
+    pick,
+    subject::Subject,
+    view::{View, first_camera},
+    widgets::ACCENT,
+};
+use crate::{SweptCollider, WorldPointer, gizmos::outline, presets::FromPreset};
+
+/// How far from a collider a click may land, in points.
+const PICK_REACH: f32 = 6.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tool {
+    Pick,
+    Vertices,
+}
+
+#[derive(Default)]
+pub(super) struct Overlay {
+    tool: Option<Tool>,
+    /// Whether the tool paused the game, and so should start it again.
+    has_paused: bool,
+    camera: Option<Entity>,
+    /// The last preset that needed an entity to stand for it, and that entity.
+    stand_in: Option<(AssetId<crate::presets::Preset>, Entity)>,
+}
+
+impl Overlay {
+    pub fn tool(&self) -> Option<Tool> {
+        self.tool
+    }
+
+    /// Editing vertices pauses the game: those of a hero who faces the cursor would turn away from it.
+    pub fn set_tool(&mut self, tool: Option<Tool>, world: &mut World) {
+        if core::mem::replace(&mut self.tool, tool) == tool {
+            return;
+        }
+        let mut time = world.resource_mut::<Time<Virtual>>();
+        if core::mem::take(&mut self.has_paused) {
+            time.unpause();
+        }
+        if tool == Some(Tool::Vertices) && !time.is_paused() {
+            time.pause();
+            self.has_paused = true;
+        }
+    }
+
+    /// The entity itself, or one that is bound to the preset.
+    pub fn stand_in(&mut self, world: &mut World) -> Option<Entity> {
+        let preset = match world.resource::<TuningPanel>().subject.as_ref()? {
+            Subject::Entity(entity) => return Some(*entity),
+            Subject::Preset(handle) => handle.id(),
+        };
+        self.stand_in =
+            self.stand_in.filter(|&(id, entity)| id == preset && world.get_entity(entity).is_ok());
+        if self.stand_in.is_none() {
+            let mut bound = world.query::<(Entity, &FromPreset)>();
+            self.stand_in =
+                bound.iter(world).find(|(_, to)| to.id() == preset).map(|(entity, _)| (preset, entity));
+        }
+        self.stand_in.map(|(_, entity)| entity)
+    }
+
+    /// Returns the layer that takes clicks, while a tool is in use.
+    pub fn show(&mut self, ctx: &egui::Context, world: &mut World, editor: &mut Editor) -> Option<LayerId> {
+        let camera = self.choose_camera(ctx, world)?;
+        let id = egui::Id::new("bevy_topdown overlay");
+        let layer = LayerId::new(Order::Background, id);
+        let Some(tool) = self.tool else {
+            mark_selected(&ctx.layer_painter(layer), world, camera);
+            return None;
+        };
+        let screen = ctx.content_rect();
+        egui::Area::new(id).order(layer.order).fixed_pos(screen.min).show(ctx, |ui| {
+            let (response, painter) = ui.allocate_painter(screen.size(), Sense::CLICK | Sense::DRAG);
+            let goes_on = match tool {
+                Tool::Pick => pick_entity(&response, &painter, world, camera),
+                Tool::Vertices => self.edit_vertices(&response, &painter, world, camera, editor),
+            };
+            if goes_on.is_none() || ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+                self.set_tool(None, world);
+            }
+        });
+        Some(layer)
+    }
+
+    /// The camera under the pointer, kept through a drag.
+    fn choose_camera(&mut self, ctx: &egui::Context, world: &mut World) -> Option<Entity> {
+        let hovered = world.get_resource::<WorldPointer>().and_then(WorldPointer::camera);
+        let hovered = hovered.filter(|_| self.tool.is_some() && !ctx.input(|input| input.pointer.any_down()));
+        let kept =
+            self.camera.filter(|&camera| world.get::<Camera>(camera).is_some_and(|camera| camera.is_active));
+        self.camera = hovered.or(kept).or_else(|| first_camera(world));
+        self.camera
+    }
+
+    /// `None` once there are no vertices to edit.
+    fn edit_vertices(
+        &mut self,
+        response: &Response,
+        painter: &Painter,
+        world: &mut World,
+        camera: Entity,
+        editor: &mut Editor,
+    ) -> Option<()> {
+        let stand_in = self.stand_in(world);
+        let subject = world.resource::<TuningPanel>().subject.clone()?;
+        let mut settings = subject.read(world)?;
+        let shape = &mut settings.collider.as_mut()?.shape;
+        editor.draft.follow(shape)?;
+
+        // A preset that nothing is bound to is edited in the middle of the view.
+        let middle = GlobalTransform::from_translation(
+            world.get::<GlobalTransform>(camera)?.translation().with_z(0.0),
+        );
+        let pose = stand_in.and_then(|entity| world.get(entity)).copied().unwrap_or(middle);
+        let view = View::new(&response.ctx, world, camera)?.of(pose);
+        editor.draft.edit_in_world(response, painter, view, shape);
+        hint(painter, editor.draft.hint());
+        editor.commit(&response.ctx, world, &subject, settings);
+        Some(())
+    }
+}
+
+/// `None` once an entity is picked.
+fn pick_entity(response: &Response, painter: &Painter, world: &mut World, camera: Entity) -> Option<()> {
+    hint(painter, "Click an entity. Esc cancels.");
+    if response.hovered() {
+        response.ctx.set_cursor_icon(CursorIcon::Crosshair);
+    }
+    let is_released = response.clicked() || response.drag_stopped();
+    let Some(click) = response.interact_pointer_pos().filter(|_| is_released) else { return Some(()) };
+    let view = View::new(&response.ctx, world, camera)?;
+    let point = view.to_world(click)?;
+    let reach = point.distance(view.to_world(click + egui::Vec2::X * PICK_REACH)?);
+    let Some(entity) = pick::entity_at(world, point, reach) else { return Some(()) };
+    world.resource_mut::<TuningPanel>().select(entity);
+    None
+}
+
+fn mark_selected(painter: &Painter, world: &World, camera: Entity) -> Option<()> {
+    let entity = world.get_entity(world.resource::<TuningPanel>().selected()?).ok()?;
+    let view = View::new(painter.ctx(), world, camera)?.of(*entity.get()?);
+    let stroke = Stroke::new(1.5, ACCENT);
+    painter.circle_stroke(view.to_screen(Vec2::ZERO)?, 3.0, stroke);
+    let points = outline(entity.get::<SweptCollider>()?.shape()).filter_map(|point| view.to_screen(point));
+    painter.line(points.collect(), stroke);
+    Some(())
+}
+
+fn hint(painter: &Painter, text: &str) {
+    let text = painter.layout_no_wrap(text.to_owned(), egui::FontId::proportional(14.0), Color32::WHITE);
+    let place =
+        Align2::CENTER_TOP.anchor_size(painter.clip_rect().center_top() + egui::vec2(0.0, 16.0), text.size());
+    painter.rect_filled(place.expand(6.0), 4.0, Color32::from_black_alpha(210));
+    painter.galley(place.min, text, Color32::WHITE);
+}

@@ -1,0 +1,122 @@
+//! The panel's frame: time and gizmos at the top, then tabs.
+
+use bevy::prelude::*;
+use bevy_egui::{
+    EguiContext, PrimaryEguiContext,
+    egui::{self, Align2, Ui},
+};
+
+use super::{
+    TuningPanel, clock, editor::Editor, entities::EntityList, files, hits, input::Claim, overlay::Overlay,
+    timing, widgets::toggle,
+};
+use crate::gizmos::TopDownGizmos;
+
+const WIDTH: f32 = 310.0;
+const MARGIN: f32 = 8.0;
+
+/// Everything that the panel remembers. It is not in egui's memory, so it outlives the camera.
+#[derive(Resource, Default)]
+pub(super) struct PanelState {
+    tab: Tab,
+    entities: EntityList,
+    editor: Editor,
+    overlay: Overlay,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Entities,
+    Presets,
+    Hits,
+    Timing,
+}
+
+pub(super) fn show(world: &mut World) {
+    let mut primary = world.query_filtered::<&mut EguiContext, With<PrimaryEguiContext>>();
+    let Ok(ctx) = primary.single_mut(world).map(|mut context| context.get_mut().clone()) else { return };
+    world.resource_scope(|world, mut state: Mut<PanelState>| {
+        let layers = state.show(&ctx, world);
+        let mut claim = world.resource_mut::<Claim>();
+        claim.layers = layers;
+        claim.note_focus(&ctx);
+    });
+}
+
+impl PanelState {
+    /// Returns the layers that take input.
+    fn show(&mut self, ctx: &egui::Context, world: &mut World) -> Vec<egui::LayerId> {
+        let TuningPanel { is_open, toggle_key, .. } = *world.resource();
+        if !is_open {
+            self.overlay.set_tool(None, world);
+            return Vec::new();
+        }
+        let title = toggle_key.map_or("Tuning".to_owned(), |key| format!("Tuning  ({key:?} hides)"));
+        let screen = ctx.content_rect();
+        let window = egui::Window::new(egui::RichText::new(title).size(14.0))
+            .id(egui::Id::new("bevy_topdown panel"))
+            .pivot(Align2::RIGHT_TOP)
+            .default_pos(screen.right_top() + egui::vec2(-MARGIN, MARGIN))
+            .default_size([WIDTH, 200.0])
+            .resizable(false)
+            .show(ctx, |ui| self.contents(ui, world));
+        let overlay = self.overlay.show(ctx, world, &mut self.editor);
+        window.map(|window| window.response.layer_id).into_iter().chain(overlay).collect()
+    }
+
+    fn contents(&mut self, ui: &mut Ui, world: &mut World) {
+        ui.set_width(WIDTH);
+        ui.style_mut().interaction.selectable_labels = false;
+        ui.spacing_mut().item_spacing = egui::vec2(6.0, 4.0);
+        let visuals = ui.visuals_mut();
+        visuals.widgets.noninteractive.fg_stroke.color = visuals.widgets.inactive.fg_stroke.color;
+        visuals.collapsing_header_frame = true;
+        clock::show(ui, world);
+        show_gizmo_switches(ui, world);
+        ui.separator();
+        self.show_tabs(ui);
+        match self.tab {
+            Tab::Entities => self.entities.show(ui, world, &mut self.overlay),
+            Tab::Presets => files::show_list(ui, world),
+            Tab::Hits => return hits::show(ui, world),
+            Tab::Timing => return timing::show(ui, world),
+        }
+        ui.separator();
+        self.editor.show(ui, world, &mut self.overlay);
+    }
+
+    fn show_tabs(&mut self, ui: &mut Ui) {
+        let tabs = [
+            (Tab::Entities, "Entities"),
+            (Tab::Presets, "Presets"),
+            (Tab::Hits, "Hits"),
+            (Tab::Timing, "Timing"),
+        ];
+        ui.columns(tabs.len(), |columns| {
+            for (ui, (tab, name)) in columns.iter_mut().zip(tabs) {
+                if ui.vertical_centered_justified(|ui| toggle(ui, self.tab == tab, name)).inner.clicked() {
+                    self.tab = tab;
+                }
+            }
+        });
+    }
+}
+
+fn show_gizmo_switches(ui: &mut Ui, world: &mut World) {
+    let mut shown = *world.resource::<TopDownGizmos>();
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.weak("Draw");
+        for (is_on, name, tip) in [
+            (&mut shown.outlines, "outlines", "The shape of every collider."),
+            (&mut shown.paths, "paths", "The way that each body went in the last steps."),
+            (&mut shown.impacts, "impacts", "The point and the normal of each hit."),
+            (&mut shown.facing, "facing", "Where each entity faces: green once it is on target."),
+            (&mut shown.legs, "legs", "The legs still to walk to a destination."),
+        ] {
+            *is_on ^= toggle(ui, *is_on, name).on_hover_text(tip).clicked();
+        }
+    });
+    world.resource_mut::<TopDownGizmos>().set_if_neq(shown);
+}

@@ -1,0 +1,78 @@
+use bevy::prelude::*;
+use bevy_topdown::{gizmos::TopDownGizmos, panel::TuningPanelPlugin, prelude::*};
+
+use super::driver::Driver;
+
+#[test]
+fn pause_step_and_slow_motion_work_in_either_schedule() {
+    for plugins in [TopDownPlugins::default(), TopDownPlugins::new(FixedPostUpdate)] {
+        let mut driver = Driver::with(&std::env::temp_dir().join("no assets"), |app| {
+            app.add_plugins((plugins, TuningPanelPlugin::default()))
+                .insert_resource(Time::<Fixed>::from_hz(100.0));
+        });
+        driver.click("Pause");
+        let entity = driver.spawn((Velocity(Vec2::X * 100.0), FaceTarget::direction(Vec2::Y)));
+        let x = |driver: &Driver| driver.get::<Transform>(entity).translation.x;
+        driver.enter("Resume", "0.5");
+        assert_eq!(x(&driver), 0.0);
+
+        driver.click("Step");
+        driver.click("Step");
+        assert!((x(&driver) - 2.0).abs() < 1e-4 && driver.is_paused(), "{}", x(&driver));
+        assert!(driver.get::<Facing>(entity).is_on_target());
+
+        driver.click("Resume");
+        let start = x(&driver);
+        driver.frames(10);
+        assert!((x(&driver) - start - 10.0).abs() < 1e-3, "{}", x(&driver) - start);
+    }
+}
+
+#[test]
+fn log_names_both_sides_of_a_hit_once_even_if_one_is_despawned() {
+    let mut driver = Driver::new();
+    driver.click("Hits");
+    driver.spawn((
+        Name::new("Wall"),
+        SweptCollider::new(Shape::circle(5.0)),
+        Transform::from_xyz(20.0, 0.0, 0.0),
+    ));
+    let bullet =
+        driver.spawn((Name::new("Bullet"), SweptCollider::new(Shape::point()), Velocity(Vec2::X * 5000.0)));
+    driver.app.world_mut().entity_mut(bullet).observe(|hit: On<Hit>, mut commands: Commands| {
+        commands.entity(hit.entity).despawn();
+    });
+    driver.frames(3);
+    let lines: Vec<_> =
+        driver.controls().into_iter().map(|line| line.text).filter(|line| line.contains(" hit ")).collect();
+    assert!(
+        lines.len() == 1 && ["Wall", "Bullet", "5000/s"].iter().all(|part| lines[0].contains(part)),
+        "{lines:?}"
+    );
+    driver.click("Clear");
+    assert!(driver.shows("No hits yet"));
+}
+
+#[test]
+fn timing_shows_the_diagnostics_of_the_step() {
+    let mut driver = Driver::new();
+    for y in [0.0, 10.0, 20.0] {
+        driver.spawn((
+            SweptCollider::new(Shape::point()),
+            Velocity(Vec2::X),
+            Transform::from_xyz(0.0, y, 0.0),
+        ));
+    }
+    driver.click("Timing");
+    assert!(driver.shows("Bodies: 3") && driver.shows("Impacts: 0") && driver.shows(" ms"));
+}
+
+#[test]
+fn gizmos_start_off_and_are_switched_one_by_one() {
+    let mut driver = Driver::new();
+    for name in ["outlines", "paths", "impacts", "facing", "legs"] {
+        assert_ne!(*driver.app.world().resource::<TopDownGizmos>(), TopDownGizmos::ALL);
+        driver.click(name);
+    }
+    assert_eq!(*driver.app.world().resource::<TopDownGizmos>(), TopDownGizmos::ALL);
+}
