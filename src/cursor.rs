@@ -6,6 +6,8 @@ mod camera;
 mod devices;
 #[cfg(feature = "egui")]
 mod egui;
+#[cfg(feature = "ui")]
+mod ui;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
@@ -81,7 +83,6 @@ pub struct WorldPointer {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(not(feature = "pointer"), expect(dead_code))]
 struct Sight {
     position: WorldPos,
     camera: Entity,

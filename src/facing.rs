@@ -3,6 +3,7 @@
 mod aim;
 mod lead;
 mod readout;
+mod sight;
 #[cfg(feature = "sprite")]
 mod sprite;
 mod target;

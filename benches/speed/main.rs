@@ -10,6 +10,7 @@ mod pairs;
 mod scene;
 #[path = "../../tests/cases/scorer.rs"]
 mod scorer;
+mod snaps;
 mod suite;
 mod targets;
 

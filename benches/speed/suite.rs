@@ -46,7 +46,7 @@ pub fn run(peers: &[Contender], sweepers: &[Sweeper]) -> ExitCode {
     // Cargo passes `--bench`.
     let asked: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let names: Vec<_> =
-        scene::NAMES.into_iter().chain(["pairs"]).chain(LOADS.map(|load| load.name)).collect();
+        scene::NAMES.into_iter().chain(["pairs", "snaps"]).chain(LOADS.map(|load| load.name)).collect();
     if let Some(word) = asked.iter().find(|w| !names.iter().chain(&["scenes", "loads"]).any(|name| name == w))
     {
         eprintln!("No row is named {word}. The rows: {}.\n{USAGE}", names.join(", "));
@@ -70,6 +70,9 @@ pub fn run(peers: &[Contender], sweepers: &[Sweeper]) -> ExitCode {
                 added_ms_in_bullets = Some(figures.added_ms());
             }
         }
+    }
+    if is_asked("snaps", "snaps") {
+        super::snaps::run();
     }
     if is_asked("pairs", "pairs") {
         all_right &= pairs::run(&sweepers, repeats);

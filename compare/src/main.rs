@@ -21,6 +21,7 @@ mod speed {
     pub mod scene;
     #[path = "../../tests/cases/scorer.rs"]
     pub mod scorer;
+    pub mod snaps;
     pub mod suite;
     pub mod targets;
 }

@@ -62,6 +62,14 @@ impl Cameras<'_, '_> {
         self.views.get(camera).is_ok_and(|view| !self.draws_to(view.target, window))
     }
 
+    /// The spot in physical pixels from the corner of a camera's viewport, which is how UI is laid out.
+    #[cfg(feature = "ui")]
+    pub(super) fn in_viewport(&self, camera: Option<Entity>, spot: Spot) -> Option<Vec2> {
+        let window = self.windows.get(spot.window).ok()?;
+        let view = self.views.get(camera?).ok().filter(|view| self.draws_to(view.target, spot.window))?;
+        Some((spot.position.0 - view.viewport(window).min) * window.scale_factor())
+    }
+
     fn draws_to(&self, target: &RenderTarget, window: Entity) -> bool {
         match *target {
             RenderTarget::Window(WindowRef::Entity(target)) => target == window,

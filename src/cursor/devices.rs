@@ -129,7 +129,7 @@ fn read_devices(
     mut devices: ResMut<Devices>,
     mut input: Input,
     cameras: Cameras,
-    #[cfg(feature = "ui")] nodes: Query<&Interaction>,
+    #[cfg(feature = "ui")] nodes: super::ui::Nodes,
     #[cfg(feature = "egui")] mut egui: super::egui::Egui,
 ) {
     let devices = &mut *devices;
@@ -159,7 +159,7 @@ fn read_devices(
     pointer.over_ui = false;
     #[cfg(feature = "ui")]
     {
-        pointer.over_ui |= pointer.reads_devices() && nodes.iter().any(|node| *node != Interaction::None);
+        pointer.over_ui |= pointer.reads_devices() && nodes.covers(devices.spot, &cameras);
     }
     #[cfg(feature = "egui")]
     {

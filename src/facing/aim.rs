@@ -1,4 +1,4 @@
-//! The system that finds each entity's target and turns it.
+//! The system that turns each entity toward its target.
 
 use core::f32::consts::PI;
 
@@ -6,13 +6,14 @@ use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
     Aim, FaceTarget, Facing, Upright,
-    readout::Memory,
-    turn::{Art, MaxTurn, Sighting},
+    sight::{Seen, View},
+    turn::{Art, MaxTurn, Sighting, rotated, rotation_between},
 };
 use crate::{
     cursor::{self, WorldPointer},
     geometry::direction_of,
     hierarchy::{BAD_POSE, Hierarchy, Space, WorldSpace},
+    teleport::Teleport,
     velocity::Velocity,
     warnings::Warnings,
 };
@@ -20,22 +21,14 @@ use crate::{
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(super) struct Facer {
-    entity: Entity,
-    face: &'static FaceTarget,
-    facing: &'static mut Facing,
-    transform: &'static mut Transform,
-    drawn: &'static GlobalTransform,
+    pub entity: Entity,
+    pub face: &'static FaceTarget,
+    pub facing: &'static mut Facing,
+    pub transform: &'static mut Transform,
+    pub drawn: &'static GlobalTransform,
     velocity: Option<&'static Velocity>,
     is_upright: Has<Upright>,
     has_parent: Has<ChildOf>,
-}
-
-/// Where an entity is in the world, and the sum of its own and its ancestors' velocities if any has one.
-#[derive(Clone, Copy)]
-pub(super) struct Seen {
-    entity: Entity,
-    position: Vec2,
-    velocity: Option<Vec2>,
 }
 
 /// Entities that depend on where another is, and so wait for the rest.
@@ -44,51 +37,70 @@ pub(super) struct Waiting {
     /// Each entity without a parent that faces another, that other, and where it is.
     watchers: Vec<(Entity, Entity, Option<Seen>)>,
     children: Vec<(usize, Entity)>,
+    /// A target of an earlier step.
+    last_target: Option<Entity>,
 }
 
 struct Step<'a> {
-    seconds: f32,
+    view: View<'a>,
     is_paused: bool,
-    cursor: Option<Vec2>,
-    trail: Option<Vec2>,
     max_turn: MaxTurn,
-    warnings: &'a Warnings<'a>,
 }
 
 pub(super) fn face(
     (time, clock): (Res<Time>, Res<Time<Virtual>>),
     pointer: Res<WorldPointer>,
     mut world: ParamSet<(Query<Facer>, Hierarchy)>,
-    velocities: Query<&Velocity>,
+    (velocities, teleports): (Query<&Velocity>, Query<(), Changed<Teleport>>),
     warnings: Warnings,
     mut waiting: Local<Waiting>,
 ) {
-    let mut step = Step {
+    let view = View {
         seconds: time.delta_secs(),
-        // The very first frame takes no time either, but what it draws should face the right way.
-        is_paused: time.delta().is_zero() && (cursor::is_paused(&clock) || !time.elapsed().is_zero()),
         cursor: pointer.position().map(|position| position.0),
         trail: pointer.trail(),
-        max_turn: MaxTurn::NONE,
+        teleported: &|entity| teleports.contains(entity),
         warnings: &warnings,
     };
+    // The very first frame takes no time either, but what it draws should face the right way.
+    let is_paused = time.delta().is_zero() && (cursor::is_paused(&clock) || !time.elapsed().is_zero());
+    let mut step = Step { view, is_paused, max_turn: MaxTurn::NONE };
     let see = |hierarchy: &Hierarchy, entity| {
         let carriers =
             hierarchy.lineage(entity).filter_map(|(entity, _)| Some(velocities.get(entity).ok()?.0));
         Some(Seen { entity, position: hierarchy.position(entity)?, velocity: carriers.reduce(|a, b| a + b) })
     };
-    let Waiting { watchers, children } = &mut *waiting;
+    let Waiting { watchers, children, last_target } = &mut *waiting;
 
-    world.p0().iter_mut().for_each(|facer| match facer.face.target() {
-        _ if facer.has_parent => children.push((0, facer.entity)),
-        Aim::Entity(target) => watchers.push((facer.entity, target, None)),
-        _ => {
-            let position = facer.transform.translation.xy();
-            let itself =
-                Seen { entity: facer.entity, position, velocity: facer.velocity.map(|velocity| velocity.0) };
-            step.turn(facer, WorldSpace, Some(itself));
-        }
-    });
+    // Most watchers share one target. Without a parent, no turn can move it, so it may be looked up first.
+    let hierarchy = world.p1();
+    let favourite = last_target.filter(|&target| hierarchy.lineage(target).count() == 1);
+    let favourite = favourite.and_then(|target| see(&hierarchy, target));
+
+    for facer in &mut world.p0() {
+        let watched = match facer.face.target() {
+            _ if facer.has_parent => {
+                children.push((0, facer.entity));
+                continue;
+            }
+            Aim::Entity(target) => match favourite {
+                Some(seen) if seen.entity == target => seen,
+                _ => {
+                    watchers.push((facer.entity, target, None));
+                    continue;
+                }
+            },
+            _ => Seen {
+                entity: facer.entity,
+                position: facer.transform.translation.xy(),
+                velocity: facer.velocity.map(|velocity| velocity.0),
+            },
+        };
+        step.turn_root(facer, Some(watched));
+    }
+    if favourite.is_none() {
+        *last_target = watchers.last().map(|watcher| watcher.1);
+    }
 
     let hierarchy = world.p1();
     for crowd in watchers.chunk_by_mut(|a, b| a.1 == b.1) {
@@ -99,7 +111,7 @@ pub(super) fn face(
     let mut facers = world.p0();
     for (entity, _, seen) in watchers.drain(..) {
         if let Ok(facer) = facers.get_mut(entity) {
-            step.turn(facer, WorldSpace, seen);
+            step.turn_root(facer, seen);
         }
     }
 
@@ -111,21 +123,60 @@ pub(super) fn face(
         let hierarchy = world.p1();
         let (space, seen) = (hierarchy.parent_space(entity), see(&hierarchy, watched));
         match (space, world.p0().get_mut(entity)) {
-            (Some(space), Ok(facer)) => step.turn(facer, space, seen),
+            (Some(space), Ok(mut facer)) => {
+                let sighting = step.view.sight(&mut facer, space, seen);
+                step.turn(facer, space, sighting);
+            }
             _ => warnings.once(entity, BAD_POSE),
         }
     }
 }
 
 impl Step<'_> {
-    /// `watched` is the target if that is an entity, and otherwise the entity itself.
-    #[inline]
-    fn turn(&mut self, mut facer: FacerItem, space: impl Space, watched: Option<Seen>) {
+    #[inline(always)]
+    fn turn_root(&mut self, mut facer: FacerItem, watched: Option<Seen>) {
+        let sighting = self.view.sight(&mut facer, WorldSpace, watched);
+        if !sighting.is_some_and(|sighting| self.turn_plainly(&mut facer, sighting)) {
+            self.turn(facer, WorldSpace, sighting);
+        }
+    }
+
+    /// [`Self::turn`] for most entities: flat, evenly scaled, and with no setting that bends the aim.
+    #[inline(always)]
+    fn turn_plainly(&mut self, facer: &mut FacerItem, sighting: Sighting) -> bool {
+        let (face, Transform { rotation, scale, .. }) = (facer.face, *facer.transform);
+        let (Sighting::Place { offset: aim, .. } | Sighting::Direction(aim)) = sighting;
+        let (distance, max_turn) = (aim.length(), self.allowance(facer.entity, face));
+        let is_plain = face.aims_straight()
+            && !facer.is_upright
+            && rotation.x == 0.0
+            && rotation.y == 0.0
+            && (0.9999..1.0001).contains(&(rotation.z * rotation.z + rotation.w * rotation.w))
+            && scale.x == scale.y
+            && (f32::MIN_POSITIVE..f32::MAX).contains(&scale.x)
+            && (1e-15..1e15).contains(&distance)
+            && distance > face.dead_zone()
+            && max_turn > 0.0;
+        if !is_plain {
+            return false;
+        }
+        let (art, goal) = (*face.art_facing(), aim / distance);
+        let (direction, on_target) = if max_turn == f32::INFINITY {
+            (goal, true)
+        } else {
+            self.max_turn.set(max_turn);
+            self.max_turn.toward(rotated(art, rotation), goal)
+        };
+        facer.write(Some(rotation_between(art, direction)), direction, on_target, None);
+        true
+    }
+
+    #[inline(never)]
+    fn turn(&mut self, mut facer: FacerItem, space: impl Space, sighting: Option<Sighting>) {
         let (face, is_upright) = (facer.face, facer.is_upright);
         let Some(art) = Art::new(&facer.transform, face, is_upright) else {
-            return self.warnings.once(facer.entity, BAD_POSE);
+            return self.view.warnings.once(facer.entity, BAD_POSE);
         };
-        let sighting = self.sight(&mut facer, space, watched);
         let mut index = facer.facing.index.filter(|_| face.snap().is_some());
         let aim = sighting.and_then(|sighting| art.aim(sighting, face, space, is_upright));
         let goal = aim.and_then(|aim| match face.snap() {
@@ -155,85 +206,40 @@ impl Step<'_> {
             }
         };
         if !direction.is_normalized() {
-            return self.warnings.once(facer.entity, BAD_POSE);
+            return self.view.warnings.once(facer.entity, BAD_POSE);
         }
 
-        if goal.is_some() && max_turn > 0.0 && !is_upright {
-            let rotation = art.rotation_toward(space.direction_from_world(direction));
-            facer.transform.map_unchanged(|transform| &mut transform.rotation).set_if_neq(rotation);
-        }
-        let readout = (Some(Dir2::new_unchecked(direction)), on_target, index);
-        if (facer.facing.direction, facer.facing.on_target, facer.facing.index) != readout {
-            let facing = &mut *facer.facing;
-            (facing.direction, facing.on_target, facing.index) = readout;
-        }
+        let rotation = (goal.is_some() && max_turn > 0.0 && !is_upright)
+            .then(|| art.rotation_toward(space.direction_from_world(direction)));
+        facer.write(rotation, direction, on_target, index);
     }
 
     /// How many radians the entity may turn in this step.
-    #[inline]
+    #[inline(always)]
     fn allowance(&self, entity: Entity, face: &FaceTarget) -> f32 {
         match face.turn_rate() {
             _ if self.is_paused => 0.0,
             None | Some(f32::INFINITY) => f32::INFINITY,
-            Some(rate) if rate >= 0.0 => rate * self.seconds,
+            Some(rate) if rate >= 0.0 => rate * self.view.seconds,
             Some(_) => {
-                self.warnings.once(entity, "has a turn rate that is negative or NaN: it does not turn");
+                self.view.warnings.once(entity, "has a turn rate that is negative or NaN: it does not turn");
                 0.0
-            }
-        }
-    }
-
-    #[inline]
-    fn sight(&self, facer: &mut FacerItem, space: impl Space, watched: Option<Seen>) -> Option<Sighting> {
-        let origin = space.point_to_world(facer.transform.translation.xy());
-        let place = |offset| Sighting::Place { offset, velocity: Vec2::ZERO };
-        let memory = &mut facer.facing.bypass_change_detection().memory;
-        let last = core::mem::take(memory);
-        let mut velocity_of = |seen: Seen| {
-            seen.velocity.unwrap_or_else(|| {
-                *memory = Memory::Position(seen.entity, seen.position);
-                match last {
-                    Memory::Position(entity, from) if entity == seen.entity && self.seconds > 0.0 => {
-                        (seen.position - from) / self.seconds
-                    }
-                    _ => Vec2::ZERO,
-                }
-            })
-        };
-        match facer.face.target() {
-            Aim::Nothing => None,
-            Aim::Point(point) if point.0.is_finite() => Some(place(point.0 - origin)),
-            Aim::Direction(direction) if direction.is_finite() => Some(Sighting::Direction(direction)),
-            Aim::Point(_) | Aim::Direction(_) => {
-                self.warnings.once(facer.entity, "has a target that is not finite: it keeps its facing");
-                None
-            }
-            Aim::Travel => Some(Sighting::Direction(velocity_of(watched?))),
-            Aim::Entity(_) => watched
-                .map(|seen| Sighting::Place { offset: seen.position - origin, velocity: velocity_of(seen) }),
-            Aim::Cursor => {
-                let drawn = facer.drawn.translation().xy();
-                *memory = self.trail.map_or(Memory::Nothing, |trail| last.view(drawn, trail));
-                // The view has yet to catch up with this step's move. Aiming from the new place would lag by that
-                // move, and shake as the frame time varies.
-                let is_followed = matches!(memory, Memory::View { follows: true, .. });
-                Some(place(self.cursor? - if is_followed { drawn } else { origin }))
             }
         }
     }
 }
 
-impl Memory {
-    /// The view follows an entity if it last moved, after the step, about as the entity did.
-    fn view(self, drawn: Vec2, trail: Vec2) -> Self {
-        let follows = match self {
-            Self::View { drawn: was_drawn, trail: old_trail, follows } => {
-                let (moved, view_moved) = (drawn - was_drawn, trail - old_trail);
-                let is_at_rest = moved == Vec2::ZERO && view_moved == Vec2::ZERO;
-                if is_at_rest { follows } else { view_moved.distance(moved) < moved.length() / 2.0 }
-            }
-            _ => false,
-        };
-        Self::View { drawn, trail, follows }
+impl FacerItem<'_, '_> {
+    /// Writes only what has changed.
+    #[inline(always)]
+    fn write(&mut self, rotation: Option<Quat>, direction: Vec2, on_target: bool, index: Option<u16>) {
+        if let Some(rotation) = rotation.filter(|&rotation| rotation != self.transform.rotation) {
+            self.transform.rotation = rotation;
+        }
+        let readout = (Some(Dir2::new_unchecked(direction)), on_target, index);
+        if (self.facing.direction, self.facing.on_target, self.facing.index) != readout {
+            let facing = &mut *self.facing;
+            (facing.direction, facing.on_target, facing.index) = readout;
+        }
     }
 }

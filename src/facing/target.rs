@@ -262,4 +262,10 @@ impl FaceTarget {
     pub fn set_lead(&mut self, projectile_speed: Option<f32>) {
         self.lead = projectile_speed;
     }
+
+    /// Whether it faces the target's own bearing, from its origin.
+    #[inline]
+    pub(super) fn aims_straight(&self) -> bool {
+        self.snap.is_none() && self.arc.is_none() && self.lead.is_none() && self.pivot.0 == Vec2::ZERO
+    }
 }

@@ -49,29 +49,16 @@ impl Art {
     /// Where it points now.
     #[inline]
     pub(super) fn pointing(self, rotation: Quat) -> Vec2 {
-        let [_, _, z, w] = rotation.to_array();
-        if self.base.is_some() {
-            self.forward
-        } else {
-            self.forward.rotate(Vec2::new(1.0 - 2.0 * z * z, 2.0 * w * z))
-        }
+        if self.base.is_some() { self.forward } else { rotated(self.forward, rotation) }
     }
 
     /// The rotation that points it along `direction`.
     #[inline]
     pub(super) fn rotation_toward(self, direction: Vec2) -> Quat {
-        let Vec2 { x: cos, y: sin } = relative(self.forward, direction);
-        // The half angle lies midway between +X and the whole one.
-        let half = if cos >= 0.0 {
-            Vec2::new(1.0 + cos, sin)
-        } else {
-            Vec2::new(sin.abs(), (1.0 - cos).copysign(sin))
-        };
-        let half = half.normalize();
-        let turn = Quat::from_xyzw(0.0, 0.0, half.y, half.x);
+        let turn = rotation_between(self.forward, direction);
         match self.base {
             None => turn,
-            Some(base) if half.y.abs() < 4.0 * f32::EPSILON => base,
+            Some(base) if turn.z.abs() < 4.0 * f32::EPSILON => base,
             Some(base) => (turn * base).normalize(),
         }
     }
@@ -132,7 +119,7 @@ impl MaxTurn {
     }
 
     /// The direction after turning from `from` toward `to` the short way, and whether that is `to`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn toward(self, from: Vec2, to: Vec2) -> (Vec2, bool) {
         let Rot2 { cos, sin } = self.rotation;
         let gap = relative(from, to);
@@ -142,7 +129,9 @@ impl MaxTurn {
         } else if self.radians >= PI || is_aligned || gap.y.abs() * cos <= gap.x * sin {
             (to, true)
         } else {
-            (from.rotate(Vec2::new(cos, sin.copysign(gap.y))).normalize(), false)
+            let turned = from.rotate(Vec2::new(cos, sin.copysign(gap.y)));
+            // One Newton step takes a length that is a rounding off back to 1.
+            (turned * (1.5 - 0.5 * turned.length_squared()), false)
         }
     }
 
@@ -166,4 +155,22 @@ impl MaxTurn {
 #[inline]
 fn relative(axis: Vec2, vector: Vec2) -> Vec2 {
     Vec2::new(axis.dot(vector), axis.perp_dot(vector))
+}
+
+/// `vector` after a rotation about Z.
+#[inline]
+pub(super) fn rotated(vector: Vec2, rotation: Quat) -> Vec2 {
+    let [_, _, z, w] = rotation.to_array();
+    vector.rotate(Vec2::new(1.0 - 2.0 * z * z, 2.0 * w * z))
+}
+
+/// The rotation about Z from one unit vector to another.
+#[inline]
+pub(super) fn rotation_between(from: Vec2, to: Vec2) -> Quat {
+    let Vec2 { x: cos, y: sin } = relative(from, to);
+    // The half angle lies midway between +X and the whole one. Each form is exact on its own side, and a branch
+    // between them would be mispredicted for every other entity.
+    let ahead = Vec4::new(0.0, 0.0, sin, 1.0 + cos);
+    let behind = Vec4::new(0.0, 0.0, (1.0 - cos).copysign(sin), sin.abs());
+    Quat::from_vec4(Vec4::select(Vec4::splat(cos).cmpge(Vec4::ZERO), ahead, behind).normalize())
 }

@@ -86,7 +86,7 @@ impl Legs {
     /// The next leg toward `offset`: along the present one for as long as it serves.
     #[inline]
     pub(super) fn next(&mut self, offset: Vec2, rules: Rules) -> Leg {
-        self.measure(offset, rules.slop).filter(|_| !self.swap).unwrap_or_else(|| self.plan(offset, rules))
+        self.present(offset, rules.slop).unwrap_or_else(|| self.plan(offset, rules))
     }
 
     pub(super) fn turn_corner(&mut self) {
@@ -97,8 +97,12 @@ impl Legs {
         self.swap = true;
     }
 
-    #[inline]
-    fn measure(&self, offset: Vec2, slop: f32) -> Option<Leg> {
+    /// The present leg, if it still serves.
+    #[inline(always)]
+    pub(super) fn present(&self, offset: Vec2, slop: f32) -> Option<Leg> {
+        if self.swap {
+            return None;
+        }
         if self.second == Vec2::ZERO {
             return straight(self.first, offset, slop);
         }

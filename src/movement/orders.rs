@@ -54,6 +54,8 @@ pub(super) struct Path {
     pub waypoints: Vec<Vec2>,
     /// The index of the goal.
     pub next: u32,
+    /// A stride past the goal was cut short, so the next that reaches it ends there.
+    pub stops_at_goal: bool,
     /// Whether the game gave this path again while it was being walked.
     repeated: bool,
 }
@@ -66,7 +68,7 @@ impl Path {
 
     fn clear(&mut self) {
         self.waypoints.clear();
-        (self.next, self.repeated) = (0, false);
+        (self.next, self.stops_at_goal, self.repeated) = (0, false, false);
     }
 }
 

@@ -10,6 +10,7 @@ use super::{
     orders::{Knockback, Order, Path, Refused},
     stride::Stride,
     verdict::{Report, Struggle},
+    walk::Quiet,
 };
 use crate::{
     geometry::{Directions, HYSTERESIS},
@@ -22,7 +23,7 @@ use crate::{
 /// [`knock_back`](Self::knock_back). Changing a setting keeps the order.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Clone, Debug, PartialEq)]
-#[require(Velocity, SelfPropelled)]
+#[require(Velocity, SelfPropelled, Quiet)]
 #[component(on_remove = hand_back_velocity)]
 pub struct QuantizedMovement {
     pub(super) directions: Directions,
@@ -51,7 +52,7 @@ pub struct QuantizedMovement {
     pub(super) left_at: Vec2,
     /// What rounding has kept out of the translation. Without it a walker would creep off its line.
     pub(super) carry: Vec2,
-    /// This step's move, until it has been judged.
+    /// The last move toward a goal, unless it has been judged or the order has changed.
     pub(super) stride: Option<Stride>,
     pub(super) struggle: Option<Struggle>,
     pub(super) reported: Option<Report>,
@@ -218,5 +219,5 @@ fn hand_back_velocity(mut world: DeferredWorld, HookContext { entity, .. }: Hook
     if let Some(mut velocity) = world.get_mut::<Velocity>(entity) {
         velocity.set_if_neq(Velocity::default());
     }
-    world.commands().entity(entity).try_remove::<SelfPropelled>();
+    world.commands().entity(entity).try_remove::<(SelfPropelled, Quiet)>();
 }

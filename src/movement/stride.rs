@@ -1,6 +1,6 @@
 //! What one entity's order makes of one step.
 
-use bevy::prelude::*;
+use bevy::{math::FloatPow, prelude::*};
 
 use super::{
     QuantizedMovement,
@@ -24,6 +24,13 @@ pub(super) struct Stride {
     pub end: Option<End>,
 }
 
+impl Stride {
+    #[inline]
+    pub(super) fn straight(from: Vec2, by: Vec2) -> Self {
+        Self { from, by, passed: 0, turned: false, end: None }
+    }
+}
+
 /// One step's move, in the world.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Move {
@@ -40,6 +47,8 @@ pub(super) struct Start {
     pub at: Vec2,
     /// How far from `at` the walk really starts: too little for an `f32` there, or a knockback.
     pub ahead: Vec2,
+    /// How fast the goal is getting away.
+    pub flight: f32,
     pub seconds: f32,
     pub tolerance: Tolerance,
 }
@@ -86,6 +95,30 @@ impl QuantizedMovement {
         }
     }
 
+    /// What [`Self::advance`] would give, if that is to go on at the same pace and change nothing else.
+    #[inline(always)]
+    pub(super) fn plain_stride(&self, at: Vec2, seconds: f32, tolerance: Tolerance) -> Option<Vec2> {
+        if self.refused.is_some() || self.is_knocked_back() {
+            return None;
+        }
+        if matches!(self.order, Order::Idle) {
+            return (self.pace == 0.0).then_some(Vec2::ZERO);
+        }
+        let is_steady = at == self.left_at && self.acceleration.is_none() && self.braking.is_none();
+        let distance = self.pace * seconds;
+        let (direction, throttle) = match self.order {
+            Order::Steer { direction, throttle, .. } => (direction, throttle),
+            Order::Go if self.struggle.is_none() && self.reported.is_none() => {
+                let slop = self.rules(at, tolerance).slop;
+                let leg = self.legs.present(self.goal - at - self.carry, slop)?;
+                (leg.length > distance + slop).then_some((leg.direction, 1.0))?
+            }
+            _ => return None,
+        };
+        (is_steady && distance > 0.0 && direction == self.heading && self.pace == self.speed * throttle)
+            .then_some(direction * distance)
+    }
+
     #[inline]
     pub(super) fn advance(&mut self, mut start: Start) -> Move {
         let mut thrown = Vec2::ZERO;
@@ -123,7 +156,7 @@ impl QuantizedMovement {
         let rules = self.rules(start.at, start.tolerance);
         let (slop, limits, range) = (rules.slop, self.limits(), self.order.range());
         let from = start.at + start.ahead;
-        let mut stride = Stride { from, by: Vec2::ZERO, passed: 0, turned: false, end: None };
+        let mut stride = Stride::straight(from, Vec2::ZERO);
         let (mut goal, mut legs) = (self.goal, self.legs);
         let next_leg = |legs: &mut Legs, goal: Vec2, by: Vec2| {
             let offset = goal - start.at - start.ahead - by;
@@ -131,8 +164,8 @@ impl QuantizedMovement {
         };
 
         let struggle = self.struggle.and_then(|struggle| struggle.toward(goal, from, rules.tolerance));
-        if let Some(point) = struggle.and_then(|struggle| struggle.leans_toward) {
-            stride.by = (point - from).clamp_length_max(limits.top * start.seconds);
+        if let Some(lean) = struggle.and_then(|struggle| struggle.lean) {
+            stride.by = (lean.toward - from).clamp_length_max(limits.top * start.seconds);
             (self.pace, self.struggle, self.stride) = (0.0, struggle, Some(stride));
             return Move { by: stride.by, onto: None, leans: true };
         }
@@ -142,7 +175,11 @@ impl QuantizedMovement {
         let mut leg = next_leg(&mut legs, goal, stride.by);
         let mut pace = pace_after_turn(self.pace, self.heading, leg.direction);
         let room = match limits.braking {
-            Some(_) => self.room(leg, limits.horizon(pace, start.seconds), rules),
+            Some(braking) => {
+                // Braking to a halt would never catch a quarry. Legs are longer than the straight line, hence the margin.
+                let overrun = (1.5 * start.flight).squared() / (2.0 * braking);
+                self.room(leg, limits.horizon(pace, start.seconds), rules) + overrun
+            }
             None => f32::INFINITY,
         };
         let mut budget = limits.travel(&mut pace, room, start.seconds);
@@ -165,7 +202,7 @@ impl QuantizedMovement {
                     }
                     stride.turned = true;
                 }
-                (End::Goal, Some(&waypoint)) if cuts_corners => {
+                (End::Goal, Some(&waypoint)) if cuts_corners && !self.path.stops_at_goal => {
                     (goal, legs, corners) = (waypoint, Legs::default(), 0);
                     stride.passed += 1;
                 }

@@ -49,7 +49,28 @@ pub(super) struct Struggle {
     least_distance: f32,
     seconds: f32,
     setbacks: u8,
-    pub leans_toward: Option<Vec2>,
+    pub lean: Option<Lean>,
+    /// A lean has found the way clear, and yet it is no closer.
+    was_freed: bool,
+}
+
+/// Pressing toward one fixed point in an obstacle, which every response answers with one fixed place.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+pub(super) struct Lean {
+    pub toward: Vec2,
+    reach: Vec2,
+    /// How many more times it reaches out, on finding nothing, before it takes the way for clear.
+    repeats: u8,
+}
+
+impl Lean {
+    /// Against the last correction. A `thorough` one feels along all of it, as a bounce ends clear of its wall.
+    fn new(at: Vec2, correction: Vec2, tolerance: f32, thorough: bool) -> Self {
+        let repeats = if thorough { 8 } else { 0 };
+        let share = if thorough { correction.length() / f32::from(repeats) } else { 0.0 };
+        let reach = -correction.normalize_or_zero() * share.max(LEAN * tolerance);
+        Self { toward: at + reach, reach, repeats }
+    }
 }
 
 impl Struggle {
@@ -60,7 +81,8 @@ impl Struggle {
             least_distance: distance,
             seconds: 0.0,
             setbacks: 0,
-            leans_toward: None,
+            lean: None,
+            was_freed: false,
         }
     }
 
@@ -124,13 +146,15 @@ impl QuantizedMovement {
         let went_freely = correction.length() <= (TRIFLE * meant).min(tolerance);
 
         if let Some(struggle) = &mut self.struggle
-            && let Some(point) = struggle.leans_toward
+            && let Some(lean) = &mut struggle.lean
         {
-            let gap = at.distance(point) / tolerance;
-            if gap > 3.0 * LEAN {
+            let gap = at.distance(lean.toward);
+            if gap > 3.0 * lean.reach.length() {
                 self.struggle = None;
-            } else if gap <= 1.0 {
-                (struggle.leans_toward, struggle.setbacks) = (None, 0);
+            } else if gap <= tolerance && lean.repeats > 0 {
+                (lean.toward, lean.repeats) = (lean.toward + lean.reach, lean.repeats - 1);
+            } else if gap <= tolerance {
+                (struggle.lean, struggle.setbacks, struggle.was_freed) = (None, 0, true);
             } else if !went_freely {
                 struggle.seconds += seconds;
                 return self.blocked_if_out_of_patience();
@@ -142,8 +166,7 @@ impl QuantizedMovement {
             self.pass_waypoints(stride.passed);
         } else if stride.passed > 0 {
             // It may never have been at the waypoint, so it goes there first.
-            self.legs = Legs::default();
-            self.struggle = Some(Struggle::new(self.goal, at.distance(self.goal)));
+            (self.legs, self.path.stops_at_goal) = (Legs::default(), true);
             return None;
         }
         let distance = at.distance(self.goal);
@@ -179,7 +202,7 @@ impl QuantizedMovement {
         if struggle.setbacks < 2 {
             return None;
         }
-        struggle.leans_toward = Some(at - correction.normalize_or_zero() * LEAN * tolerance);
+        struggle.lean = Some(Lean::new(at, correction, tolerance, struggle.was_freed));
         self.blocked_if_out_of_patience()
     }
 
@@ -192,7 +215,7 @@ impl QuantizedMovement {
             && let Some(&waypoint) = self.path.ahead().get(count as usize - 1)
         {
             self.path.next += count;
-            (self.goal, self.struggle) = (waypoint, None);
+            (self.goal, self.struggle, self.path.stops_at_goal) = (waypoint, None, false);
         }
     }
 }

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::{
     Arrived, Blocked, QuantizedMovement,
     legs::End,
+    orders::Order,
     stride::{Start, Stride},
     verdict::{Outcome, Report},
 };
@@ -16,8 +17,21 @@ use crate::{
     warnings::Warnings,
 };
 
-type Walker = (Entity, &'static mut QuantizedMovement, &'static mut Transform, &'static mut Velocity);
-type WalkerItem<'a> = (Entity, Mut<'a, QuantizedMovement>, Mut<'a, Transform>, Mut<'a, Velocity>);
+type Walker = (
+    Entity,
+    &'static mut QuantizedMovement,
+    &'static mut Transform,
+    &'static mut Velocity,
+    &'static mut Quiet,
+);
+type WalkerItem<'a> =
+    (Entity, Mut<'a, QuantizedMovement>, Mut<'a, Transform>, Mut<'a, Velocity>, Mut<'a, Quiet>);
+
+/// If the walker ends the step at this translation, there is nothing to judge.
+///
+/// It is apart from [`QuantizedMovement`] so that finding that out reads little memory.
+#[derive(Component, Clone, Copy, Default)]
+pub(super) struct Quiet(Option<Vec2>);
 
 /// Walkers that depend on where another entity is, and so wait for the rest.
 #[derive(Default)]
@@ -46,11 +60,16 @@ pub(super) fn walk(
     }
     let Waiting { chasers, children } = &mut *waiting;
 
-    world.p0().iter_mut().for_each(|(walker, has_parent)| match walker.1.quarry() {
-        _ if has_parent => children.push((0, walker.0)),
-        Some(quarry) => chasers.push((walker.0, quarry, None)),
-        None => step.take(walker, WorldSpace, None),
-    });
+    for (mut walker, has_parent) in &mut world.p0() {
+        if has_parent {
+            children.push((0, walker.0));
+        } else if !step.keep_going(&mut walker) {
+            match walker.1.quarry() {
+                Some(quarry) => chasers.push((walker.0, quarry, None)),
+                None => step.take(walker, WorldSpace, None),
+            }
+        }
+    }
 
     // Every chaser looks before any moves, so their order does not matter. Most share one quarry.
     let hierarchy = world.p1();
@@ -79,12 +98,36 @@ pub(super) fn walk(
 }
 
 impl Step<'_> {
-    #[inline]
+    /// [`Self::take`] for most steps: without a parent, at rest or in the middle of a leg.
+    #[inline(always)]
+    fn keep_going(&self, (_, movement, transform, velocity, quiet): &mut WalkerItem) -> bool {
+        let at = transform.translation.xy();
+        let Some(by) = movement.plain_stride(at, self.seconds, self.tolerance) else { return false };
+        let mut to = at;
+        if by != Vec2::ZERO {
+            let carry;
+            (to, carry) = add_carrying(at, by + movement.carry);
+            if !carry.is_finite() {
+                return false;
+            }
+            let movement = &mut **movement;
+            (movement.left_at, movement.carry) = (to, carry);
+            movement.stride = (movement.order == Order::Go).then_some(Stride::straight(at, by));
+            place(transform, to);
+        }
+        velocity.set_if_neq(Velocity(by / self.seconds));
+        quiet.bypass_change_detection().0 = Some(to);
+        true
+    }
+
+    #[inline(never)]
     fn take(&self, walker: WalkerItem, space: impl Space, quarry: Option<Vec2>) {
-        let (entity, mut movement, mut transform, mut velocity) = walker;
+        let (entity, mut movement, mut transform, mut velocity, mut quiet) = walker;
+        quiet.bypass_change_detection().0 = None;
         let mut travel = Vec2::ZERO;
         if !movement.is_idle() || movement.refused.is_some() {
             let movement = &mut *movement;
+            movement.stride = None;
             if let Some(fault) = movement.take_fault() {
                 self.warnings.once(entity, fault);
             }
@@ -119,29 +162,26 @@ impl Step<'_> {
             }
             (movement.left_at, movement.carry) = (local, Vec2::ZERO);
         }
+        let mut flight = 0.0;
         if movement.quarry().is_some() {
             let Some(goal) = quarry else {
-                movement.stride = Some(Stride {
-                    from: at,
-                    by: Vec2::ZERO,
-                    passed: 0,
-                    turned: false,
-                    end: Some(End::LostQuarry),
-                });
+                movement.stride =
+                    Some(Stride { end: Some(End::LostQuarry), ..Stride::straight(at, Vec2::ZERO) });
                 return Ok(Vec2::ZERO);
             };
-            movement.goal = goal;
+            let moved = goal - core::mem::replace(&mut movement.goal, goal);
+            if moved.dot(goal - at) > 0.0 {
+                flight = (moved.length() / self.seconds).min(movement.speed);
+            }
         }
 
         let ahead = space.offset_to_world(movement.carry);
-        let made = movement.advance(Start { at, ahead, seconds: self.seconds, tolerance: self.tolerance });
+        let made =
+            movement.advance(Start { at, ahead, flight, seconds: self.seconds, tolerance: self.tolerance });
         let (to, carry) = match made.onto {
             Some(destination) => (space.point_from_world(destination), Vec2::ZERO),
             None if made.by == Vec2::ZERO => (local, movement.carry),
-            None => {
-                let by = space.offset_from_world(made.by) + movement.carry;
-                (local + by, by - (local + by - local))
-            }
+            None => add_carrying(local, space.offset_from_world(made.by) + movement.carry),
         };
         if !(to + carry).is_finite() {
             movement.stride = None;
@@ -152,23 +192,36 @@ impl Step<'_> {
     }
 }
 
+/// The sum, and what rounding has left out of it.
+#[inline(always)]
+fn add_carrying(at: Vec2, by: Vec2) -> (Vec2, Vec2) {
+    let to = at + by;
+    (to, by - (to - at))
+}
+
 pub(super) fn report(
     (time, tolerance): (Res<Time>, Res<Tolerance>),
-    mut walkers: Query<(Entity, &mut QuantizedMovement, &Transform, &mut Velocity)>,
+    mut walkers: Query<(Entity, &mut QuantizedMovement, &Transform, &mut Velocity, &Quiet)>,
     hierarchy: Hierarchy,
     mut arrivals: MessageWriter<Arrived>,
     mut blocks: MessageWriter<Blocked>,
     mut commands: Commands,
 ) {
-    walkers.iter_mut().for_each(|(entity, mut movement, transform, mut velocity)| {
-        let Some(stride) = movement.stride else { return };
+    if time.delta().is_zero() {
+        return;
+    }
+    for (entity, mut movement, transform, mut velocity, quiet) in &mut walkers {
+        let local = transform.translation.xy();
+        if quiet.0 == Some(local) {
+            continue;
+        }
+        let Some(stride) = movement.stride else { continue };
         let movement = &mut *movement;
         movement.stride = None;
 
-        let local = transform.translation.xy();
         let mut correction = local - movement.left_at;
         if correction != Vec2::ZERO {
-            let Some(space) = hierarchy.parent_space(entity).filter(|_| local.is_finite()) else { return };
+            let Some(space) = hierarchy.parent_space(entity).filter(|_| local.is_finite()) else { continue };
             correction = space.offset_to_world(correction);
             (movement.left_at, movement.carry) = (local, Vec2::ZERO);
         }
@@ -190,5 +243,5 @@ pub(super) fn report(
             }
             None => {}
         }
-    });
+    }
 }

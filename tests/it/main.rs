@@ -5,6 +5,7 @@ mod dice;
 mod figure;
 mod full_app;
 mod gizmos;
+mod motion;
 mod observe;
 mod panel;
 mod presets;

@@ -32,8 +32,8 @@ impl Ring {
         let [a, b] = self.around(self.place(vector)?);
         let lead = vector.dot(*a.direction - *b.direction);
         // A tie goes to the more horizontal, so that the four diagonals of a keyboard mirror each other.
-        let first = lead > 0.0 || (lead == 0.0 && a.direction.x.abs() >= b.direction.x.abs());
-        Some(if first { a.index } else { b.index }.into())
+        let first = (lead > 0.0) | ((lead == 0.0) & (a.direction.x.abs() >= b.direction.x.abs()));
+        Some(core::hint::select_unpredictable(first, a.index, b.index).into())
     }
 
     pub(super) fn either_side(&self, vector: Vec2) -> Option<[Spoke; 2]> {
@@ -75,7 +75,8 @@ impl Ring {
 #[inline]
 fn bearing(vector: Vec2) -> f32 {
     let across = vector.x / vector.abs().element_sum();
-    if vector.y >= 0.0 { 1.0 - across } else { 3.0 + across }
+    // Adding zero turns -0 into 0.
+    2.0 - (1.0 + across).copysign(vector.y + 0.0)
 }
 
 /// The vector at a length whose products neither overflow nor vanish. `None` if it is zero or not finite.
