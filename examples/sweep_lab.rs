@@ -20,7 +20,7 @@ fn main() {
         .insert_resource(Lab {
             figures: [
                 Figure::new(vec2(-380.0, -180.0), vec2(800.0, 200.0)),
-                Figure::new(vec2(320.0, 220.0), vec2(-400.0, -400.0)),
+                Figure::new(vec2(320.0, 220.0), vec2(-320.0, -440.0)),
             ],
             scrub: 0.25,
         })
