@@ -10,6 +10,7 @@ mod observe;
 mod panel;
 mod presets;
 mod proof;
+mod shooter;
 mod stage;
 mod sweep;
 mod trace;

@@ -1,0 +1,62 @@
+//! A small, complete top-down shooter. The controls are on screen, and F1 shows or hides the tuning panel.
+//!
+//! How things face, move and collide is in `assets/presets`, the rules are in `assets/shooter.rules.ron`, and the
+//! level is `assets/arena.level.ron`. Each is reloaded when it is saved.
+
+pub(crate) mod blade;
+pub(crate) mod camera;
+pub(crate) mod controls;
+pub(crate) mod door;
+pub(crate) mod effects;
+pub(crate) mod enemies;
+pub(crate) mod health;
+pub(crate) mod hero;
+pub(crate) mod hud;
+pub(crate) mod journal;
+pub(crate) mod kit;
+pub(crate) mod level;
+pub(crate) mod loading;
+pub(crate) mod pickups;
+pub(crate) mod pursuit;
+pub(crate) mod round;
+pub(crate) mod rules;
+pub(crate) mod shots;
+pub(crate) mod storm;
+pub(crate) mod waves;
+pub(crate) mod weapons;
+
+use bevy::{
+    asset::AssetMetaCheck,
+    log::{DEFAULT_FILTER, LogPlugin},
+    prelude::*,
+};
+use bevy_topdown::{panel::TuningPanelPlugin, prelude::*, presets::PresetPlugin};
+
+fn main() -> AppExit {
+    let window = Window { title: "bevy_topdown shooter".into(), fit_canvas_to_parent: true, ..default() };
+    // A browser has no `RUST_LOG` to turn the journal on with.
+    let journal = if cfg!(target_family = "wasm") { "debug" } else { "info" };
+    let bevy = DefaultPlugins
+        .set(LogPlugin { filter: format!("{DEFAULT_FILTER},shooter={journal}"), ..default() })
+        .set(WindowPlugin { primary_window: Some(window), ..default() })
+        // Some web servers answer a request for a missing `.meta` file with a page.
+        .set(AssetPlugin { meta_check: AssetMetaCheck::Never, ..default() });
+    App::new().add_plugins((bevy, plugin, TuningPanelPlugin::default())).run()
+}
+
+/// The whole game, less the window and the panel.
+pub(crate) fn plugin(app: &mut App) {
+    app.add_plugins((TopDownPlugins::default(), PresetPlugin));
+    app.add_plugins((
+        round::plugin,
+        loading::plugin,
+        kit::plugin,
+        rules::plugin,
+        level::plugin,
+        door::plugin,
+    ));
+    app.add_plugins((controls::plugin, hero::plugin, weapons::plugin, blade::plugin, storm::plugin));
+    app.add_plugins((waves::plugin, enemies::plugin, pursuit::plugin));
+    app.add_plugins((shots::plugin, health::plugin, pickups::plugin));
+    app.add_plugins((camera::plugin, effects::plugin, hud::plugin, journal::plugin));
+}
