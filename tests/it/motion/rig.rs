@@ -37,9 +37,11 @@ impl Rig {
             .add_message::<Blocked>()
             .add_observer(|_: On<Arrived>, mut tally: ResMut<Tally>| tally.observed.0 += 1)
             .add_observer(|_: On<Blocked>, mut tally: ResMut<Tally>| tally.observed.1 += 1)
-            .add_systems(Last, tally)
-            // Warnings are caught on the test's own thread.
-            .edit_schedule(PostUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
+            .add_systems(Last, tally);
+        // Quicker for small scenes, and it keeps a test's warnings on its own thread.
+        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        }
         let mut rig = Self(app).at_hz(60.0);
         rig.update();
         rig
