@@ -98,7 +98,7 @@ impl Input<'_, '_> {
             // Without `InputPlugin`, nothing clears `just_pressed`.
             let pressed_anew = mouse.is_changed() && mouse.just_pressed(button);
             let began = match stroke.down {
-                true => down && pressed_anew && mouse.just_released(button),
+                true => down && pressed_anew,
                 false => down || pressed_anew,
             };
             *stroke = Stroke { began, down };
