@@ -157,8 +157,11 @@ pub(crate) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
     let nearest = -start.dot(by) / by.length_squared();
     let zero = if nearest > 1.0 { 1.0 } else { greater_time(0.0, nearest) };
     let offset = (start + by * zero).as_vec2();
-    let reach = (a.reach + b.reach + contact.margin()) * 1.0001;
-    let pair = Pair { a, b, rotation_a: path_a.rotation, rotation_b: path_b.rotation, offset };
+    // Two points have no size to set a rounding by, so the length of their way does.
+    let (size, distance) = (a.reach + b.reach, start.as_vec2().abs().element_sum());
+    let inherited = f32::EPSILON * if size > 0.0 { 2.0 * lesser(size, distance) } else { distance };
+    let reach = (size + contact.margin()) * 1.0001 + 2.0 * inherited;
+    let pair = Pair { a, b, rotation_a: path_a.rotation, rotation_b: path_b.rotation, offset, inherited };
     if offset.length_squared() > reach * reach {
         return Cast::Clear;
     }

@@ -13,6 +13,8 @@ pub(crate) struct Pair<'a> {
     pub(super) rotation_b: Rot2,
     /// Where `a`'s centre is.
     pub(super) offset: Vec2,
+    /// The rounding that `offset` had taken on before it got this small.
+    pub(super) inherited: f32,
 }
 
 /// A face of one piece of a pair.
@@ -75,7 +77,7 @@ impl<'a> Pair<'a> {
     #[inline]
     pub fn new(a: &'a Convex, path_a: &Path, b: &'a Convex, path_b: &Path) -> Self {
         let offset = (path_a.place(a.centre) - path_b.place(b.centre)).as_vec2();
-        Self { a, b, rotation_a: path_a.rotation, rotation_b: path_b.rotation, offset }
+        Self { a, b, rotation_a: path_a.rotation, rotation_b: path_b.rotation, offset, inherited: 0.0 }
     }
 
     #[inline]
@@ -85,8 +87,8 @@ impl<'a> Pair<'a> {
 
     #[inline]
     pub(super) fn flipped(self) -> Self {
-        let Self { a, b, rotation_a, rotation_b, offset } = self;
-        Self { a: b, b: a, rotation_a: rotation_b, rotation_b: rotation_a, offset: -offset }
+        let Self { a, b, rotation_a, rotation_b, offset, inherited } = self;
+        Self { a: b, b: a, rotation_a: rotation_b, rotation_b: rotation_a, offset: -offset, inherited }
     }
 
     #[inline]
@@ -97,8 +99,8 @@ impl<'a> Pair<'a> {
     /// A length below which the gaps of this pair are rounding.
     #[inline]
     pub(super) fn rounding(&self) -> f32 {
-        let smaller = if self.a.reach < self.b.reach { self.a.reach } else { self.b.reach };
-        2.0 * f32::EPSILON * (self.offset.abs().element_sum() + 2.0 * smaller)
+        let size = self.offset.abs().element_sum() + 2.0 * lesser(self.a.reach, self.b.reach);
+        2.0 * f32::EPSILON * size + self.inherited + 1e-30
     }
 
     /// Visits both pieces' faces four at a time, with the gap between the cores along each, the rate at

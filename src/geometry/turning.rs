@@ -79,6 +79,11 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
             };
             let (lever, point) =
                 (best.pressing.unwrap_or(point), best.pressing.filter(near).unwrap_or(point));
+            if bare_touch {
+                // Between two pieces with no inside, rounding picks the side. The approach knows better.
+                let velocity = sides[0].path.velocity_at(point) - sides[1].path.velocity_at(point);
+                normal = if velocity.dot(separation.normal.as_dvec2()) > 0.0 { -separation.normal } else { separation.normal };
+            }
             return Cast::Meets(Meeting { time, deep_time, point, lever, normal, corner });
         }
         time += if touching && deep_time >= 1.0 { best.until_deep } else { best.until_touch };
