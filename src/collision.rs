@@ -18,6 +18,7 @@ mod query;
 mod registry;
 mod report;
 mod resting;
+mod runway;
 mod slot;
 mod solver;
 mod state;

@@ -40,18 +40,14 @@ impl Margins {
     /// What it takes for a pair to block each other.
     #[inline]
     pub fn blocking(self, a: &Slot, b: &Slot) -> Contact {
-        if is_thin(a, b) {
-            Contact::Touching(self.skin)
-        } else {
-            Contact::Pressing(Self::DEPTH * self.tolerance)
-        }
+        if is_thin(a, b) { Contact::Skin(self.skin) } else { Contact::Pressing(Self::DEPTH * self.tolerance) }
     }
 
     /// Stricter than [`Self::blocking`]. A pair that starts inside this is eased back to its touch.
     #[inline]
     pub fn sunk(self, a: &Slot, b: &Slot) -> Contact {
         if is_thin(a, b) {
-            Contact::Touching(1.6 * self.skin)
+            Contact::Skin(1.6 * self.skin)
         } else {
             Contact::Pressing(Self::SUNK * self.tolerance)
         }
@@ -60,7 +56,17 @@ impl Margins {
     /// What it takes for a pair that does not block to be reported.
     #[inline]
     pub fn passing(self, a: &Slot, b: &Slot) -> Contact {
-        if a.form.has_inside() && b.form.has_inside() { self.blocking(a, b) } else { Contact::Touching(0.0) }
+        if a.form.has_inside() && b.form.has_inside() {
+            self.blocking(a, b)
+        } else {
+            Contact::Touching(self.rounding)
+        }
+    }
+
+    /// The gap within which sliders in a crowd count as touching.
+    #[inline]
+    pub fn touching(self) -> f32 {
+        0.5 * self.tolerance
     }
 
     /// The gap at which a pair has parted.

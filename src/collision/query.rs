@@ -206,7 +206,9 @@ impl SweptQuery<'_> {
             let far_side = (target.max - bounds.min).max(bounds.max - target.min).element_sum();
             let length = f64::from(length.min(2.0 * far_side));
             let probe = Moving { path: probe.path.moving(cast.direction.as_dvec2() * length), ..probe };
-            let Some(meeting) = sweep_forms(&probe, &slot.at_rest()) else { return };
+            // Rounding leaves hairline gaps between turned tiles, and no ray may slip down one.
+            let seam = f32::EPSILON * target.magnitude();
+            let Some(meeting) = sweep_forms(&probe, &slot.at_rest(), seam) else { return };
             let Some(normal) = meeting.direction() else { return };
             let (distance, point) = ((meeting.time * length) as f32, WorldPos(meeting.point.as_vec2()));
             let wanted =

@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 use super::{
     layers::{Filter, FilterCounts},
     resting::Resting,
+    runway::Course,
     slot::{Pose, Slot, SlotId},
 };
-use crate::geometry::{form::Moving, path::Path};
+use crate::geometry::path::Path;
 
 const NO_SLOT: SlotId = SlotId::MAX;
 
@@ -22,6 +23,7 @@ pub(super) struct Move {
     pub to: Vec2,
     pub turn: f32,
     pub velocity: Vec2,
+    pub course: Course,
 }
 
 /// The move of a collider that shares its motion with other entities.
@@ -36,16 +38,23 @@ pub(super) struct RiggedMove {
 }
 
 impl Move {
+    pub fn none(slot: SlotId, from: Pose) -> Self {
+        Self { slot, from, to: from.at, turn: 0.0, velocity: Vec2::ZERO, course: Course::Veering }
+    }
+
     #[inline]
     pub fn path(&self) -> Path {
         let by = self.to.as_dvec2() - self.from.at.as_dvec2();
         Path { turn: self.turn, ..Path::still(self.from.at, self.from.rotation).moving(by) }
     }
+}
 
-    #[inline]
-    pub fn of<'a>(&self, slot: &'a Slot) -> Moving<'a> {
-        Moving { form: &slot.form, path: self.path() }
+/// Empties a list. It keeps its memory, unless that is left from a burst such as a level's first step.
+pub(super) fn clear_and_trim<T>(list: &mut Vec<T>) {
+    if list.capacity() > 16 * list.len().max(1024) {
+        list.shrink_to(4 * list.len());
     }
+    list.clear();
 }
 
 #[derive(Resource, Default)]
@@ -65,6 +74,11 @@ pub(super) struct Registry {
     pub step: u32,
     pub moves: Vec<Move>,
     pub rigged_moves: Vec<RiggedMove>,
+    /// Moves that stay on their runways. If they can meet no mover either, the step is done with them.
+    coasting: Vec<Move>,
+    coasting_filter: Filter,
+    /// Of the colliders that have come to rest, and so may lie on a runway, since runways were last checked.
+    newly_resting: Filter,
     /// Of all that are awake.
     awake_filter: Filter,
     awake: Vec<SlotId>,
@@ -83,7 +97,7 @@ impl core::ops::Index<SlotId> for Registry {
 }
 
 impl core::ops::IndexMut<SlotId> for Registry {
-    /// While a slot rests, only `may_touch` may be changed.
+    /// While a slot rests, only `may_touch` and `is_plain` may be changed.
     #[inline]
     fn index_mut(&mut self, id: SlotId) -> &mut Slot {
         &mut self.slots[id as usize]
@@ -120,6 +134,37 @@ impl Registry {
     pub fn carried_by(&self, carrier: Entity) -> impl Iterator<Item = SlotId> + '_ {
         let own = self.id(carrier).filter(|&id| self[id].carrier == carrier);
         own.into_iter().chain(self.carried.get(&carrier).into_iter().flatten().copied())
+    }
+
+    /// Adds the move of a collider that is its own body.
+    #[inline]
+    pub fn add_move(&mut self, motion: Move) {
+        self.wake(motion.slot);
+        if motion.course == Course::Coasting {
+            self.coasting_filter = self.coasting_filter.union(self[motion.slot].filter);
+            self.coasting.push(motion);
+        } else {
+            self.moves.push(motion);
+        }
+    }
+
+    /// Hands on the coasting moves that may meet a mover, and distrusts the runways that something may have
+    /// come to rest on.
+    pub fn check_runways(&mut self) {
+        let (fresh, changeable) = (core::mem::take(&mut self.newly_resting), self.changeable_filter());
+        let (slots, coasting) = (&self.slots, core::mem::take(&mut self.coasting_filter));
+        let filter = |motion: &Move| slots[motion.slot as usize].filter;
+        if coasting.admits(fresh.union(changeable)) {
+            self.moves
+                .extend(self.coasting.iter().filter(|motion| filter(motion).admits(fresh.union(changeable))));
+        }
+        if self.awake_filter.admits(fresh) {
+            self.moves
+                .iter_mut()
+                .filter(|motion| filter(motion).admits(fresh))
+                .for_each(|motion| motion.course = Course::Veering);
+        }
+        self.coasting.clear();
     }
 
     /// The rigged moves from this one on, a body at a time.
@@ -201,7 +246,7 @@ impl Registry {
     pub fn begin_step(&mut self) {
         self.step = self.step.checked_add(1).unwrap_or(2).max(2);
         self.moves.clear();
-        self.rigged_moves.clear();
+        clear_and_trim(&mut self.rigged_moves);
         core::mem::swap(&mut self.awake, &mut self.were_awake);
         self.awake.clear();
         (self.awake_filter, self.still_awake) = (Filter::NONE, 0);
@@ -240,6 +285,8 @@ impl Registry {
         let slot = &mut self.slots[id as usize];
         if !core::mem::replace(&mut slot.rests, true) {
             self.resting.insert(id, slot.bounds());
+            self.newly_resting = self.newly_resting.union(slot.filter);
+            slot.runway = default();
             if !slot.is_inert() {
                 self.sleepers.add(slot.filter, 1);
             }

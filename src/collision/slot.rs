@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::{
     collider::Response,
     layers::{Filter, Layers},
+    runway::Runway,
 };
 use crate::geometry::{
     bounds::Bounds,
@@ -53,11 +54,9 @@ pub(super) struct Slot {
     pub entity: Entity,
     /// Where it ends the step, unless it hits something.
     pub pose: Pose,
-    /// Those of `form`, at hand.
-    pub local_bounds: Bounds,
+    pub runway: Runway,
     /// Empty once its hit limit is used up.
     pub filter: Filter,
-    pub rank: u32,
     /// The last step in which it was awake.
     pub awake_in: u32,
     pub role: Role,
@@ -67,8 +66,11 @@ pub(super) struct Slot {
     pub rests: bool,
     /// Whether its own translation or rotation can change without anything else about it changing.
     pub is_plain: bool,
-    pub passes: Layers,
 
+    pub passes: Layers,
+    pub rank: u32,
+    /// Those of `form`, at hand.
+    pub local_bounds: Bounds,
     pub form: Arc<Form>,
     pub response: Response,
     pub hits_left: u32,

@@ -12,6 +12,7 @@ mod event;
 mod holds;
 mod predict;
 mod respond;
+mod settling;
 mod start;
 mod touch;
 
@@ -22,10 +23,10 @@ use bevy::{math::DVec2, prelude::*};
 use self::{
     awake::Awake,
     body::{Body, Part},
-    crowd::Crowd,
     ease::Easing,
     event::{Event, Kind},
     holds::Holds,
+    settling::Settling,
     touch::Touching,
 };
 use super::{
@@ -93,12 +94,13 @@ pub(super) struct Solver {
     touching: Touching,
     holds: Holds,
     easing: Easing,
-    crowd: Crowd,
+    crowd: Settling,
     /// Pairs of a part and a collider that no longer block each other in this step.
     muted: Vec<(SlotId, SlotId)>,
     /// The bodies whose motion the present event has changed.
     changed: Vec<usize>,
-    pairs: Vec<(u32, u32)>,
+    /// The parts whose bounds overlap, and whether the crowd has settled them.
+    pairs: Vec<(u32, u32, bool)>,
     nearby: Vec<SlotId>,
     pub findings: Findings,
 }
@@ -142,7 +144,7 @@ impl Solver {
     }
 
     /// A part's motion from `time` on, at its rates for a whole step.
-    #[inline]
+    #[inline(always)]
     fn moving<'a>(&self, scene: &Scene<'a>, part: usize, time: f64) -> Moving<'a> {
         let path = self.parts[part].path(self.body_of(part), time);
         Moving { form: &scene.registry[self.parts[part].slot].form, path }
@@ -164,7 +166,7 @@ impl Solver {
         Margins::at(scene.tolerance, self.body_of(part).at.as_vec2())
     }
 
-    #[inline]
+    #[inline(always)]
     fn relation(&self, scene: &Scene, part: usize, other: SlotId) -> Relation {
         let id = self.parts[part].slot;
         let (a, b) = (&scene.registry[id], &scene.registry[other]);

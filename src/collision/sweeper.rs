@@ -12,15 +12,15 @@ use super::{
     margins::Margins,
     registry::Move,
     report::Notice,
-    slot::Relation,
+    runway::{Course, Runway},
+    slot::SlotId,
     solver::{Findings, Scene, Solver},
 };
-use crate::geometry::{cast::Cast, impact::first_of_pieces};
 
 /// Enough moves to be worth a turn at the lock, and few enough to share out evenly.
-const BATCH: usize = 256;
+const BATCH: usize = 64;
 /// Fewer moves than this take less time than waking another thread does.
-const WORTH_THREADS: usize = 4 * BATCH;
+const WORTH_THREADS: usize = 384;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Outlook {
@@ -37,6 +37,7 @@ struct Worker {
     solver: Solver,
     /// For each of its notices, the rank and the slot of the body that it came from.
     sources: Vec<(u32, u32)>,
+    runways: Vec<(SlotId, Runway)>,
 }
 
 /// Its memory is kept from step to step.
@@ -133,6 +134,11 @@ impl Sweeper {
             .map(|&(.., worker, index)| self.workers[worker as usize].solver.findings.notices[index as usize])
     }
 
+    /// The runways that have been surveyed or given up.
+    pub fn runways(&mut self) -> impl Iterator<Item = (SlotId, Runway)> {
+        self.workers.iter_mut().flat_map(|worker| worker.runways.drain(..))
+    }
+
     pub fn findings(&mut self) -> impl Iterator<Item = &mut Findings> {
         self.workers.iter_mut().map(|worker| &mut worker.solver.findings)
     }
@@ -142,35 +148,26 @@ impl Worker {
     #[inline]
     fn look_ahead(&mut self, scene: &Scene, motion: &Move, changeable: Filter) -> Outlook {
         let slot = &scene.registry[motion.slot];
+        let is_clear = match motion.course {
+            Course::Coasting => true,
+            Course::Steady | Course::Veering if !slot.may_touch => {
+                let (runway, is_clear) =
+                    Runway::survey(scene.registry, motion, Margins::at(scene.tolerance, motion.from.at));
+                self.runways.push((motion.slot, runway));
+                is_clear
+            }
+            _ => {
+                self.runways.push((motion.slot, Runway::default()));
+                false
+            }
+        };
         if slot.filter.admits(changeable) {
-            return if is_clear(scene, motion) { Outlook::Clear } else { Outlook::Disturbed };
+            return if is_clear { Outlook::Clear } else { Outlook::Disturbed };
         }
-        if slot.may_touch || !is_clear(scene, motion) {
-            self.solver.solve_alone(scene, motion);
+        if !is_clear {
+            self.solver.solve_alone(scene, motion, motion.course == Course::Landing);
             self.sources.resize(self.solver.findings.notices.len(), (slot.rank, motion.slot));
         }
         Outlook::Done
     }
-}
-
-/// Whether a move surely has nothing to do with anything that rests. Most have not, and end here.
-#[inline]
-fn is_clear(scene: &Scene, motion: &Move) -> bool {
-    let (slot, margins) = (&scene.registry[motion.slot], Margins::at(scene.tolerance, motion.from.at));
-    let (bounds, by) = motion.path().carry(slot.local_bounds);
-    let until = &mut 1.0;
-    scene.registry.resting().along(bounds.grown(margins.reach()), by, until, |other, until| {
-        let other = &scene.registry[other];
-        let contact = match slot.relation(other) {
-            Relation::Unrelated => return,
-            Relation::Passing => margins.passing(slot, other),
-            Relation::Solid => margins.sunk(slot, other),
-        };
-        if !other.is_inert()
-            || !matches!(first_of_pieces(&motion.of(slot), &other.at_rest(), contact), Cast::Clear)
-        {
-            *until = -1.0;
-        }
-    });
-    *until > 0.0
 }

@@ -20,9 +20,11 @@ pub(super) const PARALLEL: f32 = 4.0 * f32::EPSILON;
 pub(crate) enum Contact {
     /// The pieces must press in further than this depth. The time is that of their first touch.
     Pressing(f32),
-    /// Any touch counts. With a skin, they meet when that far apart, and must then come half of it nearer:
-    /// that keeps a piece with no inside on its own side of a wall, whatever the rounding.
+    /// Any touch counts, and so does a miss by less than this.
     Touching(f32),
+    /// They meet when this far apart, and must then come half of it nearer. That keeps a piece with no
+    /// inside on its own side of a wall, whatever the rounding.
+    Skin(f32),
     /// The gap must fall to this.
     Within(f32),
 }
@@ -44,7 +46,7 @@ impl Contact {
     pub fn margin(self) -> f32 {
         match self {
             Self::Pressing(_) => 0.0,
-            Self::Touching(margin) | Self::Within(margin) => margin,
+            Self::Touching(margin) | Self::Skin(margin) | Self::Within(margin) => margin,
         }
     }
 
@@ -57,11 +59,11 @@ impl Contact {
                 let girth = if pair.radius() > 0.0 { pair.radius() } else { pair.a.girth + pair.b.girth };
                 (0.0, -if girth > 0.0 { lesser(greater(depth, rounding), 0.5 * girth) } else { rounding })
             }
-            Self::Touching(0.0) => (0.0, rounding),
-            Self::Touching(skin) => (greater(skin, rounding), 0.5 * greater(skin, rounding)),
+            Self::Touching(slack) => (0.0, greater(slack, rounding)),
+            Self::Skin(skin) => (greater(skin, rounding), 0.5 * greater(skin, rounding)),
             Self::Within(gap) => (gap, gap),
         };
-        Levels { touch, deep, flat: greater(touch - deep, 2.0 * rounding) }
+        Levels { touch, deep, flat: greater(greater(touch - deep, 2.0 * (deep - touch)), 2.0 * rounding) }
     }
 }
 
@@ -114,11 +116,7 @@ impl Meeting {
 
     #[inline]
     pub fn direction(&self) -> Option<Dir2> {
-        if (self.normal.length_squared() - 1.0).abs() < 1e-5 {
-            Some(Dir2::new_unchecked(self.normal))
-        } else {
-            Dir2::new(self.normal).ok()
-        }
+        unit(self.normal)
     }
 
     /// What to take meetings in order of. A corner waits a little, so that a face which is met at the same
@@ -129,6 +127,16 @@ impl Meeting {
             if self.corner { greater_time(self.time, 0.5 * (self.time + self.deep_time)) } else { self.time },
             self.corner,
         )
+    }
+}
+
+/// A normal as a direction, with no square root if it is as long as it should be.
+#[inline]
+pub(super) fn unit(normal: Vec2) -> Option<Dir2> {
+    if (normal.length_squared() - 1.0).abs() < 1e-5 {
+        Some(Dir2::new_unchecked(normal))
+    } else {
+        Dir2::new(normal).ok()
     }
 }
 

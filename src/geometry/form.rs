@@ -10,9 +10,11 @@ use super::{bounds::Bounds, convex::Convex, path::Path, tree::Tree};
 #[derive(Clone, Debug)]
 pub(crate) struct Form {
     pieces: SmallVec<[Convex; 1]>,
-    /// Empty if there is only one piece.
-    tree: Tree,
+    /// `None` if there is only one piece.
+    tree: Option<Box<Tree>>,
     bounds: Bounds,
+    /// Its radius, if it is a finite circle or point around its origin.
+    round_radius: Option<f32>,
     has_inside: bool,
     is_finite: bool,
 }
@@ -47,9 +49,15 @@ impl Form {
         });
         let has_tree = is_finite && pieces.len() > 1;
         Self {
-            tree: if has_tree { Tree::new(pieces.iter().map(Convex::bounds)) } else { Tree::default() },
+            tree: has_tree.then(|| Box::new(Tree::new(pieces.iter().map(Convex::bounds)))),
             bounds: pieces.iter().map(Convex::bounds).fold(Bounds::EMPTY, Bounds::union),
             has_inside: pieces.iter().any(|piece| piece.vertices.len() > 2 || piece.radius > 0.0),
+            round_radius: match pieces.as_slice() {
+                [piece] if is_finite && piece.sides() == 0 && piece.centre == Vec2::ZERO => {
+                    Some(piece.radius)
+                }
+                _ => None,
+            },
             is_finite,
             pieces,
         }
@@ -108,7 +116,12 @@ impl Form {
     /// Whether turning it about its origin changes nothing.
     #[inline]
     pub fn is_round(&self) -> bool {
-        self.convex().is_some_and(|piece| piece.vertices.len() == 1 && piece.centre == Vec2::ZERO)
+        self.round_radius.is_some()
+    }
+
+    #[inline]
+    pub fn round_radius(&self) -> Option<f32> {
+        self.round_radius
     }
 
     /// Visits the pieces that may come within `margin` of some bounds in `other`'s space.
@@ -120,12 +133,12 @@ impl Form {
         until: &mut f32,
         visit: &mut impl FnMut(&'a Convex, &mut f32),
     ) {
-        match self.convex() {
-            Some(piece) => visit(piece, until),
-            None => {
+        match &self.tree {
+            None => visit(&self.pieces[0], until),
+            Some(tree) => {
                 let (start, by) = other.carry_into(path, bounds);
                 let visit = &mut |id, until: &mut f32| visit(&self.pieces[id as usize], until);
-                self.tree.along(start.grown(margin), by, until, visit);
+                tree.along(start.grown(margin), by, until, visit);
             }
         }
     }

@@ -3,7 +3,7 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
-    cast::{Cast, Contact, Meeting, cast},
+    cast::{Cast, Contact, Meeting, cast, unit},
     convex::Convex,
     form::{Form, Moving, piece_pairs},
     overlap::way_out_of,
@@ -98,18 +98,65 @@ pub struct Impact {
 /// let impact = sweep(&bullet, shot, &wall, at_rest).unwrap();
 /// assert_eq!((impact.time, impact.normal), (0.48, Dir2::NEG_X));
 /// ```
+#[inline]
 pub fn sweep(a: &Shape, motion_a: Motion, b: &Shape, motion_b: Motion) -> Option<Impact> {
-    let meeting = sweep_forms(&motion_a.of(a.form())?, &motion_b.of(b.form())?)?;
+    if let (Some(of_a), Some(of_b)) = (a.form().round_radius(), b.form().round_radius())
+        && let Some(answer) = sweep_round(of_a, motion_a, of_b, motion_b)
+    {
+        return answer;
+    }
+    sweep_any(a, motion_a, b, motion_b)
+}
+
+/// Two circles or points around their origins, the commonest pair of all. `None` if they start near a touch,
+/// or if anything is not finite.
+#[inline]
+fn sweep_round(radius_a: f32, a: Motion, radius_b: f32, b: Motion) -> Option<Option<Impact>> {
+    let (start, by) = (a.from.as_dvec2() - b.from.as_dvec2(), a.by.as_dvec2() - b.by.as_dvec2());
+    let (radius, distance_squared) = (f64::from(radius_a + radius_b), start.length_squared());
+    let (speed_squared, across, ahead) = (by.length_squared(), by.perp_dot(start), -by.dot(start));
+    let turns = a.turn + b.turn + a.rotation.cos + a.rotation.sin + b.rotation.cos + b.rotation.sin;
+    if !(distance_squared > 1.0001 * radius * radius
+        && (distance_squared * speed_squared + f64::from(turns)).is_finite())
+    {
+        return None;
+    }
+    let rounding = f64::from(f32::EPSILON);
+    let reach_squared = match (radius_a > 0.0, radius_b > 0.0) {
+        (true, true) => radius * radius * (1.0 - 8.0 * rounding),
+        (false, false) => distance_squared * rounding * rounding,
+        _ => radius * radius * (1.0 + 8.0 * rounding),
+    };
+    if ahead <= 0.0 || across * across > reach_squared * speed_squared {
+        return Some(None);
+    }
+    let (time, normal) = if radius > 0.0 {
+        let inside = radius * radius * speed_squared - across * across;
+        let time = (ahead - if inside > 0.0 { inside.sqrt() } else { 0.0 }) / speed_squared;
+        (time, ((start + by * time) * radius.recip()).as_vec2())
+    } else {
+        (ahead / speed_squared, (by * -speed_squared.sqrt().recip()).as_vec2())
+    };
+    if time > 1.0 + rounding {
+        return Some(None);
+    }
+    let point = (b.from.as_dvec2() + b.by.as_dvec2() * time).as_vec2() + normal * radius_b;
+    Some(Some(Impact { time: time as f32, point, normal: unit(normal)? }))
+}
+
+#[inline(never)]
+fn sweep_any(a: &Shape, motion_a: Motion, b: &Shape, motion_b: Motion) -> Option<Impact> {
+    let meeting = sweep_forms(&motion_a.of(a.form())?, &motion_b.of(b.form())?, 0.0)?;
     let impact =
         Impact { time: meeting.time as f32, point: meeting.point.as_vec2(), normal: meeting.direction()? };
     impact.point.is_finite().then_some(impact)
 }
 
-/// [`sweep`], for forms.
-#[inline]
-pub(crate) fn sweep_forms(a: &Moving, b: &Moving) -> Option<Meeting> {
+/// [`sweep`], for forms. One with no inside also hits what it misses by less than `slack`.
+#[inline(always)]
+pub(crate) fn sweep_forms(a: &Moving, b: &Moving, slack: f32) -> Option<Meeting> {
     let solid = a.form.has_inside() && b.form.has_inside();
-    let contact = if solid { Contact::Pressing(0.0) } else { Contact::Touching(0.0) };
+    let contact = if solid { Contact::Pressing(0.0) } else { Contact::Touching(slack) };
     let meeting = match first_of_pieces(a, b, contact) {
         Cast::Clear => return None,
         Cast::Meets(meeting) => meeting,
@@ -119,7 +166,7 @@ pub(crate) fn sweep_forms(a: &Moving, b: &Moving) -> Option<Meeting> {
 }
 
 /// The first meeting of any two pieces, unless any two start inside each other.
-#[inline]
+#[inline(always)]
 pub(crate) fn first_of_pieces(a: &Moving, b: &Moving, contact: Contact) -> Cast {
     match (a.form.convex(), b.form.convex()) {
         (Some(of_a), Some(of_b)) => cast(of_a, &a.path, of_b, &b.path, contact),

@@ -96,6 +96,11 @@ impl<'a> Pair<'a> {
         self.a.radius + self.b.radius
     }
 
+    #[inline]
+    pub fn is_rounded(&self) -> bool {
+        self.radius() > 0.0
+    }
+
     /// A length below which the gaps of this pair are rounding.
     #[inline]
     pub(super) fn rounding(&self) -> f32 {
@@ -187,12 +192,6 @@ impl<'a> Pair<'a> {
             }
             Feature::Nearest { point, edge_of_a } => (point, edge_of_a.is_none() && !self.are_points()),
         }
-    }
-
-    /// The second half of [`Self::contact`], which two circles need not work out.
-    #[inline]
-    pub fn is_corner(&self, separation: &Separation, flat: f32) -> bool {
-        !self.are_points() && self.contact(separation, flat).1
     }
 
     #[inline]

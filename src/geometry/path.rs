@@ -60,10 +60,11 @@ impl Path {
     }
 
     /// Bounds in the world and a straight motion that together cover some bounds of the shape.
-    #[inline]
+    #[inline(always)]
     pub fn carry(&self, local: Bounds) -> (Bounds, Vec2) {
         let local = local.moved(self.arm);
-        let mut about_pivot = local.rotated(self.rotation);
+        let mut about_pivot =
+            if self.rotation == Rot2::IDENTITY { local } else { local.rotated(self.rotation) };
         if self.turn != 0.0 {
             let reach = local.max.max(-local.min).length();
             let circle = Bounds::around(Vec2::ZERO, Vec2::splat(reach));

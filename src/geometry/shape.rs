@@ -124,6 +124,7 @@ impl Shape {
         self.form.is_finite()
     }
 
+    #[inline]
     pub(crate) fn form(&self) -> &Arc<Form> {
         &self.form
     }

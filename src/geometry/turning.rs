@@ -71,18 +71,33 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
         let deep_time = time + best.until_deep;
         let bare_touch = touching && step > 0 && is_bare(contact);
         if bare_touch || step == MOST_STEPS || (touching && best.pressing.is_some() && deep_time < 1.0) {
-            let (point, corner) = pair.contact(&separation, 2.0 * blur);
+            let (point, corner) = pair.contact(&separation, (2.0 * blur).max(touch - levels.deep));
             let point = sides[1].path.place(b.centre) + point.as_dvec2();
             // Where flat meets flat, the end that presses in is the one that matters.
             let near = |vertex: &DVec2| {
                 within(sides[0], *vertex, touch + blur) && within(sides[1], *vertex, touch + blur)
             };
-            let (lever, point) =
+            let (mut lever, point) =
                 (best.pressing.unwrap_or(point), best.pressing.filter(near).unwrap_or(point));
+            if corner && touching && !bare_touch {
+                // Of the faces that the turn presses on, take the one that least hinders the straight motion.
+                let slide = |normal: Vec2| normal.as_dvec2().dot(path_a.by - path_b.by);
+                for (axis, axis_normal, _) in pair.axes().filter(|&(.., gap)| gap > levels.deep) {
+                    if slide(axis_normal) > slide(normal)
+                        && let Some(vertex) = look(axis.of_a, axis_normal).pressing
+                    {
+                        (normal, lever) = (axis_normal, vertex);
+                    }
+                }
+            }
             if bare_touch {
                 // Between two pieces with no inside, rounding picks the side. The approach knows better.
                 let velocity = sides[0].path.velocity_at(point) - sides[1].path.velocity_at(point);
-                normal = if velocity.dot(separation.normal.as_dvec2()) > 0.0 { -separation.normal } else { separation.normal };
+                normal = if velocity.dot(separation.normal.as_dvec2()) > 0.0 {
+                    -separation.normal
+                } else {
+                    separation.normal
+                };
             }
             return Cast::Meets(Meeting { time, deep_time, point, lever, normal, corner });
         }
@@ -96,7 +111,7 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
 
 /// Whether to arrive at a touch is to meet.
 fn is_bare(contact: Contact) -> bool {
-    matches!(contact, Contact::Within(_) | Contact::Touching(0.0))
+    matches!(contact, Contact::Within(_) | Contact::Touching(_))
 }
 
 /// Whether a point lies within `margin` of a piece's faces.

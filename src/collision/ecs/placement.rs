@@ -7,6 +7,7 @@ use super::nodes::Link;
 use crate::{
     collision::{
         registry::{Move, RiggedMove},
+        runway::Course,
         slot::{Pose, SlotId},
         state::{Joint, SweptState},
     },
@@ -77,7 +78,7 @@ impl Placement {
             end = if arm == Vec2::ZERO { self.from.rotation } else { swing * self.from.rotation };
         }
         let (from, turn) = (Pose { at: pivot, ..self.from }, turn_between(self.from.rotation, end));
-        let motion = Move { slot, from, to: self.to.at - end * arm, turn, velocity };
+        let motion = Move { slot, from, to: self.to.at - end * arm, turn, velocity, course: Course::Veering };
         let carrier = &self.spans[carrier];
         RiggedMove { motion, arm, carrier_from: carrier.from.translation, carrier_to: carrier.to.translation }
     }

@@ -14,7 +14,7 @@ use crate::{
         collider::{Response, SweptCollider},
         contacts::Contacts,
         layers::Filter,
-        registry::{Move, Registry},
+        registry::{Move, Registry, clear_and_trim},
         report::{Notice, Report},
         slot::{Rare, Relation, Role, Slot, SlotId, UNLIMITED},
         solver::Correction,
@@ -89,7 +89,7 @@ impl Refresher<'_> {
                 changes.stale.extend(rest.map(|id| self.registry[id].entity));
             }
         }
-        changes.stale.clear();
+        clear_and_trim(&mut changes.stale);
     }
 
     fn is_done(&self, id: SlotId) -> bool {
@@ -155,6 +155,7 @@ impl Refresher<'_> {
         let id = self.registry.put(Slot {
             entity,
             pose: placement.to,
+            runway: default(),
             local_bounds: form.bounds(),
             filter: if hits_left == 0 { Filter::NONE } else { collider.filter },
             rank: state.rank,
@@ -222,6 +223,12 @@ impl Refresher<'_> {
     /// Settles who is awake. A new wall is, for one step, if it has more to do than block what comes.
     pub fn finish(&mut self) {
         let Self { registry, work, .. } = self;
+        // Their marker comes only at the end of the step.
+        for &ancestor in &work.new_ancestors {
+            if let Some(id) = registry.id(ancestor) {
+                registry[id].is_plain = false;
+            }
+        }
         registry.sort_rigs();
         registry.rest_the_idle();
         registry.flush();
@@ -237,9 +244,10 @@ impl Refresher<'_> {
         for id in work.to_wake.drain(..) {
             let from = registry[id].pose;
             registry.wake(id);
-            registry.moves.push(Move { slot: id, from, to: from.at, turn: 0.0, velocity: Vec2::ZERO });
+            registry.moves.push(Move::none(id, from));
         }
         registry.flush();
+        registry.check_runways();
     }
 }
 

@@ -16,6 +16,8 @@ use crate::{
     collision::{
         collider::SweptCollider,
         registry::{Move, Registry},
+        runway::Course,
+        slot::Pose,
         state::{Joint, SweptState},
     },
     velocity::Velocity,
@@ -99,9 +101,10 @@ fn gather(
         rotation = heading(now);
         turn = if slot.form.is_round() { 0.0 } else { turn_between(from.rotation, rotation) };
     }
-    registry.wake(id);
-    (registry[id].pose.at, registry[id].pose.rotation) = (now.translation, rotation);
-    registry.moves.push(Move { slot: id, from, to: now.translation, turn, velocity });
+    let is_straight = !slot.may_touch && (now.rotation == last.rotation || slot.form.is_round());
+    let course = if is_straight { slot.runway.course(from.at, now.translation) } else { Course::Veering };
+    registry[id].pose = Pose { at: now.translation, rotation };
+    registry.add_move(Move { slot: id, from, to: now.translation, turn, velocity, course });
     (state.own, state.has_moved) = (Some(now), true);
     Some(())
 }

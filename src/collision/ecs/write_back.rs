@@ -19,6 +19,7 @@ pub(super) fn write_back(
 ) -> usize {
     work.swings.sort_unstable_by_key(|swing| (swing.carrier, swing.entity));
     work.swings.dedup_by_key(|swing| (swing.carrier, swing.entity));
+    sweeper.runways().for_each(|(id, runway)| registry[id].runway = runway);
     let mut impacts = 0;
     for findings in sweeper.findings() {
         impacts += core::mem::take(&mut findings.impacts);
@@ -135,6 +136,7 @@ fn relocate(id: SlotId, registry: &mut Registry, change: impl FnOnce(&mut Regist
     let rests = registry[id].rests;
     registry.rouse(id);
     change(registry);
+    registry[id].runway = default();
     if rests {
         registry.rest(id);
     }

@@ -26,6 +26,8 @@ pub(super) struct Body {
     pub start: DVec2,
     /// Its own motion as it arrived where it now is, or as its response left that.
     pub wish: DVec2,
+    /// Its motion as planned, or as a bounce left it. No slide may turn it against this.
+    pub intent: Vec2,
     /// What its holds leave of `wish`.
     pub free: DVec2,
     /// Takes it out of an overlap.
@@ -51,6 +53,8 @@ pub(super) struct Body {
     pub spreads: bool,
     /// It is known to meet no resting collider on its planned path.
     pub is_clear: bool,
+    /// The same for any motion that the crowd can leave it.
+    pub is_settled: bool,
 }
 
 impl Body {
@@ -66,6 +70,7 @@ impl Body {
             parts: first_part..first_part,
             start: at,
             wish: by,
+            intent: to - from,
             free: by,
             ease: DVec2::ZERO,
             velocity,
@@ -81,6 +86,7 @@ impl Body {
             waits: false,
             spreads: false,
             is_clear: false,
+            is_settled: false,
         }
     }
 
@@ -140,10 +146,18 @@ pub(super) struct Part {
     pub arm: Vec2,
     pub hits_left: u32,
     pub rank: u32,
+    /// Covers where it starts, with room for a skin.
+    pub start_bounds: Bounds,
     /// Covers all that is left of its motion.
     pub bounds: Bounds,
     /// It is a convex, solid slider that only moves straight, so it can be settled with a crowd.
     pub is_simple: bool,
+    /// It is simple, and moves less than its own half width.
+    pub is_slow: bool,
+    /// How many movers it touched as the step began.
+    pub fellows: u8,
+    /// How far it planned to go.
+    pub speed: f32,
 }
 
 impl Part {
@@ -153,13 +167,14 @@ impl Part {
     }
 
     /// From `time` on.
-    #[inline]
+    #[inline(always)]
     pub fn path(&self, body: &Body, time: f64) -> Path {
         let pivot = body.position(time) + self.hinge.as_dvec2();
         let rigid = Path { pivot, by: body.by, rotation: self.rotation, turn: 0.0, arm: self.arm };
-        if !self.spins() {
-            return rigid;
-        }
+        if self.spins() { self.spun(rigid, body, time) } else { rigid }
+    }
+
+    fn spun(&self, rigid: Path, body: &Body, time: f64) -> Path {
         let spun =
             Path { by: self.drift.as_dvec2(), turn: self.turn, ..rigid }.advanced(time.min(body.spins_until));
         if time < body.spins_until {

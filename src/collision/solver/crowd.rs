@@ -1,83 +1,101 @@
 //! Settles sliders that already press on each other, before any event is taken.
 //!
-//! In a crush nearly every impact is at time 0, between neighbours that touched in the last step too. Here
-//! each such body solves all its neighbours' planes at once, after the bodies that it presses on have solved
-//! theirs. That is one pass, where events would take several a body and sweep its neighbours after each.
+//! In a crush, one impact slows a body, then all that follow it, and then all that follow those. So instead
+//! each body gets a plane for every neighbour that it touches, and inside a crowd for every one that it could
+//! reach. Motions that keep to those planes cannot meet, and so need no events.
 
-use bevy::{math::DVec2, prelude::*};
+use super::{Scene, Solver, body::Part, event::Kind, holds::allowed, settling::Link};
+use crate::{
+    collision::slot::SlotId,
+    geometry::{cast::Meeting, pair::Pair, planes::HalfPlane},
+};
 
-use super::{Scene, Solver, holds::allowed};
-use crate::geometry::{cast::Meeting, pair::Pair, planes::HalfPlane};
-
-/// Bodies that press on each other in a ring are solved more than once. After this many times a body no
-/// longer follows a neighbour's retreat, and so no neighbour can upset it again.
-const MOST_SOLVES: u8 = 4;
-
-/// A neighbour that a body touches.
-#[derive(Clone, Copy, Default)]
-struct Link {
-    /// Points at the body.
-    normal: DVec2,
-    body: u32,
-    other: u32,
-    other_rank: u32,
-}
-
-#[derive(Clone, Copy)]
-struct Member {
-    wish: DVec2,
-    by: DVec2,
-    /// Where its links start.
-    links: u32,
-    solves: u8,
-    is_reached: bool,
-    is_upset: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Crowd {
-    found: Vec<Link>,
-    /// By body, and then by the other's rank.
-    links: Vec<Link>,
-    /// One for each body, and one more to end the last one's links.
-    members: Vec<Member>,
-    /// A body, and its next link to follow.
-    trail: Vec<(usize, usize)>,
-    upset: Vec<usize>,
+/// What is left to do about a pair once the crowd has had a look at it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Standing {
+    /// Nothing, unless an ease or an event changes a motion.
+    Settled,
+    /// It must be swept.
+    Open,
+    /// It has sunk in, and must be looked at for an overlap too.
+    Sunk,
 }
 
 impl Solver {
-    /// Links two simple parts if they touch. Says whether they overlap by more than a step may leave.
+    /// Links a simple part to a solid neighbour that is a simple part too, or a wall.
     #[inline]
-    pub(super) fn link(&mut self, scene: &Scene, a: usize, b: usize) -> bool {
-        let slots = [a, b].map(|part| &scene.registry[self.parts[part].slot]);
-        let Some(pair) = self.pair_at_start(scene, a, b) else { return true };
-        let (separation, margins) = (pair.separation(), self.margins(scene, a));
-        if separation.gap > 0.5 * margins.tolerance || slots.iter().any(|slot| slot.one_way().is_some()) {
-            return false;
+    pub(super) fn link(
+        &mut self,
+        scene: &Scene,
+        part: usize,
+        other_slot: SlotId,
+        other: Option<usize>,
+    ) -> Standing {
+        let (own, theirs) = (&self.parts[part], other.map(|other| &self.parts[other]));
+        let slots = [&scene.registry[own.slot], &scene.registry[other_slot]];
+        let (Some(of_a), Some(of_b), None, None) =
+            (slots[0].form.convex(), slots[1].form.convex(), slots[0].one_way(), slots[1].one_way())
+        else {
+            return Standing::Sunk;
+        };
+        let start = |part: &Part| part.path(&self.bodies[part.body as usize], 0.0);
+        let pair = Pair::new(of_a, &start(own), of_b, &theirs.map_or(slots[1].at_rest().path, start));
+        let (separation, margins) = (pair.separation(), self.margins(scene, part));
+        if separation.gap > own.speed + theirs.map_or(0.0, |theirs| theirs.speed) + margins.tolerance {
+            return Standing::Settled;
         }
-        let levels = margins.blocking(slots[0], slots[1]).levels(&pair);
-        let overlaps = separation.gap < levels.deep;
-        // A corner may be a seam in a row of crates, which only the sweep can tell. And on one spot there is
-        // no deeper to go.
-        if (overlaps || !pair.is_corner(&separation, levels.flat)) && self.body_of(a).at != self.body_of(b).at
-        {
-            let normal = separation.normal.as_dvec2();
-            for (part, other, normal) in [(a, b, normal), (b, a, -normal)] {
-                let (body, other, other_rank) =
-                    (self.parts[part].body, self.parts[other].body, self.parts[other].rank);
-                if self.bodies[body as usize].wish != DVec2::ZERO {
-                    self.crowd.found.push(Link { normal, body, other, other_rank });
-                }
+        let (levels, touches) =
+            (margins.blocking(slots[0], slots[1]).levels(&pair), separation.gap <= margins.touching());
+        let gap = separation.gap - levels.touch;
+        let is_sunk = separation.gap
+            < if theirs.is_some() {
+                levels.deep
+            } else {
+                margins.sunk(slots[0], slots[1]).levels(&pair).deep
+            };
+        let is_crowded = match theirs {
+            Some(theirs) => {
+                touches
+                    || own.is_slow
+                        && theirs.is_slow
+                        && own.fellows.min(theirs.fellows) > 0
+                        && own.fellows.max(theirs.fellows) > 1
+            }
+            None => own.fellows > u8::from(!touches),
+        };
+        // Between sharp corners there may be a seam, which only the sweep can tell. On one spot, no way is deeper.
+        let is_unclear =
+            !pair.is_rounded() && separation.gap >= levels.deep && pair.contact(&separation, levels.flat).1
+                || theirs.is_some_and(|theirs| {
+                    self.bodies[theirs.body as usize].at == self.bodies[own.body as usize].at
+                })
+                || theirs.is_none() && is_sunk;
+        if is_crowded && !is_unclear {
+            let (normal, gap) = (separation.normal.as_dvec2(), if touches { gap.min(0.0) } else { gap });
+            let other = theirs.map_or(Link::WALL, |theirs| theirs.body);
+            let link = Link { normal, gap, body: own.body, other, other_slot, other_rank: slots[1].rank };
+            let back = Link {
+                normal: -normal,
+                gap,
+                body: other,
+                other: own.body,
+                other_slot: own.slot,
+                other_rank: own.rank,
+            };
+            if own.speed > 0.0 {
+                self.crowd.found.push(link);
+            }
+            if theirs.is_some_and(|theirs| theirs.speed > 0.0) {
+                self.crowd.found.push(back);
             }
         }
-        overlaps
-    }
-
-    #[inline]
-    fn pair_at_start<'a>(&self, scene: &Scene<'a>, a: usize, b: usize) -> Option<Pair<'a>> {
-        let (a, b) = (self.moving(scene, a, 0.0), self.moving(scene, b, 0.0));
-        Some(Pair::new(a.form.convex()?, &a.path, b.form.convex()?, &b.path))
+        if is_sunk {
+            Standing::Sunk
+        } else if is_crowded && !is_unclear && separation.gap > 0.5 * (levels.touch + levels.deep) {
+            Standing::Settled
+        } else {
+            Standing::Open
+        }
     }
 
     pub(super) fn settle(&mut self, scene: &Scene) {
@@ -85,127 +103,53 @@ impl Solver {
             return;
         }
         let mut crowd = core::mem::take(&mut self.crowd);
-        let slack = f64::from(scene.tolerance.length()) / 64.0;
-        crowd.arrange(self.bodies.iter().map(|body| body.wish));
-        crowd.solve(slack);
-        for link in &crowd.links {
-            let (member, other) = (&crowd.members[link.body as usize], &crowd.members[link.other as usize]);
-            let [part, other_part] =
-                [link.body, link.other].map(|body| self.bodies[body as usize].parts.start as usize);
-            if link.normal.dot(member.wish) < link.least(other) - slack
-                && link.normal.dot(member.by) <= link.least(other) + slack
-                && !self.touching.contains(self.parts[part].slot, self.parts[other_part].slot)
-                && let Some(pair) = self.pair_at_start(scene, part, other_part)
-            {
-                let meeting =
-                    Meeting::at_start(&pair, &self.moving(scene, other_part, 0.0).path, &pair.separation());
-                self.report_hit(scene, part, self.parts[other_part].slot, &meeting);
-                self.record_contact(part, self.parts[other_part].slot);
-            }
-        }
-        for (body, member) in
-            self.bodies.iter_mut().zip(&crowd.members).filter(|(body, member)| body.wish != member.by)
-        {
-            (body.wish, body.free, body.by) = (member.by, member.by, member.by);
-            body.version += 1;
-            self.findings.impacts += 1;
-        }
-        self.crowd = crowd;
-    }
-}
-
-impl Link {
-    /// A slider lowers its own approach to the other's retreat, never below zero.
-    #[inline]
-    fn least(&self, other: &Member) -> f64 {
-        let retreat = self.normal.dot(other.by);
-        if retreat < 0.0 { retreat } else { 0.0 }
-    }
-}
-
-impl Crowd {
-    /// Sorts the links that were found by body, counting first.
-    fn arrange(&mut self, wishes: impl Iterator<Item = DVec2>) {
-        let member =
-            |wish| Member { wish, by: wish, links: 0, solves: 0, is_reached: false, is_upset: false };
-        self.members.clear();
-        self.members.extend(wishes.chain([DVec2::ZERO]).map(member));
-        for link in &self.found {
-            self.members[link.body as usize].links += 1;
-        }
-        let mut end = 0;
-        for member in &mut self.members {
-            end += member.links;
-            member.links = end;
-        }
-        self.links.clear();
-        self.links.resize(self.found.len(), Link::default());
-        for link in self.found.drain(..) {
-            let start = &mut self.members[link.body as usize].links;
-            *start -= 1;
-            self.links[*start as usize] = link;
-        }
-        for links in self.links.chunk_by_mut(|a, b| a.body == b.body) {
-            links.sort_unstable_by_key(|link| link.other_rank);
-        }
-    }
-
-    #[inline]
-    fn links_of(&self, body: usize) -> core::ops::Range<usize> {
-        self.members[body].links as usize..self.members[body + 1].links as usize
-    }
-
-    /// Solves each body after those that it presses on, as far as they form no ring.
-    fn solve(&mut self, slack: f64) {
-        for first in 0..self.members.len() - 1 {
-            self.reach(first);
-            while let Some((body, next)) = self.trail.pop() {
-                let is_ahead = |link: &Link| {
-                    link.normal.dot(self.members[body].wish) < 0.0
-                        && !self.members[link.other as usize].is_reached
-                };
-                match (next..self.links_of(body).end).find(|&link| is_ahead(&self.links[link])) {
-                    Some(link) => {
-                        self.trail.push((body, link + 1));
-                        self.reach(self.links[link].other as usize);
-                    }
-                    None => self.solve_one(body, slack),
+        crowd.solve(self.bodies.iter().map(|body| body.wish), f64::from(scene.tolerance.length()) / 1024.0);
+        let count = self.bodies.len();
+        for body in 0..count {
+            for link in crowd.pressed(body).filter(|link| link.gap <= 0.0) {
+                let part = self.bodies[body].parts.start as usize;
+                if let Some(meeting) = self.new_touch(scene, part, link, 0.0) {
+                    self.report_hit(scene, part, link.other_slot, &meeting);
+                    self.record_contact(part, link.other_slot);
                 }
             }
         }
-        let mut next = 0;
-        while let Some(&body) = self.upset.get(next) {
-            self.solve_one(body, slack);
-            next += 1;
+        for (index, body) in
+            self.bodies.iter_mut().enumerate().filter(|(index, body)| body.wish != crowd.motion(*index))
+        {
+            let walls = crowd.pressed(index).filter(|link| link.other == Link::WALL && link.gap <= 0.0);
+            body.velocity = allowed(
+                body.velocity.as_dvec2(),
+                walls.map(|link| HalfPlane { normal: link.normal, least: 0.0 }),
+            )
+            .as_vec2();
+            let by = crowd.motion(index);
+            (body.wish, body.free, body.by, body.wished_velocity) = (by, by, by, body.velocity);
+            body.version += 1;
+            self.findings.impacts += 1;
         }
-        self.upset.clear();
-    }
-
-    #[inline]
-    fn reach(&mut self, body: usize) {
-        if !core::mem::replace(&mut self.members[body].is_reached, true) && !self.links_of(body).is_empty() {
-            self.trail.push((body, self.links_of(body).start));
-        }
-    }
-
-    fn solve_one(&mut self, body: usize, slack: f64) {
-        let (member, links) = (self.members[body], &self.links[self.links_of(body)]);
-        let follows = member.solves < MOST_SOLVES;
-        let planes = links.iter().map(|link| HalfPlane {
-            normal: link.normal,
-            least: if follows { link.least(&self.members[link.other as usize]) } else { 0.0 },
-        });
-        let by = allowed(member.wish, planes);
-        self.members[body] = Member { by, solves: member.solves + 1, is_upset: false, ..member };
-        for link in links.iter().filter(|_| by != member.by) {
-            let other = &mut self.members[link.other as usize];
-            let overtakes = link.normal.dot(other.by) > link.normal.dot(by).max(0.0) + slack;
-            if overtakes
-                && (1..=MOST_SOLVES).contains(&other.solves)
-                && !core::mem::replace(&mut other.is_upset, true)
-            {
-                self.upset.push(link.other as usize);
+        // A body that closes a gap in a crowd takes the whole step to.
+        for body in 0..count {
+            for link in crowd.pressed(body).filter(|link| link.gap > 0.0) {
+                let part = self.bodies[body].parts.start as usize;
+                if let Some(meeting) = self.new_touch(scene, part, link, 1.0) {
+                    self.schedule(scene, Kind::Pass, part, link.other_slot, meeting);
+                }
             }
         }
+        self.crowd = crowd;
+    }
+
+    /// Where a linked pair that has no contact yet touches at `time`, if it does.
+    #[inline]
+    fn new_touch(&self, scene: &Scene, part: usize, link: &Link, time: f64) -> Option<Meeting> {
+        if self.touching.contains(self.parts[part].slot, link.other_slot) {
+            return None;
+        }
+        let [a, b] = self.rest_of_step(scene, part, link.other_slot, time);
+        let pair = Pair::new(a.form.convex()?, &a.path, b.form.convex()?, &b.path);
+        let separation =
+            Some(pair.separation()).filter(|found| found.gap <= self.margins(scene, part).touching())?;
+        Some(Meeting { time, ..Meeting::at_start(&pair, &b.path, &separation) })
     }
 }

@@ -4,7 +4,7 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{Scene, Solver, event::Kind};
+use super::{Scene, Solver, crowd::Standing, event::Kind};
 use crate::{
     collision::{
         collider::Response,
@@ -56,18 +56,22 @@ impl Solver {
     pub(super) fn find_resting_overlaps(&mut self, scene: &Scene, body: usize) {
         let mut nearby = core::mem::take(&mut self.nearby);
         for part in self.bodies[body].part_indices() {
-            let bounds =
-                self.moving(scene, part, 0.0).at_start().bounds().0.grown(self.margins(scene, part).reach());
+            let in_crowd = self.parts[part].is_slow && self.parts[part].fellows > 0;
+            let bounds = if in_crowd && !self.part_numbers.is_empty() {
+                self.bodies[body].is_settled = true;
+                self.parts[part].bounds
+            } else {
+                self.moving(scene, part, 0.0).at_start().bounds().0.grown(self.margins(scene, part).reach())
+            };
             scene.registry.resting().overlapping(bounds, |other| nearby.push(other));
             nearby.sort_unstable_by_key(|&other| scene.registry[other].rank);
             for other in nearby.drain(..) {
-                if self.relation(scene, part, other) != Relation::Solid {
-                    continue;
-                }
-                match (scene.registry[other].role == Role::Mover).then(|| self.wake(scene, other)).flatten() {
-                    Some(sleeper) => self.inspect_movers(scene, part, sleeper),
-                    None => self.inspect_wall(scene, part, other),
-                }
+                let is_settled = match self.relation(scene, part, other) {
+                    Relation::Unrelated => true,
+                    Relation::Passing => false,
+                    Relation::Solid => self.inspect_resting(scene, part, other, in_crowd),
+                };
+                self.bodies[body].is_settled &= is_settled;
             }
         }
         self.nearby = nearby;
@@ -77,6 +81,23 @@ impl Solver {
             self.easing.planes.clear();
             self.easing.burials.clear();
         }
+    }
+
+    /// Says whether the crowd has settled the pair.
+    fn inspect_resting(&mut self, scene: &Scene, part: usize, other: SlotId, in_crowd: bool) -> bool {
+        let slot = &scene.registry[other];
+        if let Some(sleeper) = (slot.role == Role::Mover).then(|| self.wake(scene, other)).flatten() {
+            return self.inspect_movers(scene, part, sleeper);
+        }
+        let standing = if in_crowd && slot.is_inert() && !self.part_numbers.is_empty() {
+            self.link(scene, part, other, None)
+        } else {
+            Standing::Sunk
+        };
+        if standing == Standing::Sunk {
+            self.inspect_wall(scene, part, other);
+        }
+        standing == Standing::Settled
     }
 
     fn inspect_wall(&mut self, scene: &Scene, part: usize, wall: SlotId) {
@@ -95,17 +116,30 @@ impl Solver {
         }
     }
 
-    /// Looks at two parts whose bounds overlap.
+    /// Looks at two parts whose bounds overlap, and says whether that settles them.
     #[inline]
-    pub(super) fn inspect_movers(&mut self, scene: &Scene, a: usize, b: usize) {
+    pub(super) fn inspect_movers(&mut self, scene: &Scene, a: usize, b: usize) -> bool {
+        let other = self.parts[b].slot;
+        let standing = match self.relation(scene, a, other) {
+            Relation::Unrelated => Standing::Settled,
+            Relation::Passing => Standing::Open,
+            Relation::Solid if self.parts[a].is_simple && self.parts[b].is_simple => {
+                self.link(scene, a, other, Some(b))
+            }
+            Relation::Solid if self.parts[a].start_bounds.overlaps(self.parts[b].start_bounds) => {
+                Standing::Sunk
+            }
+            Relation::Solid => Standing::Open,
+        };
+        if standing == Standing::Sunk {
+            self.ease_apart(scene, a, b);
+        }
+        standing == Standing::Settled
+    }
+
+    fn ease_apart(&mut self, scene: &Scene, a: usize, b: usize) {
         let ids = [self.parts[a].slot, self.parts[b].slot];
-        if self.relation(scene, a, ids[1]) != Relation::Solid {
-            return;
-        }
         let slots = ids.map(|id| &scene.registry[id]);
-        if self.parts[a].is_simple && self.parts[b].is_simple && !self.link(scene, a, b) {
-            return;
-        }
         let Some(mut overlap) = self.overlap(scene, a, ids[1], |_| {}) else { return };
         if self.body_of(a).at == self.body_of(b).at && overlap.is_buried {
             // On one spot every way out is as good. A pile that took the same one would end as a queue.
@@ -113,6 +147,10 @@ impl Solver {
             (overlap.way, overlap.meeting.normal) = (apart * overlap.way.length(), apart.as_vec2());
         }
         self.report_overlap(scene, a, ids[1], &overlap);
+        // One that this hit will use up slows nobody.
+        if slots.iter().any(|slot| slot.hits_left == 1) && !self.touching.contains(ids[0], ids[1]) {
+            return;
+        }
         let weight = |slot: &Slot| (slot.role != Role::Mover, slot.response == Response::Push);
         let (weight_a, weight_b) = (weight(slots[0]), weight(slots[1]));
         let share = if weight_a == weight_b { 0.5 } else { f64::from(u8::from(weight_a < weight_b)) };
@@ -120,7 +158,7 @@ impl Solver {
             [(a, slots[1].rank, overlap.way * share), (b, slots[0].rank, overlap.way * (share - 1.0))]
         {
             let body = self.parts[part].body as usize;
-            self.bodies[body].spreads |= overlap.is_buried && share == 0.5;
+            self.bodies[body].spreads |= share == 0.5;
             self.easing.shifts.push((body, rank, shift));
         }
     }
@@ -218,8 +256,9 @@ impl Solver {
     }
 
     /// Adds up each body's shifts, and adds as much of that to its motion as the easing speed allows.
+    /// Says whether there were any.
     #[inline]
-    pub(super) fn apply_ease(&mut self, scene: &Scene) {
+    pub(super) fn apply_ease(&mut self, scene: &Scene) -> bool {
         self.easing.shifts.sort_unstable_by_key(|&(body, rank, _)| (body, rank));
         for shifts in self.easing.shifts.chunk_by(|a, b| a.0 == b.0) {
             let (body, shift) =
@@ -235,7 +274,7 @@ impl Solver {
                 self.findings.restless.push(self.parts[body.parts.start as usize].slot);
             }
         }
-        self.easing.shifts.clear();
+        self.easing.shifts.drain(..).len() > 0
     }
 
     /// Whether a pair that is buried in each other has been settled as part of a crowd, and needs no events.

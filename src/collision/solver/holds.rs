@@ -111,7 +111,11 @@ impl Holds {
             return false;
         }
         body.stop_spinning();
-        self.rewrite(body, |hold| Some(Hold { lift: 0.0, ..hold }));
+        self.rewrite(body, |hold| {
+            Some(hold)
+                .filter(|hold| hold.lift == 0.0 || hold.is_shove())
+                .map(|hold| Hold { lift: 0.0, ..hold })
+        });
         self.try_solve(body)
     }
 
@@ -127,7 +131,13 @@ impl Holds {
 
     fn try_solve(&self, body: &mut Body) -> bool {
         let holds = self.of(body);
-        let free = allowed(body.wish, holds.clone().map(|hold| hold.plane(hold.own)));
+        let mut free = allowed(body.wish, holds.clone().map(|hold| hold.plane(hold.own)));
+        // Sliding down one side of a blunt corner must not carry a body up the other.
+        let climbs = free.dot(body.intent.as_dvec2()) < 0.0;
+        let onward = climbs.then(|| HalfPlane { normal: body.intent.as_dvec2().normalize(), least: 0.0 });
+        if climbs {
+            free = allowed(body.wish, holds.clone().map(|hold| hold.plane(hold.own)).chain(onward));
+        }
         let strongest = holds.clone().map(Hold::least).fold(0.0, f64::max);
         let planes = holds.clone().map(|hold| hold.plane(hold.least()));
         let by = if strongest > 0.0 {
@@ -142,7 +152,7 @@ impl Holds {
             free
         };
         let walls = holds.filter(|hold| hold.holder == Holder::Wall).map(|hold| hold.plane(0.0));
-        body.velocity = allowed(body.wished_velocity.as_dvec2(), walls).as_vec2();
+        body.velocity = allowed(body.wished_velocity.as_dvec2(), walls.chain(onward)).as_vec2();
         (body.free, body.by) = (free, by);
         true
     }

@@ -206,7 +206,8 @@ impl Solver {
         let share = if meeting.deep_time.is_finite() { GRAZING } else { 0.01 * GRAZING };
         let noise = share * velocity.abs().max_element() + f64::from(margins.rounding);
         // Movers that lean on each other would trade ever smaller corrections without end.
-        let is_slight = closing < f64::from(margins.tolerance / 8.0)
+        let is_slight = (4.0..f64::INFINITY).contains(&meeting.deep_time)
+            && closing < f64::from(margins.tolerance / 8.0)
             && self.part_of(other).is_some()
             && self.touching.contains(self.parts[part].slot, other);
         closing > noise && !is_slight

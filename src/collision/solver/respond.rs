@@ -65,6 +65,11 @@ impl Side {
     }
 }
 
+/// A restitution above 1 gains speed at every bounce. It stops gaining before `f32` would overflow.
+fn bounded(restitution: f32, speed: f64) -> f64 {
+    f64::from(restitution).min((1e15 / speed).max(1.0))
+}
+
 impl Solver {
     pub(super) fn block(&mut self, scene: &Scene, event: &Event) {
         let (part, other) = (event.part as usize, self.wake(scene, event.other));
@@ -76,8 +81,10 @@ impl Solver {
         }
         let motion = |solver: &Self, part: usize| (solver.body_of(part).by, solver.body_of(part).spins_until);
         let before = [Some(part), other].map(|part| part.map(|part| (part, motion(self, part))));
-        let (normal, pace) =
-            (event.meeting.normal.as_dvec2(), self.pace(part) + other.map_or(0.0, |other| self.pace(other)));
+        let (normal, pace) = (
+            event.meeting.normal.as_dvec2(),
+            self.pace(part, event) + other.map_or(0.0, |other| self.pace(other, event)),
+        );
         let normal = normal / normal.length_squared().sqrt();
         let a = self.side(scene, event, part, normal, pace);
         let b = other.map(|other| self.side(scene, event, other, -normal, pace));
@@ -128,10 +135,11 @@ impl Solver {
         }
     }
 
-    /// At least the speed of any point of a part.
-    fn pace(&self, part: usize) -> f64 {
-        let spin = if self.parts[part].spins() { f64::INFINITY } else { 0.0 };
-        (self.body_of(part).by.abs().element_sum() + spin).min(f64::MAX)
+    /// How fast a part's point of contact moves, or somewhat more.
+    fn pace(&self, part: usize, event: &Event) -> f64 {
+        let body = self.body_of(part);
+        let spin = self.parts[part].path(body, event.time).velocity_at(event.meeting.lever) - body.by;
+        body.by.abs().element_sum() + spin.abs().element_sum()
     }
 
     /// Brings a part's body up to the event, and forgets the holds of any place that it has since left.
@@ -150,7 +158,7 @@ impl Solver {
             spin = normal.dot(path.velocity_at(event.meeting.lever) - body.by);
             let arm = path.pivot.distance_squared(event.meeting.lever).sqrt();
             let turn = f64::from(path.turn.abs());
-            lasts = ((2.0 * tolerance / arm).sqrt().min(0.25) / turn).max(1.0 / 128.0);
+            lasts = ((tolerance / arm).sqrt().min(0.25) / turn).max(1.0 / 128.0);
         }
         Side {
             slot: part.slot,
@@ -225,7 +233,8 @@ impl Solver {
     fn trade(&mut self, scene: &Scene, a: Side, b: Side) -> bool {
         let (Response::Bounce(of_a), Response::Bounce(of_b)) = (a.response, b.response) else { return false };
         let Ok([body_a, body_b]) = self.bodies.get_disjoint_mut([a.body, b.body]) else { return false };
-        let (restitution, closing) = (f64::from(of_a.min(of_b)), a.normal.dot(body_b.wish - body_a.wish));
+        let closing = a.normal.dot(body_b.wish - body_a.wish);
+        let restitution = bounded(of_a.min(of_b), closing);
         if closing <= 0.0 || [a.role, b.role] != [Role::Mover; 2] || body_a.waits || body_b.waits {
             return false;
         }
@@ -234,6 +243,7 @@ impl Solver {
         for (body, side) in [(body_a, a), (body_b, b)] {
             let kick = 0.5 * (1.0 + restitution) * side.normal;
             body.wish += kick * closing;
+            body.intent = body.wish.as_vec2();
             body.wished_velocity = (body.velocity.as_dvec2() + kick * speed.max(0.0)).as_vec2();
             self.holds.rewrite(body, |hold| Some(hold).filter(Hold::is_shove));
             self.holds.solve_or_resist(body);
@@ -329,9 +339,12 @@ impl Solver {
                 (body.wish, body.wished_velocity) = (DVec2::ZERO, Vec2::ZERO)
             }
             Response::Bounce(restitution) if obstacle.rate - rate > rounding => {
-                let (restitution, velocity) = (f64::from(restitution), body.wished_velocity.as_dvec2());
+                let velocity = body.wished_velocity.as_dvec2();
+                let restitution =
+                    bounded(restitution, velocity.abs().max_element().max(obstacle.rate - rate));
                 let kick = (1.0 + restitution) * normal;
                 body.wish += kick * (obstacle.rate - rate);
+                body.intent = body.wish.as_vec2();
                 body.wished_velocity =
                     (velocity + kick * (obstacle.speed - normal.dot(velocity)).max(0.0)).as_vec2();
                 bounced = restitution * (obstacle.rate - rate) > side.tolerance;

@@ -18,10 +18,12 @@ use crate::{
 
 impl Solver {
     /// Solves a body that can meet only walls.
-    pub fn solve_alone(&mut self, scene: &Scene, motion: &Move) {
+    pub fn solve_alone(&mut self, scene: &Scene, motion: &Move, starts_clear: bool) {
         self.add(scene, motion, false);
-        self.find_resting_overlaps(scene, 0);
-        self.apply_ease(scene);
+        if !starts_clear {
+            self.find_resting_overlaps(scene, 0);
+            self.apply_ease(scene);
+        }
         self.predict_resting(scene, 0, 0.0);
         self.predict_partings(scene, 0, 0.0, |_| true);
         self.run(scene);
@@ -34,31 +36,33 @@ impl Solver {
         self.part_numbers.resize(scene.registry.capacity(), 0);
         for index in 0..count {
             self.part_numbers[self.parts[index].slot as usize] = index as u32 + 1;
-            self.parts[index].bounds = self.first_bounds(scene, index);
+            self.set_first_bounds(scene, index);
         }
         self.awake.rebuild(&self.parts, scene.registry);
         let mut pairs = core::mem::take(&mut self.pairs);
         pairs.clear();
-        self.awake.pairs(|a, b| pairs.push((a, b)));
+        self.awake.pairs(|a, b| pairs.push((a, b, false)));
 
         for body in 0..self.bodies.len() {
             if self.bodies[body].was_awake && !self.bodies[body].is_clear {
                 self.find_resting_overlaps(scene, body);
             }
         }
-        for &(a, b) in &pairs {
-            self.inspect_movers(scene, a as usize, b as usize);
+        for (a, b, is_settled) in &mut pairs {
+            *is_settled = self.inspect_movers(scene, *a as usize, *b as usize);
         }
         self.settle(scene);
-        self.apply_ease(scene);
+        let is_easing = self.apply_ease(scene);
 
         for part in 0..self.parts.len() {
             let body = self.body_of(part);
             let (is_changed, is_still) =
                 (body.version > 0, body.by == DVec2::ZERO && !self.parts[part].spins());
-            let meets_no_resting =
-                body.is_clear && (!is_changed || is_still) || !body.was_awake && !is_changed;
-            if is_changed && !is_still && self.outgrows_bounds(scene, part, 0.0) {
+            let is_hemmed = body.ease == DVec2::ZERO && self.parts[part].is_slow;
+            let meets_no_resting = body.is_settled && is_hemmed
+                || body.is_clear && (!is_changed || is_still)
+                || !body.was_awake && !is_changed;
+            if is_changed && !is_still && !is_hemmed && self.outgrows_bounds(scene, part, 0.0) {
                 self.predict_awake(scene, part, 0.0);
             }
             if !meets_no_resting {
@@ -66,8 +70,12 @@ impl Solver {
             }
             self.predict_partings(scene, part, 0.0, |other| other.is_none_or(|other| other > part));
         }
-        for &(a, b) in &pairs {
-            self.predict(scene, a as usize, self.parts[b as usize].slot, 0.0);
+        for &(a, b, is_settled) in &pairs {
+            if !is_settled
+                || is_easing && [a, b].iter().any(|&part| self.body_of(part as usize).ease != DVec2::ZERO)
+            {
+                self.predict(scene, a as usize, self.parts[b as usize].slot, 0.0);
+            }
         }
         self.pairs = pairs;
         self.run(scene);
@@ -115,16 +123,20 @@ impl Solver {
             arm,
             hits_left: slot.hits_left,
             rank: slot.rank,
+            start_bounds: Bounds::EMPTY,
             bounds: Bounds::EMPTY,
             is_simple: false,
+            is_slow: false,
+            fellows: self.touching.load(scene, slot, motion.slot),
+            speed: body.by.length_squared().sqrt() as f32,
         };
         part.is_simple = is_only_part
             && (slot.role, slot.response, slot.hits_left) == (Role::Mover, Response::Slide, UNLIMITED)
             && !part.spins()
             && slot.form.convex().is_some();
+        part.is_slow = part.is_simple && part.speed <= slot.local_bounds.half_size().min_element();
         body.parts.end += 1;
         body.is_fixed &= slot.role != Role::Mover;
-        self.touching.load(scene, slot, motion.slot);
         self.parts.push(part);
     }
 
@@ -136,12 +148,12 @@ impl Solver {
             self.bodies.push(Body { was_awake: false, ..body });
             let is_only_part = scene.registry.carried_by(slot.carrier).nth(1).is_none();
             for id in scene.registry.carried_by(slot.carrier) {
-                let from = scene.registry[id].pose;
-                let motion = Move { slot: id, from, to: from.at, turn: 0.0, velocity: Vec2::ZERO };
+                let motion = Move::none(id, scene.registry[id].pose);
                 self.add_part(scene, &motion, Vec2::ZERO, is_only_part);
                 self.part_numbers[id as usize] = self.parts.len() as u32;
                 if let Some(part) = self.parts.last_mut() {
                     part.bounds = scene.registry[id].bounds();
+                    part.start_bounds = part.bounds;
                 }
             }
         }
@@ -150,14 +162,12 @@ impl Solver {
 
     /// A slow slider gets room for any motion that a crowd can leave it, since speeds only fall.
     #[inline]
-    fn first_bounds(&self, scene: &Scene, part: usize) -> Bounds {
-        let (bounds, by) = self.moving(scene, part, 0.0).bounds();
-        let (margin, speed) = (self.margins(scene, part).reach(), by.length_squared().sqrt());
-        if self.parts[part].is_simple && speed < bounds.half_size().min_element() {
-            bounds.grown(1.001 * speed + margin)
-        } else {
-            bounds.swept(by).grown(margin)
-        }
+    fn set_first_bounds(&mut self, scene: &Scene, index: usize) {
+        let local = scene.registry[self.parts[index].slot].local_bounds;
+        let (bounds, by) = self.parts[index].path(self.body_of(index), 0.0).carry(local);
+        let (start, part) = (bounds.grown(self.margins(scene, index).reach()), &mut self.parts[index]);
+        part.start_bounds = start;
+        part.bounds = if part.is_slow { start.grown(1.001 * part.speed) } else { start.swept(by) };
     }
 
     /// Grows a part's bounds to cover its motion from `time` on, and says whether they had to grow.

@@ -33,15 +33,22 @@ fn key(a: SlotId, b: SlotId) -> u64 {
 impl Touching {
     /// Takes in the contacts of the next part. Any event wakes both of its pair first, so those of a
     /// collider that has rested so far are still as the step found them.
+    /// Returns how many are with movers.
     #[inline]
-    pub fn load(&mut self, scene: &Scene, slot: &Slot, id: SlotId) {
+    pub fn load(&mut self, scene: &Scene, slot: &Slot, id: SlotId) -> u8 {
+        let mut fellows = 0_u8;
         self.heads.push(END);
         if slot.may_touch {
             for other in scene.contacts.of(slot.entity).filter_map(|other| scene.registry.id(other)) {
                 self.pairs.insert(key(id, other));
                 self.link(self.heads.len() - 1, other);
+                let other = &scene.registry[other];
+                fellows = fellows.saturating_add(u8::from(
+                    other.role == Role::Mover && !other.passes.intersects(slot.filter.member),
+                ));
             }
         }
+        fellows
     }
 
     #[inline]
