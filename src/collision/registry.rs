@@ -35,6 +35,8 @@ pub(super) struct RiggedMove {
     /// Where the carrier's origin starts and ends.
     pub carrier_from: Vec2,
     pub carrier_to: Vec2,
+    /// It has neither moved nor changed.
+    pub is_idle: bool,
 }
 
 impl Move {
@@ -172,21 +174,37 @@ impl Registry {
         self.rigged_moves[first..].chunk_by(|a, b| self[a.motion.slot].carrier == self[b.motion.slot].carrier)
     }
 
-    /// Brings each body's rigged moves together, and makes a plain move of a body that is one collider.
+    /// Brings each body's rigged moves together, and wakes the body unless all of it is idle. A body that is
+    /// one collider gets a plain move.
     pub fn sort_rigs(&mut self) {
-        let Self { slots, moves, rigged_moves, carried, .. } = self;
-        rigged_moves.retain(|rigged| {
-            let slot = &slots[rigged.motion.slot as usize];
-            let is_plain = slot.carrier == slot.entity
-                && rigged.arm == Vec2::ZERO
-                && !carried.contains_key(&slot.entity);
-            moves.extend(is_plain.then_some(rigged.motion));
-            !is_plain
+        let mut rigged = core::mem::take(&mut self.rigged_moves);
+        let carrier = |registry: &Self, rigged: &RiggedMove| registry[rigged.motion.slot].carrier;
+        rigged.sort_unstable_by_key(|rigged| {
+            (carrier(self, rigged).index_u32(), self[rigged.motion.slot].rank)
         });
-        rigged_moves.sort_unstable_by_key(|rigged| {
-            let slot = &slots[rigged.motion.slot as usize];
-            (slot.carrier, slot.rank)
-        });
+        let (mut start, mut kept) = (0, 0);
+        while let Some(&first) = rigged.get(start) {
+            let count = rigged[start..]
+                .iter()
+                .take_while(|next| carrier(self, next) == carrier(self, &first))
+                .count();
+            let body = start..start + count;
+            if rigged[body.clone()].iter().all(|rigged| rigged.is_idle) {
+                rigged[body].iter().for_each(|rigged| self.rest(rigged.motion.slot));
+            } else if count == 1
+                && carrier(self, &first) == self[first.motion.slot].entity
+                && first.arm == Vec2::ZERO
+            {
+                self.add_move(first.motion);
+            } else {
+                rigged[body.clone()].iter().for_each(|rigged| self.wake(rigged.motion.slot));
+                rigged.copy_within(body, kept);
+                kept += count;
+            }
+            start += count;
+        }
+        rigged.truncate(kept);
+        self.rigged_moves = rigged;
     }
 
     /// Adds a collider or replaces it. It is then neither awake nor resting, and must be made one of the two.

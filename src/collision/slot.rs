@@ -111,6 +111,19 @@ impl Slot {
         self.rare.as_ref()?.one_way
     }
 
+    /// A digest of what decides whom it meets. It is the same on every platform.
+    pub fn digest(&self) -> u32 {
+        let (Bounds { min, max }, rare) = (self.local_bounds, self.rare.as_deref());
+        let one_way = self.one_way().unwrap_or_default();
+        let numbers = [min.x, min.y, max.x, max.y, one_way.x, one_way.y].map(f32::to_bits);
+        let settings =
+            [self.filter.member.0, self.filter.meets.0, self.passes.0, self.form.pieces().len() as u32];
+        let ignored = rare.into_iter().flat_map(|rare| &rare.ignored).map(|entity| entity.index_u32());
+        let words =
+            numbers.into_iter().chain(settings).chain([u32::from(self.role == Role::Wall)]).chain(ignored);
+        words.fold(0x811c_9dc5, |digest: u32, word| (digest.rotate_left(5) ^ word).wrapping_mul(0x9e37_79b9))
+    }
+
     /// Whether nothing that happens in a step can change it while it rests.
     #[inline]
     pub fn is_inert(&self) -> bool {

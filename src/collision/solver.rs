@@ -194,7 +194,7 @@ impl Solver {
                 turn: part.turn,
             });
         }
-        for body in self.bodies.iter().filter(|body| body.ease != DVec2::ZERO && !body.is_stuck()) {
+        for body in self.bodies.iter().filter(|body| body.is_restless) {
             self.findings.restless.push(self.parts[body.parts.start as usize].slot);
         }
         if !self.part_numbers.is_empty() {

@@ -26,6 +26,9 @@ pub struct SweptState {
     /// Its place in the order of spawning, which breaks ties: entity ids and table order do not survive
     /// a rollback. Zero until it has one.
     pub(super) rank: u32,
+    /// A digest of its settings and size as the last step found them. `None` if the next step must look at it
+    /// even if nothing has changed: it is new, or it overlaps something.
+    pub(super) settled_as: Option<u32>,
     /// Whether it has ever been moved without a teleport.
     pub(super) has_moved: bool,
 }

@@ -27,6 +27,8 @@ pub(crate) enum Contact {
     Skin(f32),
     /// The gap must fall to this.
     Within(f32),
+    /// For pieces that overlap already: the gap must fall from the first value by the second.
+    Deepening(f32, f32),
 }
 
 /// The gaps that a [`Contact`] comes to for one pair.
@@ -45,12 +47,12 @@ impl Contact {
     #[inline]
     pub fn margin(self) -> f32 {
         match self {
-            Self::Pressing(_) => 0.0,
+            Self::Pressing(_) | Self::Deepening(..) => 0.0,
             Self::Touching(margin) | Self::Skin(margin) | Self::Within(margin) => margin,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn levels(self, pair: &Pair) -> Levels {
         let rounding = pair.rounding();
         let (touch, deep) = match self {
@@ -62,6 +64,7 @@ impl Contact {
             Self::Touching(slack) => (0.0, greater(slack, rounding)),
             Self::Skin(skin) => (greater(skin, rounding), 0.5 * greater(skin, rounding)),
             Self::Within(gap) => (gap, gap),
+            Self::Deepening(gap, depth) => (gap, gap - greater(depth, rounding)),
         };
         Levels { touch, deep, flat: greater(greater(touch - deep, 2.0 * (deep - touch)), 2.0 * rounding) }
     }
@@ -196,7 +199,7 @@ pub(crate) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
     }
 }
 
-#[inline]
+#[inline(always)]
 fn cast_faces(pair: &Pair, by: Vec2, levels: Levels, [start, end]: [f32; 2]) -> Result<Local, Cast> {
     let parallel = Vec4::splat(PARALLEL * by.abs().element_sum());
     let (mut last_to_close, mut touch, mut leave) = (Greatest::NONE, Vec4::NEG_INFINITY, Vec4::INFINITY);
@@ -227,7 +230,7 @@ fn cast_faces(pair: &Pair, by: Vec2, levels: Levels, [start, end]: [f32; 2]) -> 
     Ok(Local { time, deep_time, point, normal, corner: play < levels.flat })
 }
 
-#[inline]
+#[inline(never)]
 fn cast_rounded(pair: &Pair, by: Vec2, levels: Levels, [start, end]: [f32; 2]) -> Result<Local, Cast> {
     let at_start = || pair.moved(by * start).separation();
     let deep = match pair.entry(by, pair.radius() + levels.deep) {

@@ -160,7 +160,7 @@ impl<'a> Pair<'a> {
     /// The middle of the stretch along which the pieces touch on an axis, and how far they could slide
     /// either way and still touch there: nearly nothing where corner meets corner. Vertices within `flat`
     /// of the deepest count as touching.
-    #[inline]
+    #[inline(always)]
     pub(super) fn touch(&self, axis: Axis, flat: f32) -> (Vec2, f32) {
         let pair = if axis.of_a { self.flipped() } else { *self };
         let (normal, level) = pair.b.plane(axis.face);

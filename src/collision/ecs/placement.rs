@@ -31,6 +31,8 @@ pub(super) struct Placement {
     pub to: Pose,
     /// What is left of its map to the world once the pose is taken out.
     pub stretch: Mat2,
+    /// Whether any link has changed its scale or been mirrored.
+    pub is_rescaled: bool,
 }
 
 impl Placement {
@@ -38,9 +40,11 @@ impl Placement {
     pub fn new(chain: &[Link], state: &SweptState) -> Option<Self> {
         let (mut from, mut to) = (Affine2::IDENTITY, Affine2::IDENTITY);
         let mut spans = SmallVec::<[Span; 4]>::new();
+        let mut is_rescaled = false;
         for (level, link) in chain.iter().enumerate().rev() {
             let now = link.now;
             let last = state.joint(level).unwrap_or(now);
+            is_rescaled |= last.scale != now.scale || last.is_flipped() != now.is_flipped();
             let rotation = if last.is_flipped() == now.is_flipped() { last.rotation } else { now.rotation };
             let last = Joint { translation: last.translation, rotation, scale: now.scale };
             (from, to) = (from * planar(&last.transform()), to * planar(&now.transform()));
@@ -57,7 +61,7 @@ impl Placement {
         let stretch = Mat2::from_cols(back * stretch.x_axis, back * stretch.y_axis);
         let is_usable =
             from.is_finite() && to.is_finite() && stretch.is_finite() && stretch.determinant().is_normal();
-        is_usable.then(|| Self { spans, from: pose(from), to: pose(to), stretch })
+        is_usable.then(|| Self { spans, from: pose(from), to: pose(to), stretch, is_rescaled })
     }
 
     /// The motion as one arc, about whichever link turns most. Its ends are exact. So is the way between
@@ -80,7 +84,13 @@ impl Placement {
         let (from, turn) = (Pose { at: pivot, ..self.from }, turn_between(self.from.rotation, end));
         let motion = Move { slot, from, to: self.to.at - end * arm, turn, velocity, course: Course::Veering };
         let carrier = &self.spans[carrier];
-        RiggedMove { motion, arm, carrier_from: carrier.from.translation, carrier_to: carrier.to.translation }
+        RiggedMove {
+            motion,
+            arm,
+            carrier_from: carrier.from.translation,
+            carrier_to: carrier.to.translation,
+            is_idle: false,
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
         collider::{Response, SweptCollider},
         contacts::Contacts,
         layers::Filter,
-        registry::{Move, Registry, clear_and_trim},
+        registry::{Move, Registry, RiggedMove, clear_and_trim},
         report::{Notice, Report},
         slot::{Rare, Relation, Role, Slot, SlotId, UNLIMITED},
         solver::Correction,
@@ -72,9 +72,9 @@ impl Refresher<'_> {
             nodes.colliders_under(entity, &mut changes.stale);
         }
         // Those that have gone go first, as a new collider may have the same entity index.
-        for index in 0..changes.stale.len() {
-            if !nodes.colliders.contains(changes.stale[index]) {
-                self.drop_collider(changes.stale[index], &mut changes.stale);
+        for &entity in &changes.stale {
+            if !nodes.colliders.contains(entity) {
+                self.drop_collider(entity);
             }
         }
         let mut next = 0;
@@ -96,20 +96,17 @@ impl Refresher<'_> {
         self.registry[id].refreshed_in == self.registry.step || self.registry.is_awake(id)
     }
 
-    /// Ends its contacts. The movers that it touched may have been stuck in it, so they are noted as stale.
-    fn drop_collider(&mut self, entity: Entity, stale: &mut Vec<Entity>) {
+    /// Ends its contacts too.
+    fn drop_collider(&mut self, entity: Entity) {
         if let Some(id) = self.registry.id(entity) {
             self.registry.remove(id);
         }
         while let Some(other) = { self.contacts.of(entity).next() } {
             self.report.add(Notice::parted(entity, other, 0.0), self.contacts, self.registry);
-            stale.extend(
-                self.registry.id(other).filter(|&id| self.registry[id].role == Role::Mover).map(|_| other),
-            );
         }
     }
 
-    /// Returns the carrier, if the collider is awake.
+    /// Returns the carrier, unless the collider is a wall.
     fn read(&mut self, entity: Entity, nodes: &mut Nodes) -> Option<Entity> {
         let chain = nodes.chain(entity)?;
         let unmarked = chain[1..].iter().filter(|link| !link.is_marked).map(|link| link.entity);
@@ -152,6 +149,7 @@ impl Refresher<'_> {
         };
         let hits_left = collider.hit_limit().map_or(UNLIMITED, |limit| limit.saturating_sub(collider.hits));
         let (carrier, is_round) = (chain[level].entity, form.is_round());
+        let is_reshaped = old.is_none_or(|id| !Arc::ptr_eq(&self.registry[id].form, &form));
         let id = self.registry.put(Slot {
             entity,
             pose: placement.to,
@@ -172,18 +170,17 @@ impl Refresher<'_> {
             carrier,
             rare,
         });
+        // A rollback touches every collider. One that is as it was must sleep on, or the step would differ.
+        let digest = Some(self.registry[id].digest());
+        let is_changed = core::mem::replace(&mut state.settled_as, digest) != digest || is_reshaped || placement.is_rescaled;
         if role == Role::Wall {
             self.registry.rest(id);
-            self.work.new_walls.push(id);
+            self.work.new_walls.extend(is_changed.then_some(id));
             return None;
         }
-        self.registry.wake(id);
-        self.registry.rigged_moves.push(placement.motion(
-            id,
-            is_round,
-            level,
-            chain[level].velocity.unwrap_or_default(),
-        ));
+        let motion = placement.motion(id, is_round, level, chain[level].velocity.unwrap_or_default());
+        let is_idle = !is_changed && placement.spans.iter().all(|span| !span.has_moved);
+        self.registry.rigged_moves.push(RiggedMove { is_idle, ..motion });
         for (index, (link, span)) in chain.iter().zip(&placement.spans).enumerate().take(level + 1) {
             let shift = if index < level { span.shift } else { Vec2::ZERO };
             if span.turn != 0.0 || shift != Vec2::ZERO {

@@ -78,6 +78,7 @@ fn start_here(collider: Entity, nodes: &mut Nodes, contacts: &mut Contacts) {
     let chain = nodes.chain(collider);
     let Ok((_, mut state)) = nodes.colliders.get_mut(collider) else { return };
     state.set_joints(chain.iter().flatten().map(|link| link.now));
+    state.settled_as = None;
     if state.rank == 0 {
         contacts.last_rank = contacts.last_rank.checked_add(1).unwrap_or(1);
         state.rank = contacts.last_rank;
@@ -88,6 +89,7 @@ fn start_here(collider: Entity, nodes: &mut Nodes, contacts: &mut Contacts) {
 fn start_from(last: Vec2, reparented: Entity, chain: &Chain, nodes: &mut Nodes) {
     let Ok((_, mut state)) = nodes.colliders.get_mut(chain[0].entity) else { return };
     state.set_joints(chain.iter().map(|link| link.now));
+    state.settled_as = None;
     let Some(placement) = Placement::new(chain, &state) else { return };
     let jump = placement.to.at - last;
     if jump.abs().max_element()

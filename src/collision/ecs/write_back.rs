@@ -24,7 +24,12 @@ pub(super) fn write_back(
     for findings in sweeper.findings() {
         impacts += core::mem::take(&mut findings.impacts);
         findings.notices.clear();
-        changes.stale.extend(findings.restless.drain(..).map(|id| registry[id].entity));
+        for entity in findings.restless.drain(..).map(|id| registry[id].entity) {
+            if let Ok((_, mut state)) = nodes.colliders.get_mut(entity) {
+                state.settled_as = None;
+            }
+            changes.stale.push(entity);
+        }
         for entity in findings.counted.drain(..).map(|id| registry[id].entity) {
             if let Ok((mut collider, _)) = nodes.colliders.get_mut(entity) {
                 collider.hits = collider.hits.saturating_add(1);

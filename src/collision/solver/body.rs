@@ -51,6 +51,10 @@ pub(super) struct Body {
     pub waits: bool,
     /// It is part of a pile, and passes its ease on to the movers in its way.
     pub spreads: bool,
+    /// It overlaps something, so the next step must look at it again.
+    pub is_restless: bool,
+    /// How many impacts it has had since it came to where it is.
+    pub impacts_here: u8,
     /// It is known to meet no resting collider on its planned path.
     pub is_clear: bool,
     /// The same for any motion that the crowd can leave it.
@@ -85,6 +89,8 @@ impl Body {
             is_fixed: true,
             waits: false,
             spreads: false,
+            is_restless: false,
+            impacts_here: 0,
             is_clear: false,
             is_settled: false,
         }
@@ -124,11 +130,6 @@ impl Body {
         (self.by, self.wish, self.free, self.waits) = (DVec2::ZERO, DVec2::ZERO, DVec2::ZERO, true);
         (self.holds, self.lapses_at) = (HoldList::EMPTY, f64::INFINITY);
         self.stop_spinning();
-    }
-
-    /// Whether its ease got it nowhere.
-    pub fn is_stuck(&self) -> bool {
-        self.position(1.0).as_vec2() == self.start.as_vec2()
     }
 }
 

@@ -66,9 +66,7 @@ impl Solver {
         // Between sharp corners there may be a seam, which only the sweep can tell. On one spot, no way is deeper.
         let is_unclear =
             !pair.is_rounded() && separation.gap >= levels.deep && pair.contact(&separation, levels.flat).1
-                || theirs.is_some_and(|theirs| {
-                    self.bodies[theirs.body as usize].at == self.bodies[own.body as usize].at
-                })
+                || other.is_some_and(|other| self.share_a_spot(part, other))
                 || theirs.is_none() && is_sunk;
         if is_crowded && !is_unclear {
             let (normal, gap) = (separation.normal.as_dvec2(), if touches { gap.min(0.0) } else { gap });

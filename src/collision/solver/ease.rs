@@ -4,7 +4,7 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{Scene, Solver, crowd::Standing, event::Kind};
+use super::{Scene, Solver, crowd::Standing, event::Kind, holds::allowed};
 use crate::{
     collision::{
         collider::Response,
@@ -28,8 +28,17 @@ pub(super) struct Easing {
     burials: Vec<(usize, SlotId, DVec2)>,
     /// The same for every body, where either is a polygon with seams, which must not hold it in.
     among_seams: Vec<(usize, SlotId, DVec2)>,
-    /// Each body's shifts, with the rank of what caused each, so that they add up in a fixed order.
-    shifts: Vec<(usize, u32, DVec2)>,
+    shifts: Vec<Shift>,
+}
+
+/// What would take a body out of one overlap.
+struct Shift {
+    body: usize,
+    /// That of the other collider, so that shifts add up in a fixed order.
+    rank: u32,
+    by: DVec2,
+    /// Whether the opposite way leads deeper.
+    has_side: bool,
 }
 
 impl Easing {
@@ -77,7 +86,7 @@ impl Solver {
         self.nearby = nearby;
         if !self.easing.planes.is_empty() {
             let shift = self.way_out_of_walls(scene, body);
-            self.easing.shifts.push((body, 0, shift));
+            self.easing.shifts.push(Shift { body, rank: 0, by: shift, has_side: false });
             self.easing.planes.clear();
             self.easing.burials.clear();
         }
@@ -141,7 +150,8 @@ impl Solver {
         let ids = [self.parts[a].slot, self.parts[b].slot];
         let slots = ids.map(|id| &scene.registry[id]);
         let Some(mut overlap) = self.overlap(scene, a, ids[1], |_| {}) else { return };
-        if self.body_of(a).at == self.body_of(b).at && overlap.is_buried {
+        let has_side = !self.share_a_spot(a, b);
+        if !has_side {
             // On one spot every way out is as good. A pile that took the same one would end as a queue.
             let apart = (scatter(slots[0].rank) - scatter(slots[1].rank)).normalize_or(DVec2::X);
             (overlap.way, overlap.meeting.normal) = (apart * overlap.way.length(), apart.as_vec2());
@@ -159,7 +169,7 @@ impl Solver {
         {
             let body = self.parts[part].body as usize;
             self.bodies[body].spreads |= share == 0.5;
-            self.easing.shifts.push((body, rank, shift));
+            self.easing.shifts.push(Shift { body, rank, by: shift, has_side });
         }
     }
 
@@ -255,34 +265,31 @@ impl Solver {
         shift.filter(|shift| shift.length() <= furthest).unwrap_or_default()
     }
 
-    /// Adds up each body's shifts, and adds as much of that to its motion as the easing speed allows.
-    /// Says whether there were any.
+    /// Adds to each body's motion the sum of its shifts, as far as that deepens none of its overlaps and the
+    /// easing speed allows. Says whether there were any.
     #[inline]
     pub(super) fn apply_ease(&mut self, scene: &Scene) -> bool {
-        self.easing.shifts.sort_unstable_by_key(|&(body, rank, _)| (body, rank));
-        for shifts in self.easing.shifts.chunk_by(|a, b| a.0 == b.0) {
-            let (body, shift) =
-                (&mut self.bodies[shifts[0].0], shifts.iter().map(|shift| shift.2).sum::<DVec2>());
-            if shift == DVec2::ZERO || body.is_fixed {
-                continue;
-            }
-            if scene.seconds > 0.0 {
-                body.ease = shift.clamp_length_max(Margins::easing(scene.tolerance, scene.seconds));
+        self.easing.shifts.sort_unstable_by_key(|shift| (shift.body, shift.rank));
+        for shifts in self.easing.shifts.chunk_by(|a, b| a.body == b.body) {
+            let body = &mut self.bodies[shifts[0].body];
+            let sides =
+                shifts.iter().filter(|shift| shift.has_side).filter_map(|shift| shift.by.try_normalize());
+            let sum = shifts.iter().map(|shift| shift.by).sum();
+            let ease = allowed(sum, sides.map(|normal| HalfPlane { normal, least: 0.0 }));
+            body.is_restless = !body.is_fixed;
+            if body.is_restless && ease != DVec2::ZERO && scene.seconds > 0.0 {
+                body.ease = ease.clamp_length_max(Margins::easing(scene.tolerance, scene.seconds));
                 body.by += body.ease;
                 body.version += 1;
-            } else {
-                self.findings.restless.push(self.parts[body.parts.start as usize].slot);
             }
         }
         self.easing.shifts.drain(..).len() > 0
     }
 
-    /// Whether a pair that is buried in each other has been settled as part of a crowd, and needs no events.
-    pub(super) fn are_in_a_pile(&self, part: usize, other: SlotId) -> bool {
-        let is_free = |part: usize| {
-            self.parts[part].is_simple && self.holds.of(self.body_of(part)).all(|hold| !hold.is_shove())
-        };
-        self.part_of(other).is_some_and(|other| is_free(part) && is_free(other))
+    /// Whether two parts started the step on one spot, where no way is deeper than another.
+    #[inline]
+    pub(super) fn share_a_spot(&self, a: usize, b: usize) -> bool {
+        self.parts[a].is_simple && self.parts[b].is_simple && self.body_of(a).start == self.body_of(b).start
     }
 }
 

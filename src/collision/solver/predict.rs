@@ -171,10 +171,20 @@ impl Solver {
                 Cast::Meets(meeting) if lets_through(slots, [&a, &b], &meeting) => return,
                 Cast::Meets(meeting) => (Kind::Block, meeting),
                 Cast::Inside if slots.iter().any(|slot| slot.one_way().is_some()) => return,
+                Cast::Inside if self.part_of(other).is_some_and(|other| self.share_a_spot(part, other)) => {
+                    return;
+                }
                 Cast::Inside => {
                     let pair = Pair::new(of_a, &a.path, of_b, &b.path);
                     let separation = pair.separation();
-                    if separation.gap < -margins.buried() && self.are_in_a_pile(part, other) {
+                    if way_out.is_none() && (a.path.turn != 0.0 || b.path.turn != 0.0) {
+                        let deepening = Contact::Deepening(separation.gap, 0.25 * margins.tolerance);
+                        let Cast::Meets(meeting) = cast(of_a, &a.path, of_b, &b.path, deepening) else {
+                            return;
+                        };
+                        if first.is_none_or(|(_, first)| meeting.order() < first.order()) {
+                            first = Some((Kind::BlockInside, meeting));
+                        }
                         return;
                     }
                     let meeting = Meeting::at_start(&pair, &b.path, &separation);

@@ -102,7 +102,9 @@ impl Solver {
                 self.charge(self.parts[part].body as usize, is_turn);
             }
         }
-        match (bounced && event.kind == Kind::Block, self.findings.notices.get_mut(notice)) {
+        // A corner takes two bounces. A body that has more on one spot is rattling, and not getting clear.
+        let rattles = [Some(a), b].iter().flatten().all(|side| self.bodies[side.body].impacts_here > 2);
+        match (bounced && !rattles && event.kind == Kind::Block, self.findings.notices.get_mut(notice)) {
             (true, Some(Notice::Hit { bounced, .. })) if is_new => *bounced = true,
             (true, _) => _ = self.end_contact(scene, part, event.other, event.time),
             (false, _) if is_new => self.record_contact(part, event.other),
@@ -151,7 +153,9 @@ impl Solver {
             let keeps_shoves = !matches!(slot.response, Response::Bounce(_));
             self.holds.rewrite(body, |hold| Some(hold).filter(|hold| keeps_shoves && hold.is_shove()));
             (body.wish, body.wished_velocity, body.held_at) = (body.free, body.velocity, event.time);
+            body.impacts_here = 0;
         }
+        body.impacts_here = body.impacts_here.saturating_add(1);
         let (mut spin, mut lasts) = (0.0, f64::INFINITY);
         if part.spins() {
             let path = part.path(body, event.time);
