@@ -74,6 +74,8 @@ pub(super) struct Registry {
 
     /// Counts from 2, so that neither it nor the step before is ever the 0 of a new slot.
     pub step: u32,
+    /// The last step in which any slot was replaced.
+    pub refreshed_in: u32,
     pub moves: Vec<Move>,
     pub rigged_moves: Vec<RiggedMove>,
     /// Moves that stay on their runways. If they can meet no mover either, the step is done with them.
@@ -209,6 +211,7 @@ impl Registry {
 
     /// Adds a collider or replaces it. It is then neither awake nor resting, and must be made one of the two.
     pub fn put(&mut self, mut slot: Slot) -> SlotId {
+        self.refreshed_in = self.step;
         let (entity, carrier) = (slot.entity, slot.carrier);
         let (id, old_carrier) = match self.id(entity) {
             Some(id) => {

@@ -11,7 +11,7 @@ use super::{
     slot::Relation,
 };
 use crate::geometry::{
-    cast::{Cast, Contact},
+    cast::{Cast, Contact, cast_for},
     form::Moving,
     impact::first_of_pieces,
 };
@@ -75,7 +75,14 @@ impl Runway {
         registry.resting().along(bounds.grown(clearance), reach, &mut clear, |other, clear| {
             let other = &registry[other];
             if slot.relation(other) != Relation::Unrelated {
-                match first_of_pieces(&probe, &other.at_rest(), Contact::Within(clearance)) {
+                let (target, contact) = (other.at_rest(), Contact::Within(clearance));
+                let found = match (probe.form.convex(), target.form.convex()) {
+                    (Some(of_a), Some(of_b)) => {
+                        cast_for::<false>(of_a, &probe.path, of_b, &target.path, contact)
+                    }
+                    _ => first_of_pieces(&probe, &target, contact),
+                };
+                match found {
                     Cast::Clear => {}
                     Cast::Inside => *clear = -1.0,
                     Cast::Meets(meeting) => *clear = clear.min(meeting.time as f32),

@@ -47,9 +47,9 @@ pub(super) enum Relation {
     Solid,
 }
 
-/// The fields that every step reads come first, to share a cache line.
+/// Two cache lines. A mover that coasts needs only the first.
 #[derive(Clone, Debug)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub(super) struct Slot {
     pub entity: Entity,
     /// Where it ends the step, unless it hits something.

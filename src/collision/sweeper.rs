@@ -67,6 +67,10 @@ impl Sweeper {
             while let Some((moves, outlooks)) =
                 { batches.lock().unwrap_or_else(PoisonError::into_inner).next() }
             {
+                let sweeps = moves.iter().filter(|motion| motion.course != Course::Coasting);
+                core::hint::black_box(
+                    sweeps.map(|motion| scene.registry[motion.slot].form.warm()).sum::<f32>(),
+                );
                 for (motion, outlook) in moves.iter().zip(outlooks) {
                     *outlook = worker.look_ahead(scene, motion, changeable);
                 }

@@ -157,8 +157,20 @@ struct Local {
     corner: bool,
 }
 
-#[inline]
+#[inline(never)]
 pub(crate) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact: Contact) -> Cast {
+    cast_for::<true>(a, path_a, b, path_b, contact)
+}
+
+/// [`cast`], to be inlined. Without `PLACE`, only the time of a meeting is to be relied on.
+#[inline(always)]
+pub(crate) fn cast_for<const PLACE: bool>(
+    a: &Convex,
+    path_a: &Path,
+    b: &Convex,
+    path_b: &Path,
+    contact: Contact,
+) -> Cast {
     if path_a.turn != 0.0 || path_b.turn != 0.0 {
         return turning::cast(a, path_a, b, path_b, contact);
     }
@@ -176,31 +188,37 @@ pub(crate) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
     if offset.length_squared() > reach * reach {
         return Cast::Clear;
     }
-    let (levels, span) = (contact.levels(&pair), [-zero as f32, (1.0 - zero) as f32]);
+    // Time is stretched for a motion too long to square in `f32`.
+    let stretch = greater_time(1.0, 1e-9 * by.abs().element_sum());
+    let (by, span) = if stretch > 1.0 {
+        (by / stretch, [-zero * stretch, (1.0 - zero) * stretch])
+    } else {
+        (by, [-zero, 1.0 - zero])
+    };
+    let (levels, span) = (contact.levels(&pair), [span[0] as f32, span[1] as f32]);
     let found = if pair.radius() > 0.0 {
         cast_rounded(&pair, by.as_vec2(), levels, span)
     } else {
-        cast_faces(&pair, by.as_vec2(), levels, span)
+        cast_faces::<PLACE>(&pair, by.as_vec2(), levels, span)
     };
+    let in_step = |time: f32| zero + if stretch > 1.0 { f64::from(time) / stretch } else { time.into() };
     match found {
         Err(missed) => missed,
         Ok(Local { time, deep_time, point, normal, corner }) => {
-            let time = if time <= span[0] { 0.0 } else { (zero + f64::from(time)).clamp(0.0, 1.0) };
+            let time = if time <= span[0] { 0.0 } else { in_step(time).clamp(0.0, 1.0) };
             let point = centre_b + path_b.by * time + point.as_dvec2();
-            Cast::Meets(Meeting {
-                time,
-                deep_time: zero + f64::from(deep_time),
-                point,
-                lever: point,
-                normal,
-                corner,
-            })
+            Cast::Meets(Meeting { time, deep_time: in_step(deep_time), point, lever: point, normal, corner })
         }
     }
 }
 
 #[inline(always)]
-fn cast_faces(pair: &Pair, by: Vec2, levels: Levels, [start, end]: [f32; 2]) -> Result<Local, Cast> {
+fn cast_faces<const PLACE: bool>(
+    pair: &Pair,
+    by: Vec2,
+    levels: Levels,
+    [start, end]: [f32; 2],
+) -> Result<Local, Cast> {
     let parallel = Vec4::splat(PARALLEL * by.abs().element_sum());
     let (mut last_to_close, mut touch, mut leave) = (Greatest::NONE, Vec4::NEG_INFINITY, Vec4::INFINITY);
     pair.each_axis(by, |gap, rate, group| {
@@ -218,6 +236,9 @@ fn cast_faces(pair: &Pair, by: Vec2, levels: Levels, [start, end]: [f32; 2]) -> 
     }
     if deep_time < start {
         return Err(Cast::Inside);
+    }
+    if !PLACE {
+        return Ok(Local { time, deep_time, point: Vec2::ZERO, normal: Vec2::X, corner: false });
     }
     let axis = last_to_close.axis();
     let normal = pair.normal(axis);
@@ -238,7 +259,11 @@ fn cast_rounded(pair: &Pair, by: Vec2, levels: Levels, [start, end]: [f32; 2]) -
         None if by.length_squared() > 0.0 => return Err(Cast::Clear),
         _ => return Err(if at_start().gap < levels.deep { Cast::Inside } else { Cast::Clear }),
     };
-    let touch = pair.entry(by, pair.radius() + levels.touch).unwrap_or(deep);
+    let touch = if (levels.touch - levels.deep).abs() <= pair.rounding() {
+        deep.at_distance(by, pair.radius() + levels.deep, pair.radius() + levels.touch)
+    } else {
+        pair.entry(by, pair.radius() + levels.touch).unwrap_or(deep)
+    };
     if lesser(touch.time, deep.time) > end + 2.0 * f32::EPSILON {
         return Err(Cast::Clear);
     }

@@ -5,16 +5,23 @@ use smallvec::SmallVec;
 
 use super::bounds::Bounds;
 
-/// Four faces, one to a SIMD lane. A face holds the points with `normal · point = offset`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Faces {
+/// Four vertices and the faces that start at them, one to a SIMD lane. A face holds the points with
+/// `normal · point = offset`.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(super) struct Lanes {
+    pub x: Vec4,
+    pub y: Vec4,
     pub normal_x: Vec4,
     pub normal_y: Vec4,
     pub offset: Vec4,
 }
 
 /// A point, a segment or a convex polygon, grown by a radius. Only the first two ever have a radius.
+///
+/// A sweep spends more time waiting for memory than working, so all that a box needs lies together.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub(crate) struct Convex {
     /// Where the piece lies in its shape. All else is relative to this, which keeps the numbers small.
     pub(super) centre: Vec2,
@@ -24,11 +31,10 @@ pub(crate) struct Convex {
     pub(super) reach: f32,
     /// Half its least width, or somewhat less.
     pub(super) girth: f32,
-    /// Counter-clockwise. Face `i` runs from vertex `i` to the next.
-    pub(super) vertices: SmallVec<[Vec2; 8]>,
-    /// A segment has two end faces after its two sides, and a point has four of no length. A polygon
-    /// repeats its last face to fill the register.
-    pub(super) faces: SmallVec<[Faces; 2]>,
+    count: u32,
+    few: [Lanes; 2],
+    /// All the lanes, if there are more than `few` holds.
+    many: Box<[Lanes]>,
 }
 
 impl Convex {
@@ -56,14 +62,16 @@ impl Convex {
         };
         let mean = (0..count).map(vertex).sum::<DVec2>() / count as f64;
         let mut girth = f64::INFINITY;
-        let faces = (0..count.div_ceil(4)).map(|group| {
-            let planes = [0, 1, 2, 3].map(|lane| plane(4 * group + lane));
+        let lanes = (0..count.div_ceil(4)).map(|group| {
+            let indices = [0, 1, 2, 3].map(|lane| 4 * group + lane);
+            let planes = indices.map(plane);
             girth = planes.iter().fold(girth, |least, plane| least.min(plane.z - plane.xy().dot(mean)));
+            let [x, y] = [0, 1].map(|part| indices.map(|index| vertices[index.min(count - 1)][part]).into());
             let [normal_x, normal_y, offset] =
                 [0, 1, 2].map(|part| planes.map(|plane| plane[part] as f32).into());
-            Faces { normal_x, normal_y, offset }
+            Lanes { x, y, normal_x, normal_y, offset }
         });
-        let faces = faces.collect();
+        let lanes: SmallVec<[Lanes; 2]> = lanes.collect();
         let reach = (0..count).map(|index| vertex(index).length()).fold(0.0, f64::max) as f32;
         Self {
             centre,
@@ -71,19 +79,47 @@ impl Convex {
             radius,
             reach: reach + radius,
             girth: girth.max(0.0) as f32 + radius,
-            vertices,
-            faces,
+            count: count as u32,
+            few: [0, 1].map(|group| lanes.get(group).copied().unwrap_or_default()),
+            many: if lanes.spilled() { lanes.into_boxed_slice() } else { Box::default() },
         }
     }
 
     /// The same piece under a linear map, with a new radius.
     pub(super) fn mapped(&self, map: Mat2, radius: f32) -> Self {
         let mut points: SmallVec<[Vec2; 8]> =
-            self.vertices.iter().map(|&v| map * (self.centre + v)).collect();
+            self.vertices().map(|vertex| map * (self.centre + vertex)).collect();
         if map.determinant() < 0.0 {
             points.reverse();
         }
         Self::new(&points, radius)
+    }
+
+    /// The last vertex is repeated to fill the register, and so is a polygon's last face. A segment has two
+    /// end faces after its two sides, and a point has four faces of no length.
+    #[inline(always)]
+    pub(super) fn lanes(&self) -> &[Lanes] {
+        match self.count {
+            ..=8 => &self.few[..1 + usize::from(self.count > 4)],
+            _ => &self.many,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn vertex_count(&self) -> usize {
+        self.count as usize
+    }
+
+    #[inline(always)]
+    fn vertex(&self, index: usize) -> Vec2 {
+        let (lanes, lane) = (&self.lanes()[index / 4], index % 4);
+        Vec2::new(lanes.x.as_ref()[lane], lanes.y.as_ref()[lane])
+    }
+
+    /// Counter-clockwise. Face `i` runs from vertex `i` to the next.
+    #[inline(always)]
+    pub(super) fn vertices(&self) -> impl Iterator<Item = Vec2> {
+        (0..self.vertex_count()).map(|index| self.vertex(index))
     }
 
     /// In the shape's space.
@@ -93,31 +129,32 @@ impl Convex {
     }
 
     /// How many faces have a length.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sides(&self) -> usize {
-        if self.vertices.len() == 1 { 0 } else { self.vertices.len() }
+        if self.count == 1 { 0 } else { self.vertex_count() }
     }
 
     /// How many faces are distinct, those of no length included.
     #[inline]
     pub(super) fn face_count(&self) -> usize {
-        if self.vertices.len() < 3 { 4 } else { self.vertices.len() }
+        if self.count < 3 { 4 } else { self.vertex_count() }
     }
 
     /// A face's outward normal and its offset.
-    #[inline]
+    #[inline(always)]
     pub(super) fn plane(&self, face: usize) -> (Vec2, f32) {
-        let (faces, lane) = (&self.faces[face / 4], face % 4);
-        (Vec2::new(faces.normal_x[lane], faces.normal_y[lane]), faces.offset[lane])
+        let (lanes, lane) = (&self.lanes()[face / 4], face % 4);
+        (Vec2::new(lanes.normal_x.as_ref()[lane], lanes.normal_y.as_ref()[lane]), lanes.offset.as_ref()[lane])
     }
 
     /// A face's two ends, counter-clockwise.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ends(&self, face: usize) -> [Vec2; 2] {
-        match (self.vertices.as_slice(), face) {
-            (&[point], _) | (&[_, point], 2) | (&[point, _], 3) => [point; 2],
-            (vertices, _) if face + 1 < vertices.len() => [vertices[face], vertices[face + 1]],
-            (vertices, _) => [vertices[vertices.len() - 1], vertices[0]],
-        }
+        let (start, end) = match (self.count, face) {
+            (2, 2..) => (3 - face, 3 - face),
+            _ if face + 1 < self.vertex_count() => (face, face + 1),
+            _ => (self.vertex_count() - 1, 0),
+        };
+        [self.vertex(start), self.vertex(end)]
     }
 }

@@ -8,15 +8,21 @@ use smallvec::SmallVec;
 use super::{bounds::Bounds, convex::Convex, path::Path, tree::Tree};
 
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub(crate) struct Form {
-    pieces: SmallVec<[Convex; 1]>,
     /// `None` if there is only one piece.
-    tree: Option<Box<Tree>>,
-    bounds: Bounds,
-    /// Its radius, if it is a finite circle or point around its origin.
-    round_radius: Option<f32>,
+    compound: Option<Box<Compound>>,
     has_inside: bool,
     is_finite: bool,
+    is_round: bool,
+    first: Convex,
+}
+
+#[derive(Clone, Debug)]
+struct Compound {
+    pieces: Box<[Convex]>,
+    tree: Tree,
+    bounds: Bounds,
 }
 
 /// A form on its way through a step.
@@ -36,7 +42,7 @@ impl Moving<'_> {
     /// Bounds in the world and a straight motion that together cover the form on its way.
     #[inline]
     pub fn bounds(&self) -> (Bounds, Vec2) {
-        self.path.carry(self.form.bounds)
+        self.path.carry(self.form.bounds())
     }
 }
 
@@ -44,22 +50,19 @@ impl Form {
     pub(super) fn new(pieces: impl IntoIterator<Item = Convex>) -> Self {
         let pieces: SmallVec<[Convex; 1]> = pieces.into_iter().collect();
         let is_finite = pieces.iter().all(|piece| {
-            piece.radius.is_finite()
-                && piece.vertices.iter().all(|&vertex| (piece.centre + vertex).is_finite())
+            piece.radius.is_finite() && piece.vertices().all(|vertex| (piece.centre + vertex).is_finite())
         });
-        let has_tree = is_finite && pieces.len() > 1;
+        let first = pieces[0].clone();
         Self {
-            tree: has_tree.then(|| Box::new(Tree::new(pieces.iter().map(Convex::bounds)))),
-            bounds: pieces.iter().map(Convex::bounds).fold(Bounds::EMPTY, Bounds::union),
-            has_inside: pieces.iter().any(|piece| piece.vertices.len() > 2 || piece.radius > 0.0),
-            round_radius: match pieces.as_slice() {
-                [piece] if is_finite && piece.sides() == 0 && piece.centre == Vec2::ZERO => {
-                    Some(piece.radius)
-                }
-                _ => None,
-            },
+            has_inside: pieces.iter().any(|piece| piece.vertex_count() > 2 || piece.radius > 0.0),
             is_finite,
-            pieces,
+            is_round: is_finite && pieces.len() == 1 && first.sides() == 0 && first.centre == Vec2::ZERO,
+            first,
+            compound: (is_finite && pieces.len() > 1).then(|| {
+                let bounds = || pieces.iter().map(Convex::bounds);
+                let (tree, bounds) = (Tree::new(bounds()), bounds().fold(Bounds::EMPTY, Bounds::union));
+                Box::new(Compound { pieces: pieces.into_boxed_slice(), tree, bounds })
+            }),
         }
     }
 
@@ -69,7 +72,7 @@ impl Form {
         let (x_scale, y_scale) = (map.x_axis.length(), map.y_axis.length());
         let is_even =
             (x_scale - y_scale).abs() + map.x_axis.dot(map.y_axis).abs() / x_scale <= 1e-5 * x_scale;
-        Self::new(self.pieces.iter().map(|piece| {
+        Self::new(self.pieces().iter().map(|piece| {
             if is_even || piece.radius == 0.0 {
                 piece.mapped(map, piece.radius * x_scale)
             } else {
@@ -80,21 +83,26 @@ impl Form {
 
     #[inline]
     pub fn pieces(&self) -> &[Convex] {
-        &self.pieces
+        self.compound.as_ref().map_or(core::slice::from_ref(&self.first), |compound| &compound.pieces)
     }
 
     /// The piece, if there is just one.
     #[inline]
     pub fn convex(&self) -> Option<&Convex> {
-        match self.pieces.as_slice() {
-            [piece] => Some(piece),
-            _ => None,
-        }
+        self.compound.is_none().then_some(&self.first)
     }
 
     #[inline]
     pub fn bounds(&self) -> Bounds {
-        self.bounds
+        self.compound.as_ref().map_or(self.first.bounds(), |compound| compound.bounds)
+    }
+
+    /// A number from each cache line that a sweep of a small piece will read. Reading those of many forms in
+    /// a row lets their waits for memory overlap.
+    #[inline]
+    pub fn warm(&self) -> f32 {
+        let lanes = &self.first.lanes()[0];
+        f32::from(u8::from(self.is_round)) + lanes.x.x + lanes.offset.x
     }
 
     #[inline]
@@ -105,7 +113,7 @@ impl Form {
     /// Whether its inside is cut into pieces.
     #[inline]
     pub fn has_seams(&self) -> bool {
-        self.has_inside && self.pieces.len() > 1
+        self.has_inside && self.compound.is_some()
     }
 
     #[inline]
@@ -116,12 +124,13 @@ impl Form {
     /// Whether turning it about its origin changes nothing.
     #[inline]
     pub fn is_round(&self) -> bool {
-        self.round_radius.is_some()
+        self.is_round
     }
 
+    /// Its radius, if it is round.
     #[inline]
     pub fn round_radius(&self) -> Option<f32> {
-        self.round_radius
+        self.is_round.then_some(self.first.radius)
     }
 
     /// Visits the pieces that may come within `margin` of some bounds in `other`'s space.
@@ -133,11 +142,11 @@ impl Form {
         until: &mut f32,
         visit: &mut impl FnMut(&'a Convex, &mut f32),
     ) {
-        match &self.tree {
-            None => visit(&self.pieces[0], until),
-            Some(tree) => {
+        match self.compound.as_deref() {
+            None => visit(&self.first, until),
+            Some(Compound { pieces, tree, .. }) => {
                 let (start, by) = other.carry_into(path, bounds);
-                let visit = &mut |id, until: &mut f32| visit(&self.pieces[id as usize], until);
+                let visit = &mut |id, until: &mut f32| visit(&pieces[id as usize], until);
                 tree.along(start.grown(margin), by, until, visit);
             }
         }
@@ -157,9 +166,9 @@ pub(crate) fn piece_pairs<'a>(
     if let (Some(of_a), Some(of_b)) = (a.form.convex(), b.form.convex()) {
         return visit(of_a, of_b, until);
     }
-    let a_leads = a.form.pieces.len() <= b.form.pieces.len();
+    let a_leads = a.form.pieces().len() <= b.form.pieces().len();
     let (few, many) = if a_leads { (a, b) } else { (b, a) };
-    few.form.pieces_near(&few.path, (many.form.bounds, &many.path), margin, until, &mut |first, until| {
+    few.form.pieces_near(&few.path, (many.form.bounds(), &many.path), margin, until, &mut |first, until| {
         many.form.pieces_near(
             &many.path,
             (first.bounds(), &few.path),

@@ -3,7 +3,7 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
-    cast::{Cast, Contact, Meeting, cast, unit},
+    cast::{Cast, Contact, Meeting, cast, cast_for, unit},
     convex::Convex,
     form::{Form, Moving, piece_pairs},
     overlap::way_out_of,
@@ -157,7 +157,11 @@ fn sweep_any(a: &Shape, motion_a: Motion, b: &Shape, motion_b: Motion) -> Option
 pub(crate) fn sweep_forms(a: &Moving, b: &Moving, slack: f32) -> Option<Meeting> {
     let solid = a.form.has_inside() && b.form.has_inside();
     let contact = if solid { Contact::Pressing(0.0) } else { Contact::Touching(slack) };
-    let meeting = match first_of_pieces(a, b, contact) {
+    let found = match (a.form.convex(), b.form.convex()) {
+        (Some(of_a), Some(of_b)) => cast_for::<true>(of_a, &a.path, of_b, &b.path, contact),
+        _ => first_of_many(a, b, contact),
+    };
+    let meeting = match found {
         Cast::Clear => return None,
         Cast::Meets(meeting) => meeting,
         Cast::Inside => return from_contact(a, b, solid),
@@ -174,6 +178,7 @@ pub(crate) fn first_of_pieces(a: &Moving, b: &Moving, contact: Contact) -> Cast 
     }
 }
 
+#[inline(never)]
 fn first_of_many(a: &Moving, b: &Moving, contact: Contact) -> Cast {
     let mut first = Cast::Clear;
     piece_pairs(a, b, contact.margin(), |of_a, of_b, until| {
@@ -188,15 +193,17 @@ fn first_of_many(a: &Moving, b: &Moving, contact: Contact) -> Cast {
 }
 
 /// Turns the normal of a meeting of sharp corners against the motion.
+#[inline(always)]
 fn opposing(meeting: Meeting, a: &Moving, b: &Moving) -> Meeting {
     if a.form.pieces()[0].radius + b.form.pieces()[0].radius > 0.0 {
         return meeting;
     }
-    let velocity = |side: &Moving| side.path.advanced(meeting.time).velocity_at(meeting.point);
-    Meeting {
-        normal: (velocity(b) - velocity(a)).try_normalize().map_or(meeting.normal, |n| n.as_vec2()),
-        ..meeting
-    }
+    let velocity = |path: Path| {
+        if path.turn == 0.0 { path.by } else { path.advanced(meeting.time).velocity_at(meeting.point) }
+    };
+    let against = velocity(b.path) - velocity(a.path);
+    let speed = against.length_squared().sqrt();
+    Meeting { normal: if speed > 0.0 { (against / speed).as_vec2() } else { meeting.normal }, ..meeting }
 }
 
 /// The deepest pair of pieces at the start, of those within `margin`, as a meeting and a gap.
@@ -235,12 +242,29 @@ fn from_contact(a: &Moving, b: &Moving, solid: bool) -> Option<Meeting> {
     let on_a_surface = a.form.has_inside() || b.form.has_inside();
     if on_a_surface && way.length() < 16.0 * f64::from(clearance) {
         // Stepped just off the surface, the shapes can move along it and still meet what lies ahead.
-        let stepped = Moving { form: a.form, path: Path { pivot: a.path.pivot + way, ..a.path } };
+        // At a vertex, which side that is depends on where they are heading.
+        let ahead = (a.path.by - b.path.by).normalize_or_zero() * f64::from(64.0 * clearance);
+        let aside = way_out_of(
+            &Moving { form: a.form, path: Path { pivot: a.path.pivot + ahead, ..a.path } },
+            b,
+            clearance,
+        );
+        let (lead, way) =
+            if aside.length() < 4.0 * f64::from(clearance) { (ahead, aside) } else { (DVec2::ZERO, way) };
+        let stepped = Moving { form: a.form, path: Path { pivot: a.path.pivot + lead + way, ..a.path } };
         if let Cast::Meets(met) = first_of_pieces(&stepped, b, Contact::Touching(0.0)) {
             let closing =
                 (b.path.velocity_at(met.point) - a.path.velocity_at(met.point)).dot(met.normal.as_dvec2());
             let at_once = met.time * closing <= 2.0 * way.length();
-            return Some(Meeting { time: if at_once { 0.0 } else { met.time }, ..met });
+            return Some(Meeting {
+                time: if at_once {
+                    0.0
+                } else {
+                    (met.time + lead.length() / (a.path.by - b.path.by).length().max(f64::MIN_POSITIVE))
+                        .min(1.0)
+                },
+                ..met
+            });
         }
         None
     } else if a.form.has_seams() || b.form.has_seams() {

@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::{convex::Convex, path::Path};
+use super::{
+    convex::{Convex, Lanes},
+    path::Path,
+};
 
 /// Two posed pieces. World directions are kept, and positions are relative to `b`'s centre.
 #[derive(Clone, Copy)]
@@ -67,7 +70,7 @@ impl Greatest {
     #[inline(always)]
     pub fn axis(&self) -> Axis {
         let lane = self.value.cmpeq(Vec4::splat(self.value())).bitmask().trailing_zeros() as usize % 4;
-        let group = self.group[lane] as i32 as usize;
+        let group = self.group.as_ref()[lane] as i32 as usize;
         Axis { of_a: group % 2 == 1, face: 4 * (group / 2) + lane }
     }
 }
@@ -127,10 +130,15 @@ impl<'a> Pair<'a> {
         let into_a = self.rotation_a.inverse();
         let (turn, offset, by) = (into_a * self.rotation_b, into_a * self.offset, into_a * by);
         let mut group = Vec4::splat(first_group);
-        for faces in self.b.faces.as_slice() {
+        for faces in self.b.lanes() {
             let x = faces.normal_x * turn.cos - faces.normal_y * turn.sin;
             let y = faces.normal_x * turn.sin + faces.normal_y * turn.cos;
-            let lowest = self.a.vertices.iter().fold(Vec4::INFINITY, |low, v| low.min(x * v.x + y * v.y));
+            let mut lowest = Vec4::INFINITY;
+            for Lanes { x: vx, y: vy, .. } in self.a.lanes() {
+                let first = (x * vx.xxxx() + y * vy.xxxx()).min(x * vx.yyyy() + y * vy.yyyy());
+                let second = (x * vx.zzzz() + y * vy.zzzz()).min(x * vx.wwww() + y * vy.wwww());
+                lowest = lowest.min(first.min(second));
+            }
             visit(x * offset.x + y * offset.y - faces.offset + lowest, x * by.x + y * by.y, group);
             group += 2.0;
         }
@@ -144,7 +152,7 @@ impl<'a> Pair<'a> {
                 let (normal, offset) = pair.b.plane(face);
                 let normal = pair.rotation_b * normal;
                 let in_a = pair.rotation_a.inverse() * normal;
-                let lowest = pair.a.vertices.iter().fold(f32::INFINITY, |low, v| low.min(v.dot(in_a)));
+                let lowest = pair.a.vertices().fold(f32::INFINITY, |low, v| low.min(v.dot(in_a)));
                 let gap = normal.dot(pair.offset) - offset + lowest - pair.radius();
                 (Axis { of_a, face }, if of_a { -normal } else { normal }, gap)
             })
@@ -152,7 +160,7 @@ impl<'a> Pair<'a> {
     }
 
     /// From `b` to `a`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn normal(&self, Axis { of_a, face }: Axis) -> Vec2 {
         if of_a { -(self.rotation_a * self.a.plane(face).0) } else { self.rotation_b * self.b.plane(face).0 }
     }
@@ -166,15 +174,17 @@ impl<'a> Pair<'a> {
         let (normal, level) = pair.b.plane(axis.face);
         let (tangent, normal_in_world) = (normal.perp(), pair.rotation_b * normal);
         let down = pair.rotation_a.inverse() * normal_in_world;
-        let vertices = pair.a.vertices.as_slice();
-        let lowest = vertices.iter().map(|v| v.dot(down)).fold(f32::INFINITY, lesser);
-        let (mut first, mut last) = (f32::INFINITY, f32::NEG_INFINITY);
-        for vertex in vertices {
-            if vertex.dot(down) <= lowest + flat {
-                (first, last) =
-                    (lesser(first, down.perp_dot(*vertex)), greater(last, down.perp_dot(*vertex)));
-            }
+        let heights = |lanes: &Lanes| lanes.x * down.x + lanes.y * down.y;
+        let lowest =
+            pair.a.lanes().iter().fold(Vec4::INFINITY, |low, lanes| low.min(heights(lanes))).min_element();
+        let (mut first, mut last) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+        for lanes in pair.a.lanes() {
+            let (touches, along) =
+                (heights(lanes).cmple(Vec4::splat(lowest + flat)), lanes.y * down.x - lanes.x * down.y);
+            first = first.min(Vec4::select(touches, along, Vec4::INFINITY));
+            last = last.max(Vec4::select(touches, along, Vec4::NEG_INFINITY));
         }
+        let (first, last) = (first.min_element(), last.max_element());
         let shift = normal_in_world.perp_dot(pair.offset);
         let (first, last, [start, end]) = (first + shift, last + shift, pair.b.ends(axis.face));
         let (start, end) = (start.dot(tangent), end.dot(tangent));
@@ -196,7 +206,7 @@ impl<'a> Pair<'a> {
 
     #[inline]
     pub(super) fn are_points(&self) -> bool {
-        self.a.vertices.len() + self.b.vertices.len() == 2
+        self.a.vertex_count() + self.b.vertex_count() == 2
     }
 
     #[inline]

@@ -18,13 +18,25 @@ pub(super) struct Entry {
     pub on_end: bool,
 }
 
+impl Entry {
+    /// The entry of the same line at the same side or end, for a distance that is only a rounding away.
+    #[inline]
+    pub fn at_distance(self, by: Vec2, from: f32, to: f32) -> Self {
+        let (later, normal) = match self.on_end {
+            true => enter_circle(self.normal * from, by, to).unwrap_or((0.0, self.normal)),
+            false => ((to - from) / self.normal.dot(by), self.normal),
+        };
+        Self { time: self.time + later, normal, ..self }
+    }
+}
+
 impl Pair<'_> {
     /// The vertices of `a`, in `b`'s space.
     #[inline]
     fn vertices_seen_from_b(&self) -> impl Iterator<Item = Vec2> {
         let into_b = self.rotation_b.inverse();
         let (turn, offset) = (into_b * self.rotation_a, into_b * self.offset);
-        self.a.vertices.iter().map(move |&vertex| offset + turn * vertex)
+        self.a.vertices().map(move |vertex| offset + turn * vertex)
     }
 
     /// The true separation of two pieces whose cores are apart.
@@ -102,7 +114,7 @@ impl Pair<'_> {
                     }
                 }
             }
-            for &point in self.b.vertices.iter().filter(|_| with_ends) {
+            for point in self.b.vertices().take(if with_ends { usize::MAX } else { 0 }) {
                 if let Some((time, normal)) = enter_circle(vertex - point, by, distance)
                     && time < first.time
                 {

@@ -8,6 +8,7 @@ use super::bounds::Bounds;
 
 /// Marks a child that is an item's id, not a node's index.
 const LEAF: u32 = 1 << 31;
+const VACANT: u32 = u32::MAX;
 const NO_PARENT: Place = Place(u32::MAX);
 /// Below this depth, groups are halved by count: that bounds the depth, and so the recursion.
 const DEEPEST_SPATIAL_SPLIT: u32 = 24;
@@ -44,11 +45,12 @@ impl Node {
     const EMPTY: Self = Self {
         x: [Vec4::INFINITY, Vec4::NEG_INFINITY],
         y: [Vec4::INFINITY, Vec4::NEG_INFINITY],
-        children: [LEAF; 4],
+        children: [VACANT; 4],
     };
 
+    #[inline]
     fn bounds(&self, lane: usize) -> Bounds {
-        let corner = |end: usize| Vec2::new(self.x[end][lane], self.y[end][lane]);
+        let corner = |end: usize| Vec2::new(self.x[end].as_ref()[lane], self.y[end].as_ref()[lane]);
         Bounds { min: corner(0), max: corner(1) }
     }
 
@@ -58,6 +60,15 @@ impl Node {
             .bitmask()
     }
 
+    #[inline]
+    fn whole(&self) -> Bounds {
+        Bounds {
+            min: Vec2::new(self.x[0].min_element(), self.y[0].min_element()),
+            max: Vec2::new(self.x[1].max_element(), self.y[1].max_element()),
+        }
+    }
+
+    #[inline]
     fn set_bounds(&mut self, lane: usize, Bounds { min, max }: Bounds) {
         (self.x[0][lane], self.x[1][lane], self.y[0][lane], self.y[1][lane]) = (min.x, max.x, min.y, max.y);
     }
@@ -114,9 +125,33 @@ impl Tree {
         whole
     }
 
+    /// Gives every item new bounds, and keeps the branches as they are. Returns [`Self::cost`].
+    pub fn refit(&mut self, bounds_of: impl Fn(u32) -> Bounds) -> f32 {
+        // A node's children come after it.
+        for index in (0..self.nodes.len()).rev() {
+            let node = &mut self.nodes[index];
+            for lane in 0..4 {
+                if node.children[lane] & LEAF != 0 && node.children[lane] != VACANT {
+                    node.set_bounds(lane, bounds_of(node.children[lane] & !LEAF));
+                }
+            }
+            let (bounds, (parent, lane)) = (node.whole(), self.parents[index].split());
+            if let Some(parent) = self.nodes.get_mut(parent) {
+                parent.set_bounds(lane, bounds);
+            }
+        }
+        self.cost()
+    }
+
+    /// Grows with the work that a search takes: the sum of the nodes' widths and heights.
+    pub fn cost(&self) -> f32 {
+        self.nodes.iter().map(|node| node.whole().half_size().element_sum()).sum()
+    }
+
     pub fn remove(&mut self, place: Place) {
         let (node, lane) = place.split();
         self.nodes[node].set_bounds(lane, Bounds::EMPTY);
+        self.nodes[node].children[lane] = VACANT;
     }
 
     /// Makes an item's bounds cover `bounds` too.
@@ -135,7 +170,7 @@ impl Tree {
     pub fn items(&self) -> impl Iterator<Item = Item> {
         self.nodes.iter().flat_map(|node| {
             (0..4)
-                .filter(|&lane| node.children[lane] & LEAF != 0 && node.bounds(lane) != Bounds::EMPTY)
+                .filter(|&lane| node.children[lane] & LEAF != 0 && node.children[lane] != VACANT)
                 .map(|lane| Item { bounds: node.bounds(lane), id: node.children[lane] & !LEAF })
         })
     }
@@ -151,6 +186,7 @@ impl Tree {
     fn overlapping_below(&self, node: &Node, bounds: &[Vec4; 4], visit: &mut impl FnMut(u32)) {
         for lane in lanes(node.lanes_overlapping(bounds)) {
             match node.children[lane] {
+                VACANT => {}
                 leaf if leaf & LEAF != 0 => visit(leaf & !LEAF),
                 child => self.overlapping_below(&self.nodes[child as usize], bounds, visit),
             }
@@ -173,6 +209,7 @@ impl Tree {
     fn pairs_between(&self, a: (&Node, usize), b: (&Node, usize), visit: &mut impl FnMut(u32, u32)) {
         let [child_a, child_b] = [a, b].map(|(node, lane)| node.children[lane]);
         match (self.nodes.get(child_a as usize), self.nodes.get(child_b as usize)) {
+            _ if child_a == VACANT || child_b == VACANT => {}
             (None, None) => visit(child_a & !LEAF, child_b & !LEAF),
             (None, Some(node)) => {
                 self.overlapping_below(node, &splat(a.0.bounds(a.1)), &mut |id| visit(child_a & !LEAF, id))
@@ -221,6 +258,7 @@ impl Tree {
                 return;
             }
             match node.children[lane] {
+                VACANT => {}
                 leaf if leaf & LEAF != 0 => visit(leaf & !LEAF, until),
                 child => self.along_below(&self.nodes[child as usize], slabs, until, visit),
             }

@@ -155,7 +155,7 @@ fn never_near(a: Side, b: Side, margin: f32) -> bool {
 fn outlook([a, b]: [Side; 2], of_a: bool, normal: Vec2, levels: Levels, time_left: f64) -> Outlook {
     let (owner, other, normal) = if of_a { (a, b, -normal) } else { (b, a, normal) };
     let in_owner = owner.path.rotation.inverse() * normal;
-    let top = owner.piece.vertices.iter().fold(f32::NEG_INFINITY, |top, v| top.max(v.dot(in_owner)));
+    let top = owner.piece.vertices().fold(f32::NEG_INFINITY, |top, v| top.max(v.dot(in_owner)));
     let (level, normal) = (f64::from(top + a.piece.radius + b.piece.radius), normal.as_dvec2());
     let centre = owner.path.place(owner.piece.centre);
 
@@ -163,7 +163,7 @@ fn outlook([a, b]: [Side; 2], of_a: bool, normal: Vec2, levels: Levels, time_lef
     let (touch, deep, blur) = (f64::from(levels.touch), f64::from(levels.deep), f64::from(levels.flat));
     let mut outlook = Outlook { until_deep: f64::INFINITY, until_touch: f64::INFINITY, pressing: None };
     let mut fastest = -blur;
-    for &vertex in &other.piece.vertices {
+    for vertex in other.piece.vertices() {
         let point = other.path.place(other.piece.centre + vertex);
         // A piece that does not turn may as well have its pivot at the vertex.
         let pivot = if other.path.turn == 0.0 { point } else { other.path.pivot };

@@ -118,6 +118,7 @@ impl Refresher<'_> {
         };
         let (role, level) = role(&chain, &placement, nodes);
         let (collider, mut state) = nodes.colliders.get_mut(entity).ok()?;
+        let was_restored = state.is_changed();
         state.set_joints(chain.iter().map(|link| link.now));
         state.has_moved |= placement.spans[0].has_moved;
 
@@ -149,7 +150,7 @@ impl Refresher<'_> {
         };
         let hits_left = collider.hit_limit().map_or(UNLIMITED, |limit| limit.saturating_sub(collider.hits));
         let (carrier, is_round) = (chain[level].entity, form.is_round());
-        let is_reshaped = old.is_none_or(|id| !Arc::ptr_eq(&self.registry[id].form, &form));
+        let is_reshaped = old.is_none_or(|id| !was_restored && !Arc::ptr_eq(&self.registry[id].form, &form));
         let id = self.registry.put(Slot {
             entity,
             pose: placement.to,
@@ -172,7 +173,9 @@ impl Refresher<'_> {
         });
         // A rollback touches every collider. One that is as it was must sleep on, or the step would differ.
         let digest = Some(self.registry[id].digest());
-        let is_changed = core::mem::replace(&mut state.settled_as, digest) != digest || is_reshaped || placement.is_rescaled;
+        let is_changed = core::mem::replace(&mut state.settled_as, digest) != digest
+            || is_reshaped
+            || placement.is_rescaled;
         if role == Role::Wall {
             self.registry.rest(id);
             self.work.new_walls.extend(is_changed.then_some(id));

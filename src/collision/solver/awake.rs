@@ -1,4 +1,4 @@
-//! The broad phase for the parts that can meet each other, built anew each step.
+//! The broad phase for the parts that can meet each other.
 //!
 //! There is a tree for each layer, so ten thousand bullets that do not meet bullets never search among them.
 
@@ -11,10 +11,17 @@ use crate::{
     },
 };
 
+/// A tree is kept from step to step until its movers have made it this much worse than it was.
+const MOST_DECAY: f32 = 1.4;
+
 #[derive(Default)]
 struct Group {
     tree: Tree,
-    items: Vec<Item>,
+    /// Indices of parts, in this step and in the last.
+    members: Vec<u32>,
+    built_from: Vec<u32>,
+    /// That of the tree when it was new.
+    cost: f32,
     filter: Filter,
 }
 
@@ -26,16 +33,18 @@ pub(super) struct Awake {
     homes: Vec<(usize, Place)>,
     /// Parts that were resting, and have been set moving within the step.
     strays: Vec<Item>,
+    items: Vec<Item>,
 }
 
 impl Awake {
-    pub fn rebuild(&mut self, parts: &[Part], registry: &Registry) {
+    pub fn update(&mut self, parts: &[Part], registry: &Registry) {
         for (_, group) in &mut self.groups {
-            group.items.clear();
+            core::mem::swap(&mut group.members, &mut group.built_from);
+            group.members.clear();
             group.filter = Filter::NONE;
         }
         self.strays.clear();
-        self.homes.clear();
+        self.homes.resize(parts.len(), (0, Place::default()));
         for (part, id) in parts.iter().zip(0..) {
             let filter = registry[part.slot].filter;
             let layer = filter.member.0.trailing_zeros();
@@ -44,17 +53,23 @@ impl Awake {
                 self.groups.len() - 1
             });
             let group = &mut self.groups[index].1;
-            group.items.push(Item { bounds: part.bounds, id });
+            group.members.push(id);
             group.filter = group.filter.union(filter);
-            self.homes.push((index, Place::default()));
         }
-        for (_, group) in &mut self.groups {
-            group.tree.rebuild(&mut group.items, |id, place| self.homes[id as usize].1 = place);
+        let bounds_of = |id: u32| parts[id as usize].bounds;
+        for (index, (_, group)) in self.groups.iter_mut().enumerate() {
+            if group.members == group.built_from && group.tree.refit(bounds_of) <= MOST_DECAY * group.cost {
+                continue;
+            }
+            self.items.clear();
+            self.items.extend(group.members.iter().map(|&id| Item { bounds: bounds_of(id), id }));
+            group.tree.rebuild(&mut self.items, |id, place| self.homes[id as usize] = (index, place));
+            group.cost = group.tree.cost();
         }
     }
 
     /// Visits each pair of parts whose bounds overlap and whose layers may meet, the lesser index first.
-    pub fn pairs(&self, mut visit: impl FnMut(u32, u32)) {
+    pub fn pairs(&self, parts: &[Part], mut visit: impl FnMut(u32, u32)) {
         let mut visit = |a: u32, b: u32| visit(a.min(b), a.max(b));
         for (index, (_, group)) in self.groups.iter().enumerate() {
             if group.filter.admits(group.filter) {
@@ -64,9 +79,9 @@ impl Awake {
                 self.groups[..index].iter().filter(|(_, other)| other.filter.admits(group.filter))
             {
                 let (few, many) =
-                    if group.items.len() < other.items.len() { (group, other) } else { (other, group) };
-                for item in &few.items {
-                    many.tree.overlapping(item.bounds, &mut |id| visit(item.id, id));
+                    if group.members.len() < other.members.len() { (group, other) } else { (other, group) };
+                for &part in &few.members {
+                    many.tree.overlapping(parts[part as usize].bounds, &mut |id| visit(part, id));
                 }
             }
         }

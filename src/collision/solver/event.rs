@@ -27,6 +27,8 @@ pub(super) struct Event {
     pub kind: Kind,
     /// The lesser and the greater rank of the pair.
     pub ranks: [u32; 2],
+    /// Tells apart the two events of a pair that has been swept from both sides.
+    pub is_from_lesser: bool,
     pub part: u32,
     pub other: SlotId,
     pub versions: [u32; 2],
@@ -37,8 +39,8 @@ pub(super) struct Event {
 impl Event {
     /// Times are never negative, so their bits are in order. Faces go before corners.
     #[inline]
-    fn key(&self) -> (u64, Kind, bool, [u32; 2]) {
-        (self.time.to_bits(), self.kind, self.meeting.corner, self.ranks)
+    fn key(&self) -> (u64, Kind, bool, [u32; 2], bool) {
+        (self.time.to_bits(), self.kind, self.meeting.corner, self.ranks, self.is_from_lesser)
     }
 }
 

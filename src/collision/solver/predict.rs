@@ -140,7 +140,7 @@ impl Solver {
         let (a, b) = (self.parts[part].rank, scene.registry[other].rank);
         let versions = self.versions(part, self.part_of(other));
         let (time, ranks, part) = (meeting.time.abs(), [a.min(b), a.max(b)], part as u32);
-        self.queue.push(Event { time, kind, ranks, part, other, versions, meeting });
+        self.queue.push(Event { time, kind, ranks, is_from_lesser: a < b, part, other, versions, meeting });
     }
 
     fn next_pass(&self, scene: &Scene, part: usize, other: SlotId, time: f64) -> Option<Meeting> {

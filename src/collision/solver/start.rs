@@ -38,10 +38,10 @@ impl Solver {
             self.part_numbers[self.parts[index].slot as usize] = index as u32 + 1;
             self.set_first_bounds(scene, index);
         }
-        self.awake.rebuild(&self.parts, scene.registry);
+        self.awake.update(&self.parts, scene.registry);
         let mut pairs = core::mem::take(&mut self.pairs);
         pairs.clear();
-        self.awake.pairs(|a, b| pairs.push((a, b, false)));
+        self.awake.pairs(&self.parts, |a, b| pairs.push((a, b, false)));
 
         for body in 0..self.bodies.len() {
             if self.bodies[body].was_awake && !self.bodies[body].is_clear {

@@ -40,7 +40,10 @@ impl Touching {
         self.heads.push(END);
         if slot.may_touch {
             for other in scene.contacts.of(slot.entity).filter_map(|other| scene.registry.id(other)) {
-                self.pairs.insert(key(id, other));
+                // Of two that are both awake, either records the pair for both.
+                if id < other || !scene.registry.is_awake(other) {
+                    self.pairs.insert(key(id, other));
+                }
                 self.link(self.heads.len() - 1, other);
                 let other = &scene.registry[other];
                 fellows = fellows.saturating_add(u8::from(
@@ -184,7 +187,9 @@ impl Solver {
         is_wanted: impl Fn(Option<usize>) -> bool,
     ) {
         let (id, mut next) = (self.parts[part].slot, self.touching.heads[part]);
-        let is_refreshed = |id: SlotId| time == 0.0 && scene.registry[id].refreshed_in == scene.registry.step;
+        let may_be_refreshed = time == 0.0 && scene.registry.refreshed_in == scene.registry.step;
+        let is_refreshed =
+            |id: SlotId| may_be_refreshed && scene.registry[id].refreshed_in == scene.registry.step;
         while let Some(&(other, following)) = self.touching.links.get(next as usize) {
             next = following;
             if is_wanted(self.part_of(other))
