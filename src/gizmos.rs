@@ -33,7 +33,7 @@ impl Plugin for TopDownGizmosPlugin {
             .register_type::<TopDownGizmos>()
             .init_gizmo_group::<TopDownGizmoGroup>()
             .add_plugins(trails::plugin)
-            .add_systems(Last, drawing.chain().before(bevy::gizmos::GizmoMeshSystems));
+            .add_systems(Last, drawing.chain().in_set(DrawSystems).before(bevy::gizmos::GizmoMeshSystems));
     }
 }
 
@@ -72,17 +72,20 @@ impl Default for TopDownGizmos {
 #[reflect(Default, Clone, Debug)]
 pub struct TopDownGizmoGroup;
 
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct DrawSystems;
+
 /// What every drawing system needs.
 #[derive(SystemParam)]
-struct Canvas<'w, 's> {
-    gizmos: Gizmos<'w, 's, TopDownGizmoGroup>,
+pub(crate) struct Canvas<'w, 's> {
+    pub gizmos: Gizmos<'w, 's, TopDownGizmoGroup>,
     cameras: Query<'w, 's, (&'static Camera, &'static GlobalTransform)>,
     tolerance: Option<Res<'w, Tolerance>>,
 }
 
 impl Canvas<'_, '_> {
     /// The length of a pixel, going by the tolerance, so that marks keep their size in a game in metres.
-    fn pixel(&self) -> f32 {
+    pub fn pixel(&self) -> f32 {
         self.tolerance.as_deref().map_or(1.0, |tolerance| tolerance.pixel())
     }
 
@@ -107,9 +110,10 @@ pub(crate) fn add_to_step<M, S>(app: &mut App, systems: fn() -> S)
 where
     S: IntoScheduleConfigs<ScheduleSystem, M> + 'static,
 {
-    app.add_systems(PreStartup, move |world: &mut World| {
-        if let Some(&StepSchedule(schedule)) = world.get_resource() {
+    app.add_systems(PreStartup, move |step: If<Res<StepSchedule>>, mut commands: Commands| {
+        let StepSchedule(schedule) = **step;
+        commands.queue(move |world: &mut World| {
             world.resource_mut::<Schedules>().add_systems(schedule, systems());
-        }
+        });
     });
 }

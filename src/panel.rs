@@ -16,6 +16,7 @@ mod input;
 mod movement;
 mod overlay;
 mod pick;
+mod saving;
 mod sprite;
 mod subject;
 mod timing;
@@ -24,12 +25,12 @@ mod view;
 mod widgets;
 mod window;
 
-use bevy::{diagnostic::DiagnosticsStore, prelude::*};
+use bevy::{diagnostic::DiagnosticsStore, gizmos::GizmoMeshSystems, prelude::*};
 use bevy_egui::{EguiPlugin, EguiPrimaryContextPass};
 
 use self::subject::Subject;
 use crate::{
-    gizmos::{TopDownGizmos, TopDownGizmosPlugin},
+    gizmos::{DrawSystems, TopDownGizmos, TopDownGizmosPlugin},
     presets::{Preset, PresetPlugin},
 };
 
@@ -87,7 +88,8 @@ impl Plugin for TuningPanelPlugin {
         .init_resource::<DiagnosticsStore>()
         .init_resource::<window::PanelState>()
         .add_plugins((camera::plugin, clock::plugin, hits::plugin, input::plugin))
-        .add_systems(EguiPrimaryContextPass, window::show);
+        .add_systems(EguiPrimaryContextPass, window::show)
+        .add_systems(Last, overlay::mark_selected.after(DrawSystems).before(GizmoMeshSystems));
     }
 }
 

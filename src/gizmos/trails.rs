@@ -15,7 +15,7 @@ const IMPACT_SECONDS: f32 = 1.0;
 const MOST_MARKS: usize = 20_000;
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Trails>().add_systems(First, age.after(bevy::time::TimeSystems));
+    app.init_resource::<Trails>().add_systems(PreUpdate, age);
     add_to_step(app, || {
         use TopDownSystems::{Collide, Face, Notify, Step};
         let is_wanted = |shown: Res<TopDownGizmos>| shown.paths || shown.impacts;

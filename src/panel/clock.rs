@@ -12,8 +12,7 @@ use super::widgets::{Scale, slider};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<SingleStep>()
-        .add_systems(First, begin_single_step.after(TimeSystems))
-        .add_systems(Last, end_single_step);
+        .add_systems(First, (end_single_step.before(TimeSystems), begin_single_step.after(TimeSystems)));
 }
 
 #[derive(Resource, Clone, Copy, Default, PartialEq)]
@@ -28,13 +27,11 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
     let is_stepping = *world.resource::<SingleStep>() == SingleStep::Running;
     let mut time = world.resource_mut::<Time<Virtual>>();
     let is_paused = time.is_paused() || is_stepping;
-    let mut wants_step = false;
+    let (mut wants_step, mut is_toggled) = (false, false);
     ui.horizontal(|ui| {
         let pause = Button::selectable(is_paused, if is_paused { "Resume" } else { "Pause" });
         let pause = ui.add(pause.frame_when_inactive(true).min_size([60.0, 0.0].into()));
-        if pause.on_hover_text("Stops virtual time, and starts it again.").clicked() {
-            time.toggle();
-        }
+        is_toggled = pause.on_hover_text("Stops virtual time, and starts it again.").clicked();
         wants_step = ui.button("Step").on_hover_text("Pauses, and runs one fixed timestep.").clicked();
         let mut speed = time.relative_speed();
         slider(ui, &mut speed, Scale::up_to(4.0).logarithmic_from(0.01).strict().suffix("×"));
@@ -42,9 +39,13 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
             time.set_relative_speed(speed);
         }
     });
-    if wants_step {
-        time.pause();
-        world.insert_resource(SingleStep::Requested);
+    if wants_step || is_toggled {
+        if is_toggled && is_paused {
+            time.unpause()
+        } else {
+            time.pause()
+        }
+        world.insert_resource(if wants_step { SingleStep::Requested } else { SingleStep::Idle });
     }
 }
 

@@ -4,17 +4,13 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_egui::egui::{self, Button, CollapsingHeader, Key, Modifiers, ScrollArea, Ui};
 
 use super::{
-    TuningPanel, collider, facing,
-    files::{self, Saving},
-    history::History,
-    input::Claim,
-    movement,
-    overlay::Overlay,
-    subject::Subject,
-    vertices::Draft,
-    widgets,
+    TuningPanel, collider, facing, files, history::History, input::Claim, movement, overlay::Overlay,
+    saving::Saving, subject::Subject, vertices::Draft, widgets,
 };
-use crate::{Tolerance, presets::Preset};
+use crate::{
+    Tolerance,
+    presets::{FacingSettings, Preset},
+};
 
 #[derive(Default)]
 pub(super) struct Editor {
@@ -33,6 +29,12 @@ pub(super) fn unit(world: &World) -> f32 {
 
 impl Editor {
     pub fn show(&mut self, ui: &mut Ui, world: &mut World, overlay: &mut Overlay) {
+        let goes_on = |pointer: &egui::PointerState| {
+            !pointer.any_pressed() && (pointer.any_down() || pointer.any_released())
+        };
+        if !ui.input(|input| goes_on(&input.pointer)) {
+            self.histories.values_mut().for_each(History::end_drag);
+        }
         let subject = world.resource::<TuningPanel>().subject.clone();
         if subject != self.shown {
             (self.shown, self.draft, self.saving) = (subject.clone(), default(), default());
@@ -52,21 +54,20 @@ impl Editor {
         // A button may have changed them.
         let Some(before) = subject.read(world) else { return };
         let mut settings = before.clone();
+        ui.spacing_mut().scroll =
+            egui::style::ScrollStyle { foreground_color: true, ..egui::style::ScrollStyle::solid() };
         let height = (ui.ctx().content_rect().bottom() - ui.cursor().top() - 20.0).max(80.0);
-        ScrollArea::vertical().id_salt("settings").max_height(height).min_scrolled_height(height).show(
-            ui,
-            |ui| {
-                // Leaves room for the scroll bar.
-                ui.set_width(ui.available_width() - 10.0);
+        ScrollArea::vertical()
+            .id_salt("settings")
+            .max_height(height)
+            .min_scrolled_height(height)
+            .scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysVisible)
+            .show(ui, |ui| {
                 ui.push_id(&subject, |ui| self.show_sections(ui, world, overlay, &mut settings));
-            },
-        );
+            });
         // A setting that is NaN is unequal to itself, but it is no edit.
         if settings != before && format!("{settings:?}") != format!("{before:?}") {
             self.commit(ui.ctx(), world, &subject, settings);
-        }
-        if !ui.input(|input| input.pointer.any_down() || input.pointer.any_released()) {
-            self.histories.values_mut().for_each(History::end_drag);
         }
     }
 
@@ -152,7 +153,13 @@ fn baseline(world: &World, subject: &Subject, original: &Preset) -> Preset {
             let bound = Subject::Preset(handle).read(world).unwrap_or_default();
             let Preset { facing, movement, collider } = original.clone();
             Preset {
-                facing: facing.map(|own| bound.facing.unwrap_or(own)),
+                // Where the game gave the target, it stays.
+                facing: facing.map(|own| match bound.facing {
+                    Some(bound) => {
+                        FacingSettings { target: own.target.and(bound.target.or(own.target)), ..bound }
+                    }
+                    None => own,
+                }),
                 movement: movement.map(|own| bound.movement.unwrap_or(own)),
                 collider: collider.map(|own| bound.collider.unwrap_or(own)),
             }
@@ -179,5 +186,8 @@ fn show_title(ui: &mut Ui, world: &mut World, subject: &Subject) {
 
 fn section(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
     let title = egui::RichText::new(name).strong();
-    CollapsingHeader::new(title).default_open(true).show_unindented(ui, contents);
+    CollapsingHeader::new(title).default_open(true).show_unindented(ui, |ui| {
+        ui.visuals_mut().collapsing_header_frame = false;
+        contents(ui);
+    });
 }

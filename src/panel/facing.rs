@@ -74,7 +74,7 @@ fn choose_target(ui: &mut Ui, target: &mut Option<Target>) {
 }
 
 /// The target that the game has given the selected entity, in words.
-fn given_target(world: &World) -> Option<String> {
+pub(super) fn given_target(world: &World) -> Option<String> {
     let facing = world.get::<FaceTarget>(world.resource::<TuningPanel>().selected()?)?;
     match facing.target() {
         Aim::Point(point) => Some(format!("the point ({}, {})", brief(point.0.x), brief(point.0.y))),

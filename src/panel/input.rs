@@ -17,7 +17,7 @@ use crate::WorldPointerSystems;
 
 pub(super) fn plugin(app: &mut App) {
     let systems =
-        (toggle, claim, take_mouse, take_touches, take_keys).chain().after(EguiPreUpdateSet::ProcessInput);
+        (toggle, claim, take_mouse, take_touches, take_keys).chain().after(EguiPreUpdateSet::BeginPass);
     #[cfg(feature = "ui")]
     let systems = systems.before(bevy::ui::UiSystems::Focus);
     app.init_resource::<Claim>().add_systems(PreUpdate, systems.before(WorldPointerSystems));

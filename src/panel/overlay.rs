@@ -1,7 +1,7 @@
 //! What the panel draws over the game, and the tools that take clicks there.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align2, Color32, CursorIcon, LayerId, Order, Painter, Response, Sense, Stroke};
+use bevy_egui::egui::{self, Align2, Color32, CursorIcon, LayerId, Order, Painter, Response, Sense};
 
 use super::{
     TuningPanel,
@@ -11,7 +11,11 @@ use super::{
     view::{View, first_camera},
     widgets::ACCENT,
 };
-use crate::{SweptCollider, WorldPointer, gizmos::outline, presets::FromPreset};
+use crate::{
+    LocalPos, SweptCollider, WorldPointer,
+    gizmos::{Canvas, outline},
+    presets::{FromPreset, Preset},
+};
 
 /// How far from a collider a click may land, in points.
 const PICK_REACH: f32 = 6.0;
@@ -29,7 +33,7 @@ pub(super) struct Overlay {
     has_paused: bool,
     camera: Option<Entity>,
     /// The last preset that needed an entity to stand for it, and that entity.
-    stand_in: Option<(AssetId<crate::presets::Preset>, Entity)>,
+    stand_in: Option<(AssetId<Preset>, Entity)>,
 }
 
 impl Overlay {
@@ -70,13 +74,11 @@ impl Overlay {
 
     /// Returns the layer that takes clicks, while a tool is in use.
     pub fn show(&mut self, ctx: &egui::Context, world: &mut World, editor: &mut Editor) -> Option<LayerId> {
+        let tool = self.tool?;
         let camera = self.choose_camera(ctx, world)?;
         let id = egui::Id::new("bevy_topdown overlay");
         let layer = LayerId::new(Order::Background, id);
-        let Some(tool) = self.tool else {
-            mark_selected(&ctx.layer_painter(layer), world, camera);
-            return None;
-        };
+
         let screen = ctx.content_rect();
         egui::Area::new(id).order(layer.order).fixed_pos(screen.min).show(ctx, |ui| {
             let (response, painter) = ui.allocate_painter(screen.size(), Sense::CLICK | Sense::DRAG);
@@ -94,7 +96,7 @@ impl Overlay {
     /// The camera under the pointer, kept through a drag.
     fn choose_camera(&mut self, ctx: &egui::Context, world: &mut World) -> Option<Entity> {
         let hovered = world.get_resource::<WorldPointer>().and_then(WorldPointer::camera);
-        let hovered = hovered.filter(|_| self.tool.is_some() && !ctx.input(|input| input.pointer.any_down()));
+        let hovered = hovered.filter(|_| !ctx.input(|input| input.pointer.any_down()));
         let kept =
             self.camera.filter(|&camera| world.get::<Camera>(camera).is_some_and(|camera| camera.is_active));
         self.camera = hovered.or(kept).or_else(|| first_camera(world));
@@ -145,14 +147,20 @@ fn pick_entity(response: &Response, painter: &Painter, world: &mut World, camera
     None
 }
 
-fn mark_selected(painter: &Painter, world: &World, camera: Entity) -> Option<()> {
-    let entity = world.get_entity(world.resource::<TuningPanel>().selected()?).ok()?;
-    let view = View::new(painter.ctx(), world, camera)?.of(*entity.get()?);
-    let stroke = Stroke::new(1.5, ACCENT);
-    painter.circle_stroke(view.to_screen(Vec2::ZERO)?, 3.0, stroke);
-    let points = outline(entity.get::<SweptCollider>()?.shape()).filter_map(|point| view.to_screen(point));
-    painter.line(points.collect(), stroke);
-    Some(())
+/// Drawn as a gizmo, after propagation: egui's pass may come before the step, and would lag a frame.
+pub(super) fn mark_selected(
+    panel: Res<TuningPanel>,
+    entities: Query<(&GlobalTransform, Option<&SweptCollider>)>,
+    mut canvas: Canvas,
+) {
+    let selected = panel.selected().filter(|_| panel.is_open);
+    let Some((pose, collider)) = selected.and_then(|entity| entities.get(entity).ok()) else { return };
+    let (color, radius) = (Color::srgb_u8(ACCENT.r(), ACCENT.g(), ACCENT.b()), 4.0 * canvas.pixel());
+    canvas.gizmos.circle_2d(pose.translation().xy(), radius, color);
+    if let Some(collider) = collider {
+        let points = outline(collider.shape()).map(|point| LocalPos(point).to_world(pose).0);
+        canvas.gizmos.linestrip_2d(points, color);
+    }
 }
 
 fn hint(painter: &Painter, text: &str) {

@@ -72,6 +72,9 @@ impl PanelState {
         let visuals = ui.visuals_mut();
         visuals.widgets.noninteractive.fg_stroke.color = visuals.widgets.inactive.fg_stroke.color;
         visuals.collapsing_header_frame = true;
+        if visuals.dark_mode {
+            visuals.error_fg_color = egui::Color32::from_rgb(255, 135, 125);
+        }
         clock::show(ui, world);
         show_gizmo_switches(ui, world);
         ui.separator();

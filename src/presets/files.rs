@@ -82,7 +82,9 @@ impl PresetFiles {
     fn note(&self, path: &AssetPath<'static>, bytes: Option<Vec<u8>>, outcome: Result<&Preset, String>) {
         let mut files = self.lock();
         let file = files.entry(path.clone()).or_default();
-        (file.bytes, file.is_compared) = (bytes, false);
+        // A loader that keeps reading other bytes than the disk holds must not be asked again and again.
+        file.is_compared &= file.bytes == bytes;
+        file.bytes = bytes;
         file.error = outcome.map(|preset| file.settings = Some(preset.clone())).err();
     }
 }

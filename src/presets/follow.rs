@@ -37,7 +37,12 @@ fn bind(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
         let Some(id) = world.get::<FromPreset>(entity).map(|bound| bound.id()) else { return };
         let Some(presets) = world.get_resource::<Assets<Preset>>() else { return };
         let preset = presets.get(id).cloned().unwrap_or_default();
-        world.get_resource_or_init::<Followed>().0.entry(id).or_insert_with(|| preset.clone());
+        let mut followed = world.get_resource_or_init::<Followed>();
+        let given = followed.0.entry(id).or_insert_with(|| preset.clone());
+        if preset == Preset::default() {
+            // This entity has nothing yet, whatever the others were given before the asset went.
+            *given = Preset::default();
+        }
         preset.update(world, entity, &Preset::default());
     });
 }

@@ -6,13 +6,13 @@ use bevy_topdown::{
     prelude::*,
 };
 
-use crate::full_app::full_app;
+use crate::windowed::windowed_app;
 
 fn app(switch_on: fn(&mut TopDownGizmos)) -> App {
     let mut shown = TopDownGizmos::NONE;
     switch_on(&mut shown);
     // The gizmos come first, to show that the order does not matter.
-    full_app(&std::env::temp_dir().join("no assets"), |app| {
+    windowed_app(&std::env::temp_dir().join("no assets"), |app| {
         app.add_plugins((TopDownGizmosPlugin, TopDownPlugins::default())).insert_resource(shown);
     })
 }

@@ -3,7 +3,6 @@
 mod collision;
 mod dice;
 mod figure;
-mod full_app;
 mod gizmos;
 mod motion;
 mod observe;
@@ -14,4 +13,5 @@ mod shooter;
 mod stage;
 mod sweep;
 mod trace;
+mod windowed;
 mod xy;

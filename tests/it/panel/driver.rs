@@ -6,7 +6,7 @@ use bevy::{
     input::{
         ButtonState,
         keyboard::{Key, KeyboardInput},
-        mouse::MouseButtonInput,
+        mouse::{MouseButtonInput, MouseScrollUnit, MouseWheel},
         touch::TouchPhase,
     },
     prelude::*,
@@ -18,7 +18,7 @@ use bevy_topdown::{
     prelude::*,
 };
 
-use crate::full_app::full_app;
+use crate::windowed::windowed_app;
 
 pub struct Driver {
     pub app: App,
@@ -48,7 +48,7 @@ impl Driver {
     }
 
     pub fn with(folder: &Path, add_plugins: impl FnOnce(&mut App)) -> Self {
-        let mut app = full_app(folder, |app| {
+        let mut app = windowed_app(folder, |app| {
             // Tall enough for every control, with no scrolling.
             let world = app.world_mut();
             world.query::<&mut Window>().single_mut(world).unwrap().resolution.set(1280.0, 1400.0);
@@ -194,6 +194,17 @@ impl Driver {
         }
         self.button(MouseButton::Left, ButtonState::Released);
         self.frames(3);
+    }
+
+    pub fn turn_wheel(&mut self) {
+        self.send(MouseWheel {
+            unit: MouseScrollUnit::Line,
+            x: 0.0,
+            y: 1.0,
+            window: self.window,
+            phase: TouchPhase::Moved,
+        });
+        self.frames(1);
     }
 
     pub fn tap(&mut self, position: Vec2) {

@@ -2,7 +2,7 @@ use bevy::{
     input::{
         ButtonState,
         keyboard::{Key, KeyboardInput},
-        mouse::MouseButtonInput,
+        mouse::{AccumulatedMouseScroll, MouseButtonInput},
     },
     prelude::*,
 };
@@ -172,4 +172,15 @@ fn panel_lives_beside_the_hosts_egui_and_needs_only_one_feature() {
     driver.click("Timing");
     assert!(driver.app.world().contains_resource::<Clicked>() && driver.shows("not measured"));
     assert_eq!(driver.get::<FaceTarget>(turret).dead_zone(), 9.0);
+}
+
+#[test]
+fn wheel_reaches_the_game_only_beside_the_panel() {
+    let (mut driver, _) = watched();
+    for (position, expected) in [(driver.find("Speed").center(), 0.0), (on_screen(0.0, 0.0), 1.0)] {
+        driver.point_at(position);
+        driver.turn_wheel();
+        assert_eq!(driver.app.world().resource::<AccumulatedMouseScroll>().delta.y, expected);
+        assert_eq!(driver.panel().has_pointer(), expected == 0.0);
+    }
 }

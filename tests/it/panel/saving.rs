@@ -1,11 +1,15 @@
 use std::{fs, path::Path};
 
-use bevy::prelude::*;
-use bevy_topdown::{prelude::*, presets::FromPreset};
+use bevy::{asset::io::embedded::EmbeddedAssetRegistry, input::ButtonState, prelude::*};
+use bevy_egui::{EguiOutput, egui::OutputCommand};
+use bevy_topdown::{
+    prelude::*,
+    presets::{FromPreset, Preset},
+};
 use tempfile::TempDir;
 
 use super::driver::Driver;
-use crate::full_app::update_until;
+use crate::windowed::update_until;
 
 const FILE: &str = "hero.preset.ron";
 const HERO: &str = "// The hero.\n(version: 1, movement: (speed: 100))";
@@ -97,4 +101,56 @@ fn entity_made_in_code_is_saved_as_a_new_file_but_never_over_another() {
     drop(driver);
     let (driver, entities) = start(folder.path(), "presets/___big_boss.preset.ron");
     assert_eq!(speeds(&driver, entities), [42.0; 2]);
+}
+
+#[test]
+fn reset_and_save_leave_the_targets_that_the_game_and_the_file_gave() {
+    let folder = folder();
+    fs::write(folder.path().join(FILE), "(version: 1, facing: (), movement: ())").unwrap();
+    let (mut driver, [hero, _]) = start(folder.path(), FILE);
+    driver.enter("Dead zone", "9");
+    driver.click("Reset");
+    assert_eq!(*driver.get::<FaceTarget>(hero), FaceTarget::cursor());
+
+    driver.choose("Target", "Travel");
+    driver.click("Save");
+    driver.app.world_mut().get_mut::<FaceTarget>(hero).unwrap().set_target(Aim::Direction(Vec2::Y));
+    driver.enter("Dead zone", "9");
+    driver.click("Save");
+    let text = fs::read_to_string(folder.path().join(FILE)).unwrap();
+    assert!(text.contains("target: Travel") && text.contains("dead_zone: 9.0"), "{text}");
+}
+
+#[test]
+fn edit_on_disk_that_the_game_has_not_seen_is_not_overwritten() {
+    let folder = folder();
+    let (mut driver, _) = start(folder.path(), FILE);
+    let save = driver.find("Save").center();
+    driver.point_at(save);
+    driver.button(MouseButton::Left, ButtonState::Pressed);
+    fs::write(folder.path().join(FILE), HERO.replace("100", "5")).unwrap();
+    driver.button(MouseButton::Left, ButtonState::Released);
+    assert!(fs::read_to_string(folder.path().join(FILE)).unwrap().contains("speed: 5"));
+}
+
+#[test]
+fn preset_that_is_not_on_disk_is_offered_as_text_to_copy() {
+    let mut driver = Driver::new();
+    let embedded = driver.app.world().resource::<EmbeddedAssetRegistry>();
+    embedded.insert_asset(default(), Path::new(FILE), HERO.as_bytes());
+    let handle = driver.app.world().load_asset::<Preset>(format!("embedded://{FILE}"));
+    update_until(&mut driver.app, |world| world.resource::<Assets<Preset>>().contains(&handle));
+    driver.panel().select_preset(handle);
+    driver.frames(3);
+    driver.enter("Speed", "20");
+    driver.click("Save");
+
+    let copy = driver.find("Copy").center();
+    driver.point_at(copy);
+    driver.button(MouseButton::Left, ButtonState::Pressed);
+    driver.button(MouseButton::Left, ButtonState::Released);
+    let world = driver.app.world_mut();
+    let commands = &world.query::<&EguiOutput>().single(world).unwrap().platform_output.commands;
+    let [OutputCommand::CopyText(text)] = &commands[..] else { panic!("{commands:?}") };
+    assert!(text.starts_with("// The hero.") && text.contains("speed: 20.0,"), "{text}");
 }

@@ -1,4 +1,5 @@
-use bevy::prelude::*;
+use bevy::{prelude::*, time::TimeSystems};
+use bevy_egui::{EguiPlugin, EguiPreUpdateSet};
 use bevy_topdown::{gizmos::TopDownGizmos, panel::TuningPanelPlugin, prelude::*};
 
 use super::driver::Driver;
@@ -75,4 +76,30 @@ fn gizmos_start_off_and_are_switched_one_by_one() {
         driver.click(name);
     }
     assert_eq!(*driver.app.world().resource::<TopDownGizmos>(), TopDownGizmos::ALL);
+}
+
+#[test]
+fn systems_of_the_panel_the_gizmos_and_the_presets_are_not_ambiguously_ordered() {
+    use EguiPreUpdateSet::{BeginPass, InitContexts, ProcessInput};
+
+    for plugins in [TopDownPlugins::default(), TopDownPlugins::new(FixedPostUpdate)] {
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, AssetPlugin::default()))
+            .init_asset::<Shader>()
+            .add_plugins(EguiPlugin::default());
+        // Only the order of their sets is kept of Bevy's and egui's systems.
+        app.insert_resource(Schedules::new())
+            .configure_sets(First, TimeSystems)
+            .configure_sets(PreUpdate, (InitContexts, ProcessInput, BeginPass).chain())
+            .add_plugins((plugins, TuningPanelPlugin::default()));
+        app.world_mut().run_schedule(PreStartup);
+
+        let mut schedules = app.world_mut().remove_resource::<Schedules>().unwrap();
+        let ignored = schedules.ignored_scheduling_ambiguities.clone();
+        app.world_mut().get_resource_or_init::<Schedules>().ignored_scheduling_ambiguities = ignored;
+        for (_, schedule) in schedules.iter_mut() {
+            schedule.initialize(app.world_mut()).unwrap();
+            assert!(schedule.graph().conflicting_systems().is_empty(), "{:?}", schedule.label());
+        }
+    }
 }

@@ -1,6 +1,12 @@
 use std::{fs, time::Duration};
 
-use bevy::{asset::LoadState, ecs::entity_disabling::Disabled, prelude::*, time::TimeUpdateStrategy};
+use bevy::{
+    asset::LoadState,
+    ecs::{entity::EntityHashMap, entity_disabling::Disabled},
+    prelude::*,
+    time::TimeUpdateStrategy,
+    world_serialization::{DynamicWorldBuilder, serde::WorldDeserializer},
+};
 use bevy_topdown::{
     prelude::*,
     presets::{FromPreset, Preset, PresetPlugin},
@@ -8,7 +14,7 @@ use bevy_topdown::{
 use tempfile::TempDir;
 
 use super::parse;
-use crate::full_app::update_until;
+use crate::windowed::update_until;
 
 const FILE: &str = "hero.preset.ron";
 
@@ -117,7 +123,7 @@ fn file_reloads_whether_it_is_rewritten_or_renamed_into_place() {
     game.write(&hero(200.0));
     game.wait_for_speed(entity, 200.0);
 
-    // From another folder's point of view this is a bare rename, which Bevy's own watcher ignores.
+    // Once the spare has lain there a while, this is a bare rename, which Bevy's own watcher ignores.
     let spare = game.folder.path().join("spare");
     fs::write(&spare, hero(300.0)).unwrap();
     std::thread::sleep(Duration::from_millis(450));
@@ -230,4 +236,24 @@ fn entity_follows_only_the_preset_that_it_is_bound_to_now() {
     game.app.world_mut().entity_mut(unbound).remove::<FromPreset>();
     game.replace(&hero(200.0));
     assert_eq!([rebound, unbound].map(|entity| game.get::<QuantizedMovement>(entity).speed()), [7.0, 100.0]);
+}
+
+#[test]
+fn binding_survives_a_scene_round_trip() {
+    let mut saved = Game::loaded(&hero(100.0));
+    let entity = saved.spawn(());
+    let registry = saved.app.world().resource::<AppTypeRegistry>().clone();
+    let registry = registry.read();
+    let builder = DynamicWorldBuilder::from_world(saved.app.world(), &registry)
+        .deny_all()
+        .allow_component::<FromPreset>();
+    let text = builder.extract_entity(entity).build().serialize(&registry).unwrap();
+
+    let mut game = Game::loaded(&hero(200.0));
+    let mut server = game.app.world().resource::<AssetServer>().clone();
+    let reader = WorldDeserializer { type_registry: &registry, load_from_path: &mut server };
+    let scene = ron::Options::default().from_str_seed(&text, reader).unwrap();
+    let mut entities = EntityHashMap::default();
+    scene.write_to_world(game.app.world_mut(), &mut entities).unwrap();
+    game.wait_for_speed(entities[&entity], 200.0);
 }
