@@ -104,6 +104,8 @@ fn claim(
                         claim.held.push(button);
                     }
                 }
+                // This click may give a field the focus, and in a slow frame the typing has begun already.
+                claim.has_keys |= claim.is_engaged;
             }
             _ => {}
         }

@@ -149,6 +149,10 @@ impl Driver {
         self.send(CursorMoved { window: self.window, position, delta: None });
     }
 
+    pub fn press_in_the_next_frame(&mut self, button: MouseButton) {
+        self.send(MouseButtonInput { button, state: ButtonState::Pressed, window: self.window });
+    }
+
     pub fn button(&mut self, button: MouseButton, state: ButtonState) {
         self.send(MouseButtonInput { button, state, window: self.window });
         self.frames(1);

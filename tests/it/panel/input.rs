@@ -102,8 +102,11 @@ fn button_held_in_the_game_stays_held_over_the_panel() {
 fn typing_reaches_the_game_only_while_no_field_has_the_focus() {
     let (mut driver, _) = watched();
     driver.enter("Speed", "55");
-    driver.click_beside("Pick", Role::TextInput);
+    let field = driver.beside("Pick", Role::TextInput);
+    driver.point_at(field.center());
+    driver.press_in_the_next_frame(MouseButton::Left);
     driver.type_text("www");
+    driver.button(MouseButton::Left, ButtonState::Released);
     assert_eq!(seen(&driver).keys, 0);
 
     driver.click_at(on_screen(-300.0, 0.0));

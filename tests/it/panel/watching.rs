@@ -1,4 +1,4 @@
-use bevy::{prelude::*, time::TimeSystems};
+use bevy::prelude::*;
 use bevy_egui::{EguiPlugin, EguiPreUpdateSet};
 use bevy_topdown::{gizmos::TopDownGizmos, panel::TuningPanelPlugin, prelude::*};
 
@@ -81,6 +81,7 @@ fn gizmos_start_off_and_are_switched_one_by_one() {
 #[test]
 fn systems_of_the_panel_the_gizmos_and_the_presets_are_not_ambiguously_ordered() {
     use EguiPreUpdateSet::{BeginPass, InitContexts, ProcessInput};
+    use RunFixedMainLoopSystems::{AfterFixedMainLoop, BeforeFixedMainLoop};
 
     for plugins in [TopDownPlugins::default(), TopDownPlugins::new(FixedPostUpdate)] {
         let mut app = App::new();
@@ -89,7 +90,7 @@ fn systems_of_the_panel_the_gizmos_and_the_presets_are_not_ambiguously_ordered()
             .add_plugins(EguiPlugin::default());
         // Only the order of their sets is kept of Bevy's and egui's systems.
         app.insert_resource(Schedules::new())
-            .configure_sets(First, TimeSystems)
+            .configure_sets(RunFixedMainLoop, (BeforeFixedMainLoop, AfterFixedMainLoop).chain())
             .configure_sets(PreUpdate, (InitContexts, ProcessInput, BeginPass).chain())
             .add_plugins((plugins, TuningPanelPlugin::default()));
         app.world_mut().run_schedule(PreStartup);
@@ -97,9 +98,11 @@ fn systems_of_the_panel_the_gizmos_and_the_presets_are_not_ambiguously_ordered()
         let mut schedules = app.world_mut().remove_resource::<Schedules>().unwrap();
         let ignored = schedules.ignored_scheduling_ambiguities.clone();
         app.world_mut().get_resource_or_init::<Schedules>().ignored_scheduling_ambiguities = ignored;
+        let mut ambiguous = Vec::new();
         for (_, schedule) in schedules.iter_mut() {
             schedule.initialize(app.world_mut()).unwrap();
-            assert!(schedule.graph().conflicting_systems().is_empty(), "{:?}", schedule.label());
+            ambiguous.extend(schedule.graph().conflicting_systems().iter().map(|_| schedule.label()));
         }
+        assert_eq!(ambiguous, []);
     }
 }
