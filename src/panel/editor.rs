@@ -54,8 +54,7 @@ impl Editor {
         // A button may have changed them.
         let Some(before) = subject.read(world) else { return };
         let mut settings = before.clone();
-        ui.spacing_mut().scroll =
-            egui::style::ScrollStyle { foreground_color: true, ..egui::style::ScrollStyle::solid() };
+        ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
         let height = (ui.ctx().content_rect().bottom() - ui.cursor().top() - 20.0).max(80.0);
         ScrollArea::vertical()
             .id_salt("settings")

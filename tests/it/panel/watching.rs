@@ -1,4 +1,4 @@
-use bevy::prelude::*;
+use bevy::{asset::AssetEventSystems, prelude::*};
 use bevy_egui::{EguiPlugin, EguiPreUpdateSet};
 use bevy_topdown::{gizmos::TopDownGizmos, panel::TuningPanelPlugin, prelude::*};
 
@@ -91,6 +91,7 @@ fn systems_of_the_panel_the_gizmos_and_the_presets_are_not_ambiguously_ordered()
         // Only the order of their sets is kept of Bevy's and egui's systems.
         app.insert_resource(Schedules::new())
             .configure_sets(RunFixedMainLoop, (BeforeFixedMainLoop, AfterFixedMainLoop).chain())
+            .configure_sets(PostUpdate, AssetEventSystems.before(TopDownSystems::Step))
             .configure_sets(PreUpdate, (InitContexts, ProcessInput, BeginPass).chain())
             .add_plugins((plugins, TuningPanelPlugin::default()));
         app.world_mut().run_schedule(PreStartup);
