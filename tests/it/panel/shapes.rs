@@ -80,3 +80,10 @@ fn traced_outline_lies_where_the_sprite_is_drawn() {
     assert_eq!(corners, [(40.0, 20.0), (40.0, 40.0), (80.0, 20.0), (80.0, 40.0)]);
     assert!(!driver.shows("has a sprite"));
 }
+
+#[test]
+fn drop_down_lists_work_while_vertices_are_edited() {
+    let (mut driver, entity) = editing_a_square();
+    driver.choose("Member of", "31");
+    assert_eq!(driver.get::<SweptCollider>(entity).member(), Layers(1 | 1 << 31));
+}
