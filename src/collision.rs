@@ -2,10 +2,10 @@
 //!
 //! A step goes through four layers, each of which knows only the next:
 //!
-//! 1. [`ecs`] finds what has changed or moved, and afterwards writes back what was corrected.
-//! 2. [`registry`] holds every collider in flat arrays, and indexes those that rest.
-//! 3. [`sweeper`] shares the moves out between threads.
-//! 4. [`solver`] takes impacts in time order, with the maths of [`crate::geometry`].
+//! 1. `ecs` finds what has changed or moved, and afterwards writes back what was corrected.
+//! 2. `registry` holds every collider in flat arrays, and indexes those that rest.
+//! 3. `sweeper` shares the moves out between threads.
+//! 4. `solver` takes impacts in time order, with the maths of [`crate::geometry`].
 
 mod collider;
 mod contacts;

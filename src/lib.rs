@@ -1,4 +1,4 @@
-//! Facing, quantized movement and swept collisions for top-down 2D games.
+#![doc = include_str!("../README.md")]
 
 pub mod geometry;
 #[cfg(feature = "gizmos")]
@@ -96,4 +96,16 @@ impl PluginGroup for TopDownPlugins {
             .add(SweptColliderPlugin::new(self.schedule));
         if self.schedule == PostUpdate.intern() { group } else { group.add(SmoothingPlugin) }
     }
+}
+
+/// Compiles every sample in the manual.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($page:ident)*) => {$(
+            #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
+            mod $page {}
+        )*};
+    }
+    pages!(collision facing movement pointer recipes sweep tuning);
 }

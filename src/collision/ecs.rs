@@ -56,7 +56,7 @@ pub(super) fn collide(
     (time, tolerance): (Res<Time>, Res<Tolerance>),
     mut shared: Shared,
     mut outputs: Outputs,
-    mut ecs: ParamSet<(Nodes, Scanner)>,
+    mut ecs: ParamSet<(Nodes, Scanner, write_back::Movers)>,
     starts: Starts,
     (mut work, mut sweeper): (Local<Work>, Local<Sweeper>),
 ) {
@@ -88,7 +88,8 @@ pub(super) fn collide(
         report.add(notice, contacts, registry);
     }
     report.write(writers);
-    let impacts = write_back::write_back(&mut sweeper, registry, changes, &mut work, &mut ecs.p0());
+    write_back::correct_plain(&mut sweeper, registry, &mut work, &mut ecs.p2());
+    let impacts = write_back::finish(&mut sweeper, registry, changes, &mut work, &mut ecs.p0());
     for entity in work.new_ancestors.drain(..) {
         commands.entity(entity).try_insert(HoldsColliders);
     }

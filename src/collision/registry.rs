@@ -53,8 +53,8 @@ impl Move {
 
 /// Empties a list. It keeps its memory, unless that is left from a burst such as a level's first step.
 pub(super) fn clear_and_trim<T>(list: &mut Vec<T>) {
-    if list.capacity() > 16 * list.len().max(1024) {
-        list.shrink_to(4 * list.len());
+    if list.capacity() > 6 * list.len().max(4096) {
+        list.shrink_to(2 * list.len());
     }
     list.clear();
 }
@@ -79,7 +79,8 @@ pub(super) struct Registry {
     pub moves: Vec<Move>,
     pub rigged_moves: Vec<RiggedMove>,
     /// Moves that stay on their runways. If they can meet no mover either, the step is done with them.
-    coasting: Vec<Move>,
+    /// Each is a slot, where it starts, and its velocity.
+    coasting: Vec<(SlotId, Vec2, Vec2)>,
     coasting_filter: Filter,
     /// Of the colliders that have come to rest, and so may lie on a runway, since runways were last checked.
     newly_resting: Filter,
@@ -146,7 +147,7 @@ impl Registry {
         self.wake(motion.slot);
         if motion.course == Course::Coasting {
             self.coasting_filter = self.coasting_filter.union(self[motion.slot].filter);
-            self.coasting.push(motion);
+            self.coasting.push((motion.slot, motion.from.at, motion.velocity));
         } else {
             self.moves.push(motion);
         }
@@ -158,9 +159,20 @@ impl Registry {
         let (fresh, changeable) = (core::mem::take(&mut self.newly_resting), self.changeable_filter());
         let (slots, coasting) = (&self.slots, core::mem::take(&mut self.coasting_filter));
         let filter = |motion: &Move| slots[motion.slot as usize].filter;
-        if coasting.admits(fresh.union(changeable)) {
-            self.moves
-                .extend(self.coasting.iter().filter(|motion| filter(motion).admits(fresh.union(changeable))));
+        let in_the_way = fresh.union(changeable);
+        if coasting.admits(in_the_way) {
+            let moves = self.coasting.iter().map(|&(slot, at, velocity)| {
+                let end = slots[slot as usize].pose;
+                Move {
+                    slot,
+                    from: Pose { at, ..end },
+                    to: end.at,
+                    turn: 0.0,
+                    velocity,
+                    course: Course::Coasting,
+                }
+            });
+            self.moves.extend(moves.filter(|motion| filter(motion).admits(in_the_way)));
         }
         if self.awake_filter.admits(fresh) {
             self.moves
@@ -266,7 +278,7 @@ impl Registry {
 
     pub fn begin_step(&mut self) {
         self.step = self.step.checked_add(1).unwrap_or(2).max(2);
-        self.moves.clear();
+        clear_and_trim(&mut self.moves);
         clear_and_trim(&mut self.rigged_moves);
         core::mem::swap(&mut self.awake, &mut self.were_awake);
         self.awake.clear();

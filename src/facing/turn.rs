@@ -165,7 +165,7 @@ pub(super) fn rotated(vector: Vec2, rotation: Quat) -> Vec2 {
 }
 
 /// The rotation about Z from one unit vector to another.
-#[inline]
+#[inline(always)]
 pub(super) fn rotation_between(from: Vec2, to: Vec2) -> Quat {
     let Vec2 { x: cos, y: sin } = relative(from, to);
     // The half angle lies midway between +X and the whole one. Each form is exact on its own side, and a branch

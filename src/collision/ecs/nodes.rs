@@ -84,6 +84,12 @@ impl Nodes<'_, '_> {
         Some(chain)
     }
 
+    /// An entity's transform and its parent.
+    pub(super) fn look_up(&self, entity: Entity) -> Option<(Transform, Option<Entity>)> {
+        let (transform, _, parent, ..) = self.links.get(entity).ok()?;
+        Some((*transform, parent.map(ChildOf::parent)))
+    }
+
     /// Adds an entity, and those of its descendants that are colliders.
     pub(super) fn colliders_under(&self, entity: Entity, found: &mut Vec<Entity>) {
         found.push(entity);

@@ -101,7 +101,7 @@ fn gather(
         rotation = heading(now);
         turn = if slot.form.is_round() { 0.0 } else { turn_between(from.rotation, rotation) };
     }
-    let is_straight = !slot.may_touch && (now.rotation == last.rotation || slot.form.is_round());
+    let is_straight = !slot.may_touch && now.rotation == last.rotation;
     let course = if is_straight { slot.runway.course(from.at, now.translation) } else { Course::Veering };
     registry[id].pose = Pose { at: now.translation, rotation };
     registry.add_move(Move { slot: id, from, to: now.translation, turn, velocity, course });

@@ -4,51 +4,72 @@ use bevy::{math::ops, prelude::*};
 
 use super::{changes::Changes, nodes::Nodes, placement::Placement, refresh::Work};
 use crate::{
-    collision::{registry::Registry, slot::SlotId, solver::Correction, sweeper::Sweeper},
+    collision::{
+        registry::Registry,
+        slot::{Pose, SlotId},
+        solver::Correction,
+        state::SweptState,
+        sweeper::Sweeper,
+    },
     hierarchy::place,
     pose,
+    velocity::Velocity,
 };
 
-/// Returns how many impacts the step took.
-pub(super) fn write_back(
+pub(in crate::collision) type Movers<'w, 's> =
+    Query<'w, 's, (&'static mut Transform, Option<&'static mut Velocity>, &'static mut SweptState)>;
+
+/// Corrects the bodies that are one collider with no parent, and sets the others aside.
+pub(super) fn correct_plain(
+    sweeper: &mut Sweeper,
+    registry: &mut Registry,
+    work: &mut Work,
+    movers: &mut Movers,
+) {
+    sweeper.runways().for_each(|(id, runway)| registry[id].runway = runway);
+    for correction in sweeper.findings().flat_map(|findings| findings.corrections.drain(..)) {
+        let slot = &registry[correction.slot];
+        if !slot.is_plain || correction.turn_lost > 0.0 && correction.turn != 0.0 {
+            work.rigged.push((0, correction));
+        } else if let Some(to) = correction.end(slot.pose.at)
+            && let Ok((mut transform, velocity, mut state)) = movers.get_mut(slot.entity)
+        {
+            correct(&correction, to, &mut transform, velocity);
+            state.own.iter_mut().for_each(|own| own.translation = to);
+            relocate(correction.slot, Pose { at: to, ..slot.pose }, registry);
+        }
+    }
+}
+
+/// Writes back all else that the step found. Returns how many impacts it took.
+pub(super) fn finish(
     sweeper: &mut Sweeper,
     registry: &mut Registry,
     changes: &mut Changes,
     work: &mut Work,
     nodes: &mut Nodes,
 ) -> usize {
-    work.swings.sort_unstable_by_key(|swing| (swing.carrier, swing.entity));
-    work.swings.dedup_by_key(|swing| (swing.carrier, swing.entity));
-    sweeper.runways().for_each(|(id, runway)| registry[id].runway = runway);
     let mut impacts = 0;
     for findings in sweeper.findings() {
         impacts += core::mem::take(&mut findings.impacts);
         findings.notices.clear();
-        for entity in findings.restless.drain(..).map(|id| registry[id].entity) {
-            if let Ok((_, mut state)) = nodes.colliders.get_mut(entity) {
-                state.settled_as = None;
+        let restless = findings.restless.drain(..).map(|id| (id, false));
+        for (id, was_hit) in restless.chain(findings.counted.drain(..).map(|id| (id, true))) {
+            match nodes.colliders.get_mut(registry[id].entity) {
+                Ok((mut collider, _)) if was_hit => collider.hits = collider.hits.saturating_add(1),
+                Ok((_, mut state)) => state.settled_as = None,
+                Err(_) => {}
             }
-            changes.stale.push(entity);
-        }
-        for entity in findings.counted.drain(..).map(|id| registry[id].entity) {
-            if let Ok((mut collider, _)) = nodes.colliders.get_mut(entity) {
-                collider.hits = collider.hits.saturating_add(1);
-            }
-            changes.stale.push(entity);
-        }
-        for correction in findings.corrections.drain(..) {
-            if correction.turn_lost > 0.0 && correction.turn != 0.0 || !registry[correction.slot].is_plain {
-                let depth = nodes.chain(registry[correction.slot].entity).map_or(0, |chain| {
-                    chain.iter().skip_while(|link| link.entity != registry[correction.slot].carrier).count()
-                });
-                work.rigged.push((depth, correction));
-            } else {
-                correct_plain(&correction, registry, nodes);
-            }
+            changes.stale.push(registry[id].entity);
         }
     }
+    work.swings.sort_unstable_by_key(|swing| (swing.carrier, swing.entity));
+    work.swings.dedup_by_key(|swing| (swing.carrier, swing.entity));
     // A body's place in the world is turned into one on its parent, so parents go first.
     let mut rigged = core::mem::take(&mut work.rigged);
+    for (depth, correction) in &mut rigged {
+        *depth = pose::lineage(registry[correction.slot].carrier, |entity| nodes.look_up(entity)).count();
+    }
     rigged.sort_unstable_by_key(|(depth, correction)| (*depth, registry[correction.slot].rank));
     for (_, correction) in rigged.drain(..) {
         correct_rigged(&correction, registry, changes, work, nodes);
@@ -57,16 +78,6 @@ pub(super) fn write_back(
     work.swings.clear();
     registry.flush();
     impacts
-}
-
-#[inline]
-fn correct_plain(correction: &Correction, registry: &mut Registry, nodes: &mut Nodes) -> Option<()> {
-    let (entity, pose) = (registry[correction.slot].entity, registry[correction.slot].pose);
-    let to = correction.end(pose.at)?;
-    correct(correction, entity, to, nodes)?;
-    nodes.colliders.get_mut(entity).ok()?.1.own.as_mut()?.translation = to;
-    relocate(correction.slot, registry, |registry| registry[correction.slot].pose.at = to);
-    Some(())
 }
 
 fn correct_rigged(
@@ -90,18 +101,14 @@ fn correct_rigged(
         }
     }
 
-    let look_up = |entity| {
-        nodes
-            .links
-            .get(entity)
-            .ok()
-            .map(|(transform, _, parent, ..)| (*transform, parent.map(ChildOf::parent)))
-    };
+    let look_up = |entity| nodes.look_up(entity);
     let (transform, parent) = look_up(carrier)?;
     let parent = parent.map(|parent| pose::world_from_local(parent, look_up)).unwrap_or_default();
     let to = correction.end(parent.transform_point2(transform.translation.xy()))?;
-    let local = parent.matrix2.inverse() * (to - parent.translation);
-    correct(correction, carrier, Some(local).filter(|local| local.is_finite())?, nodes)?;
+    let local =
+        Some(parent.matrix2.inverse() * (to - parent.translation)).filter(|local| local.is_finite())?;
+    let (mut transform, velocity, ..) = nodes.links.get_mut(carrier).ok()?;
+    correct(correction, local, &mut transform, velocity);
 
     nodes.colliders_under(carrier, &mut work.entities);
     for entity in work.entities.drain(..) {
@@ -116,13 +123,18 @@ fn correct_rigged(
 }
 
 #[inline]
-fn correct(correction: &Correction, body: Entity, local_position: Vec2, nodes: &mut Nodes) -> Option<()> {
-    let (mut transform, velocity, ..) = nodes.links.get_mut(body).ok()?;
-    place(&mut transform, local_position);
-    if let Some(corrected) = correction.velocity.filter(|velocity| velocity.is_finite()) {
-        velocity.into_iter().for_each(|mut velocity| velocity.0 = corrected);
+fn correct(
+    correction: &Correction,
+    local_position: Vec2,
+    transform: &mut Mut<Transform>,
+    velocity: Option<Mut<Velocity>>,
+) {
+    place(transform, local_position);
+    if let Some((mut velocity, corrected)) =
+        velocity.zip(correction.velocity.filter(|velocity| velocity.is_finite()))
+    {
+        velocity.0 = corrected;
     }
-    Some(())
 }
 
 /// Takes a collider's present transforms as where the step left it.
@@ -131,17 +143,16 @@ fn leave_here(id: SlotId, registry: &mut Registry, nodes: &mut Nodes) -> Option<
     let (_, mut state) = nodes.colliders.get_mut(registry[id].entity).ok()?;
     state.set_joints(chain.iter().map(|link| link.now));
     let pose = Placement::new(&chain, &state)?.to;
-    relocate(id, registry, |registry| registry[id].pose = pose);
+    relocate(id, pose, registry);
     Some(())
 }
 
 /// Changes a pose, and files the collider anew if it was resting.
 #[inline]
-fn relocate(id: SlotId, registry: &mut Registry, change: impl FnOnce(&mut Registry)) {
+fn relocate(id: SlotId, pose: Pose, registry: &mut Registry) {
     let rests = registry[id].rests;
     registry.rouse(id);
-    change(registry);
-    registry[id].runway = default();
+    (registry[id].pose, registry[id].runway) = (pose, default());
     if rests {
         registry.rest(id);
     }

@@ -104,7 +104,7 @@ impl Solver {
         crowd.solve(self.bodies.iter().map(|body| body.wish), f64::from(scene.tolerance.length()) / 1024.0);
         let count = self.bodies.len();
         for body in 0..count {
-            for link in crowd.pressed(body).filter(|link| link.gap <= 0.0) {
+            for link in crowd.pressed(body).iter().filter(|link| link.gap <= 0.0) {
                 let part = self.bodies[body].parts.start as usize;
                 if let Some(meeting) = self.new_touch(scene, part, link, 0.0) {
                     self.report_hit(scene, part, link.other_slot, &meeting);
@@ -115,7 +115,8 @@ impl Solver {
         for (index, body) in
             self.bodies.iter_mut().enumerate().filter(|(index, body)| body.wish != crowd.motion(*index))
         {
-            let walls = crowd.pressed(index).filter(|link| link.other == Link::WALL && link.gap <= 0.0);
+            let walls =
+                crowd.pressed(index).iter().filter(|link| link.other == Link::WALL && link.gap <= 0.0);
             body.velocity = allowed(
                 body.velocity.as_dvec2(),
                 walls.map(|link| HalfPlane { normal: link.normal, least: 0.0 }),
@@ -128,7 +129,7 @@ impl Solver {
         }
         // A body that closes a gap in a crowd takes the whole step to.
         for body in 0..count {
-            for link in crowd.pressed(body).filter(|link| link.gap > 0.0) {
+            for link in crowd.pressed(body).iter().filter(|link| link.gap > 0.0) {
                 let part = self.bodies[body].parts.start as usize;
                 if let Some(meeting) = self.new_touch(scene, part, link, 1.0) {
                     self.schedule(scene, Kind::Pass, part, link.other_slot, meeting);

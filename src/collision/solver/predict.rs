@@ -48,7 +48,7 @@ impl Solver {
                     self.predict_awake(scene, part, time);
                 }
                 self.predict_resting(scene, part, time);
-                self.predict_partings(scene, part, time, |_| true);
+                self.predict_partings(scene, part, time, |_, _| true);
             }
         }
     }
@@ -118,6 +118,11 @@ impl Solver {
         if let Some((kind, meeting)) = found {
             self.schedule(scene, kind, part, other, meeting.after(time));
         }
+    }
+
+    #[inline]
+    pub(super) fn is_still(&self, part: usize) -> bool {
+        self.body_of(part).by == DVec2::ZERO && !self.parts[part].spins()
     }
 
     /// Whether neither moves relative to the other.

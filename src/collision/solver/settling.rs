@@ -45,6 +45,8 @@ struct Member {
     by: DVec2,
     /// Where its links start.
     links: u32,
+    /// How many of them held it back.
+    pressed: u32,
     solves: u8,
     is_reached: bool,
     is_upset: bool,
@@ -89,6 +91,7 @@ impl Settling {
             next += 1;
         }
         self.upset.clear();
+        (0..self.members.len() - 1).for_each(|body| self.find_pressed(body));
     }
 
     pub fn motion(&self, body: usize) -> DVec2 {
@@ -97,18 +100,36 @@ impl Settling {
 
     /// The links that held a body back.
     #[inline]
-    pub fn pressed(&self, body: usize) -> impl Iterator<Item = &Link> + Clone {
-        let Member { wish, by, .. } = self.members[body];
-        self.links[self.range(body)].iter().filter(move |link| {
-            let least = link.least(Some(self.other(link).by));
-            link.normal.dot(wish) < least - self.slack && link.normal.dot(by) <= least + self.slack
-        })
+    pub fn pressed(&self, body: usize) -> &[Link] {
+        &self.links[self.range(body)][..self.members[body].pressed as usize]
+    }
+
+    /// Keeps, at the front of a body's links, those that held it back.
+    fn find_pressed(&mut self, body: usize) {
+        let (Member { wish, by, .. }, range) = (self.members[body], self.range(body));
+        let mut end = range.start;
+        for index in range.clone() {
+            let link = self.links[index];
+            let least = link.least(Some(self.other(&link).by));
+            self.links[end] = link;
+            end += usize::from(
+                (link.normal.dot(wish) < least - self.slack) & (link.normal.dot(by) <= least + self.slack),
+            );
+        }
+        self.members[body].pressed = (end - range.start) as u32;
     }
 
     /// Sorts the links that were found by body, counting first.
     fn arrange(&mut self, wishes: impl Iterator<Item = DVec2>) {
-        let member =
-            |wish| Member { wish, by: wish, links: 0, solves: 0, is_reached: false, is_upset: false };
+        let member = |wish| Member {
+            wish,
+            by: wish,
+            links: 0,
+            pressed: 0,
+            solves: 0,
+            is_reached: false,
+            is_upset: false,
+        };
         self.members.clear();
         self.members.extend(wishes.map(member));
         self.members.push(Member { is_reached: true, ..member(DVec2::ZERO) });

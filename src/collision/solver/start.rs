@@ -25,7 +25,7 @@ impl Solver {
             self.apply_ease(scene);
         }
         self.predict_resting(scene, 0, 0.0);
-        self.predict_partings(scene, 0, 0.0, |_| true);
+        self.predict_partings(scene, 0, 0.0, |_, _| true);
         self.run(scene);
         self.finish();
     }
@@ -56,8 +56,7 @@ impl Solver {
 
         for part in 0..self.parts.len() {
             let body = self.body_of(part);
-            let (is_changed, is_still) =
-                (body.version > 0, body.by == DVec2::ZERO && !self.parts[part].spins());
+            let (is_changed, is_still) = (body.version > 0, self.is_still(part));
             let is_hemmed = body.ease == DVec2::ZERO && self.parts[part].is_slow;
             let meets_no_resting = body.is_settled && is_hemmed
                 || body.is_clear && (!is_changed || is_still)
@@ -68,7 +67,11 @@ impl Solver {
             if !meets_no_resting {
                 self.predict_resting(scene, part, 0.0);
             }
-            self.predict_partings(scene, part, 0.0, |other| other.is_none_or(|other| other > part));
+            if !is_still || scene.registry.refreshed_in == scene.registry.step {
+                // Of two that both move or both stand, the first looks. Otherwise the one that moves does.
+                let looks = |solver: &Self, other: usize| (solver.is_still(other), other) > (is_still, part);
+                self.predict_partings(scene, part, 0.0, looks);
+            }
         }
         for &(a, b, is_settled) in &pairs {
             if !is_settled

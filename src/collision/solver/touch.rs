@@ -177,14 +177,14 @@ impl Solver {
         touched
     }
 
-    /// Finds when each contact of a part ends. `is_wanted` is given the other's part, if it has one.
+    /// Finds when each contact of a part ends. `is_wanted` can leave out those with other parts.
     #[inline]
     pub(super) fn predict_partings(
         &mut self,
         scene: &Scene,
         part: usize,
         time: f64,
-        is_wanted: impl Fn(Option<usize>) -> bool,
+        is_wanted: impl Fn(&Self, usize) -> bool,
     ) {
         let (id, mut next) = (self.parts[part].slot, self.touching.heads[part]);
         let may_be_refreshed = time == 0.0 && scene.registry.refreshed_in == scene.registry.step;
@@ -192,7 +192,7 @@ impl Solver {
             |id: SlotId| may_be_refreshed && scene.registry[id].refreshed_in == scene.registry.step;
         while let Some(&(other, following)) = self.touching.links.get(next as usize) {
             next = following;
-            if is_wanted(self.part_of(other))
+            if self.part_of(other).is_none_or(|other| is_wanted(self, other))
                 && (!self.are_still(part, other) || is_refreshed(id) || is_refreshed(other))
                 && (time == 0.0 || self.touching.contains(id, other))
             {
