@@ -88,6 +88,8 @@ pub(crate) struct Meeting {
     pub lever: DVec2,
     /// From `b` to `a`.
     pub normal: Vec2,
+    /// For a turn that has sunk in, a rate of parting that its curve cannot undo before they are clear.
+    pub recoil: f32,
     /// Corner against corner, where the normal may be that of a seam between two pieces.
     pub corner: bool,
 }
@@ -95,13 +97,22 @@ pub(crate) struct Meeting {
 impl Meeting {
     /// A moment, with no place.
     pub fn at(time: f64) -> Self {
-        Self { time, deep_time: time, point: DVec2::ZERO, lever: DVec2::ZERO, normal: Vec2::X, corner: false }
+        Self {
+            time,
+            deep_time: time,
+            point: DVec2::ZERO,
+            lever: DVec2::ZERO,
+            normal: Vec2::X,
+            recoil: 0.0,
+            corner: false,
+        }
     }
 
     /// The same meeting, for a span of time that began at `start` and ends at 1.
     #[inline]
     pub fn after(self, start: f64) -> Self {
-        Self { time: (start + self.time * (1.0 - start)).min(1.0), ..self }
+        let recoil = if self.recoil > 0.0 { self.recoil / (1.0 - start).max(1e-6) as f32 } else { 0.0 };
+        Self { time: (start + self.time * (1.0 - start)).min(1.0), recoil, ..self }
     }
 
     /// A time past which no other meeting can go before this one.
@@ -114,7 +125,15 @@ impl Meeting {
     pub fn at_start(pair: &Pair, path_b: &Path, separation: &Separation) -> Self {
         let (point, corner) = pair.contact(separation, 4.0 * pair.rounding());
         let point = path_b.place(pair.b.centre) + point.as_dvec2();
-        Self { time: 0.0, deep_time: 0.0, point, lever: point, normal: separation.normal, corner }
+        Self {
+            time: 0.0,
+            deep_time: 0.0,
+            point,
+            lever: point,
+            normal: separation.normal,
+            recoil: 0.0,
+            corner,
+        }
     }
 
     #[inline]
@@ -207,7 +226,15 @@ pub(crate) fn cast_for<const PLACE: bool>(
         Ok(Local { time, deep_time, point, normal, corner }) => {
             let time = if time <= span[0] { 0.0 } else { in_step(time).clamp(0.0, 1.0) };
             let point = centre_b + path_b.by * time + point.as_dvec2();
-            Cast::Meets(Meeting { time, deep_time: in_step(deep_time), point, lever: point, normal, corner })
+            Cast::Meets(Meeting {
+                time,
+                deep_time: in_step(deep_time),
+                point,
+                lever: point,
+                normal,
+                recoil: 0.0,
+                corner,
+            })
         }
     }
 }

@@ -32,6 +32,8 @@ struct Outlook {
     until_touch: f64,
     /// The vertex that presses in fastest, of those that touch.
     pressing: Option<DVec2>,
+    /// The most that the height of that vertex can bend down.
+    bend: f64,
 }
 
 pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact: Contact) -> Cast {
@@ -99,7 +101,9 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
                     separation.normal
                 };
             }
-            return Cast::Meets(Meeting { time, deep_time, point, lever, normal, corner });
+            let sunk = (-separation.gap).min(4.0 * (touch - levels.deep)).max(0.0);
+            let recoil = (2.0 * best.bend as f32 * sunk).sqrt();
+            return Cast::Meets(Meeting { time, deep_time, point, lever, normal, recoil, corner });
         }
         time += if touching && deep_time >= 1.0 { best.until_deep } else { best.until_touch };
         if time.is_nan() || time > 1.0 {
@@ -161,7 +165,8 @@ fn outlook([a, b]: [Side; 2], of_a: bool, normal: Vec2, levels: Levels, time_lef
 
     let (turn, by) = (f64::from(other.path.turn - owner.path.turn), other.path.by - owner.path.by);
     let (touch, deep, blur) = (f64::from(levels.touch), f64::from(levels.deep), f64::from(levels.flat));
-    let mut outlook = Outlook { until_deep: f64::INFINITY, until_touch: f64::INFINITY, pressing: None };
+    let mut outlook =
+        Outlook { until_deep: f64::INFINITY, until_touch: f64::INFINITY, pressing: None, bend: 0.0 };
     let mut fastest = -blur;
     for vertex in other.piece.vertices() {
         let point = other.path.place(other.piece.centre + vertex);
@@ -178,6 +183,7 @@ fn outlook([a, b]: [Side; 2], of_a: bool, normal: Vec2, levels: Levels, time_lef
         outlook.until_touch = outlook.until_touch.min(time_to_fall(fall, rate, bend));
         outlook.until_deep = outlook.until_deep.min(time_to_fall((height - deep).max(0.0), rate, bend));
         if touches && rate < fastest {
+            outlook.bend = bend;
             (fastest, outlook.pressing) = (rate, Some(point - normal * f64::from(other.piece.radius)));
         }
     }

@@ -17,7 +17,7 @@ pub(super) enum Kind {
     Lapse,
     /// A solid pair meets.
     Block,
-    /// A solid pair that overlaps is going deeper.
+    /// A solid pair meets that overlaps already, so that no bounce parts it.
     BlockInside,
 }
 

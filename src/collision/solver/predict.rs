@@ -166,44 +166,34 @@ impl Solver {
         let ([a, b], margins) = (self.rest_of_step(scene, part, other, time), self.margins(scene, part));
         let contact = margins.blocking(slots[0], slots[1]);
         let way_out = self.easing.way_out(part, other);
-        let mut first: Option<(Kind, Meeting)> = None;
+        let (mut first, mut kind): (Option<Meeting>, _) = (None, Kind::Block);
         piece_pairs(&a, &b, contact.margin(), |of_a, of_b, until| {
-            let (kind, meeting) = match cast(of_a, &a.path, of_b, &b.path, contact) {
+            let meeting = match cast(of_a, &a.path, of_b, &b.path, contact) {
                 Cast::Clear => return,
                 Cast::Meets(_) if way_out.is_some_and(|way| lies_on_way([of_a, of_b], [&a, &b], way)) => {
                     return;
                 }
                 Cast::Meets(meeting) if lets_through(slots, [&a, &b], &meeting) => return,
-                Cast::Meets(meeting) => (Kind::Block, meeting),
+                Cast::Meets(meeting) => meeting,
                 Cast::Inside if slots.iter().any(|slot| slot.one_way().is_some()) => return,
                 Cast::Inside if self.part_of(other).is_some_and(|other| self.share_a_spot(part, other)) => {
                     return;
                 }
                 Cast::Inside => {
-                    let pair = Pair::new(of_a, &a.path, of_b, &b.path);
-                    let separation = pair.separation();
-                    if way_out.is_none() && (a.path.turn != 0.0 || b.path.turn != 0.0) {
-                        let deepening = Contact::Deepening(separation.gap, 0.25 * margins.tolerance);
-                        let Cast::Meets(meeting) = cast(of_a, &a.path, of_b, &b.path, deepening) else {
-                            return;
-                        };
-                        if first.is_none_or(|(_, first)| meeting.order() < first.order()) {
-                            first = Some((Kind::BlockInside, meeting));
-                        }
+                    kind = Kind::BlockInside;
+                    let Some(meeting) = going_deeper([of_a, of_b], [&a, &b], way_out, margins) else {
                         return;
-                    }
-                    let meeting = Meeting::at_start(&pair, &b.path, &separation);
-                    let normal = way_out.map_or(meeting.normal, |way| way.normalize().as_vec2());
-                    (Kind::BlockInside, Meeting { normal, deep_time: f64::INFINITY, ..meeting })
+                    };
+                    meeting
                 }
             };
-            if first.is_none_or(|(_, first)| meeting.order() < first.order())
+            if first.is_none_or(|first| meeting.order() < first.order())
                 && (meeting.deep_time <= 1.0 || self.presses_in(part, other, [&a, &b], &meeting, margins))
             {
-                (first, *until) = (Some((kind, meeting)), until.min(meeting.settled_by()));
+                (first, *until) = (Some(meeting), until.min(meeting.settled_by()));
             }
         });
-        first
+        Some((kind, first?))
     }
 
     /// Whether a meeting that stays shallow in this step is a true approach, and not the rounding of a
@@ -227,6 +217,32 @@ impl Solver {
             && self.touching.contains(self.parts[part].slot, other);
         closing > noise && !is_slight
     }
+}
+
+/// Where two pieces that overlap could go deeper.
+fn going_deeper(
+    [of_a, of_b]: [&Convex; 2],
+    [a, b]: [&Moving; 2],
+    way_out: Option<DVec2>,
+    margins: Margins,
+) -> Option<Meeting> {
+    let pair = Pair::new(of_a, &a.path, of_b, &b.path);
+    let separation = pair.separation();
+    if way_out.is_none() && (a.path.turn != 0.0 || b.path.turn != 0.0) {
+        return match cast(
+            of_a,
+            &a.path,
+            of_b,
+            &b.path,
+            Contact::Deepening(separation.gap, 0.25 * margins.tolerance),
+        ) {
+            Cast::Meets(meeting) => Some(meeting),
+            _ => None,
+        };
+    }
+    let meeting = Meeting::at_start(&pair, &b.path, &separation);
+    let normal = way_out.map_or(meeting.normal, |way| way.normalize().as_vec2());
+    Some(Meeting { normal, deep_time: f64::INFINITY, ..meeting })
 }
 
 /// Whether a one-way collider of the pair is met anywhere but on the side that it blocks.

@@ -37,6 +37,8 @@ struct Side {
     spin: f64,
     /// For a part that turns, how long `spin` stays true to within the tolerance.
     lasts: f64,
+    /// See [`Meeting::recoil`](crate::geometry::cast::Meeting::recoil).
+    recoil: f64,
     tolerance: f64,
 }
 
@@ -57,7 +59,7 @@ const WALL: Obstacle =
 impl Side {
     /// A little more than a turn needs, so that its curve never carries it in by degrees.
     fn allowance(&self, lasts: f64) -> f64 {
-        0.25 * self.tolerance / lasts
+        (0.25 * self.tolerance / lasts).max(self.recoil)
     }
 
     fn can_be_shoved(&self) -> bool {
@@ -172,6 +174,7 @@ impl Solver {
             normal,
             spin,
             lasts,
+            recoil: event.meeting.recoil.into(),
             tolerance,
         }
     }
@@ -357,12 +360,13 @@ impl Solver {
             _ => {}
         }
         let is_crowded = body.impacts >= CROWDED && side.response == Response::Slide;
-        let own = if is_crowded { 0.0 } else { obstacle.rate.min(0.0) };
-        let lift = if side.spin < 0.0 && body.since < body.spins_until {
-            side.allowance(side.lasts) - side.spin
+        let own = if is_crowded { 0.0 } else { (obstacle.rate + side.allowance(obstacle.lasts)).min(0.0) };
+        let room = if side.spin < 0.0 || side.lasts.is_finite() && side.recoil > 0.0 {
+            side.allowance(side.lasts)
         } else {
             0.0
         };
+        let lift = if body.since < body.spins_until { (room - side.spin).max(0.0) } else { 0.0 };
         let hold = Hold { normal, holder: obstacle.holder, own, shove: obstacle.shove, lift };
         for (applies, lasts) in [(lift > 0.0, side.lasts), (hold.is_shove(), obstacle.lasts)] {
             body.lapses_at = if applies { body.lapses_at.min(body.since + lasts) } else { body.lapses_at };
