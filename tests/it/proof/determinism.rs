@@ -11,6 +11,10 @@ use super::{
     own_process::in_own_process,
     replay::{self, Entry, Number, STORED_HASH, log_of_step},
 };
+use crate::{
+    dice::{ensure, for_seeds},
+    stage::{Place, Stage},
+};
 
 #[test]
 fn one_two_and_eight_threads_give_the_stored_hash() {
@@ -44,6 +48,42 @@ fn two_apps_share_no_state() {
         log_of_step(&mut watched)
     };
     assert_same(&expected, &(0..4).map(take_turns).collect::<Vec<_>>());
+}
+
+/// Scaling by a power of two is exact, so any length that does not follow the tolerance shows.
+#[test]
+fn game_in_metres_plays_out_exactly_as_in_pixels() {
+    for_seeds(4, |dice| {
+        let mut stages = [1.0, 1.0 / 64.0].map(|unit| Stage::new(Place { unit, ..Place::ORIGIN }));
+        let mut actors = Vec::new();
+        for i in 0..40 {
+            let (at, velocity) = (dice.within(70.0), dice.within(400.0));
+            let response =
+                dice.pick(&[Response::Slide, Response::Stop, Response::Bounce(0.8), Response::Push]);
+            let collider = SweptCollider::new(dice.shape(12.0)).with_response(response);
+            actors.push(stages.each_mut().map(|s| match i % 8 {
+                0 => s.put(at, collider.clone()),
+                1 => s.launch(at, velocity, collider.clone().sensor()),
+                _ => s.launch(at, velocity, collider.clone()),
+            }));
+        }
+        for step in 0..30 {
+            let [pixels, metres] = [0, 1].map(|side| {
+                let s = &mut stages[side];
+                s.step();
+                actors.iter().step_by(5).for_each(|actor| s.turn(actor[side], 10.0));
+                (s.hits.len(), actors.iter().map(|actor| s.at(actor[side])).collect::<Vec<_>>())
+            });
+            let difference = pixels.1.iter().zip(&metres.1).find(|(a, b)| a != b);
+            ensure!(
+                pixels == metres,
+                "in step {step}: {difference:?}, after {} and {} hits",
+                pixels.0,
+                metres.0
+            );
+        }
+        Ok(())
+    });
 }
 
 type Restore = Box<dyn Fn(&mut World)>;

@@ -67,6 +67,11 @@ impl Sighting {
         }
     }
 
+    /// The short way round.
+    fn turn_to(&self, later: &Self) -> f64 {
+        DVec2::from_angle(self.angle).angle_to(DVec2::from_angle(later.angle))
+    }
+
     /// One of its vertices, in the arena's own coordinates.
     fn anchor(&self, arena: &Arena) -> Vec2 {
         let vertex = DVec2::from_angle(self.angle).rotate(self.collider.shape().vertices()[0].as_dvec2());
@@ -77,7 +82,7 @@ impl Sighting {
     fn describe(&self, after: &Self) -> String {
         let Self { entity, body, collider, velocity, at, angle, .. } = self;
         let (shape, response, by, turn) =
-            (collider.shape().kind(), collider.response(), after.at - at, after.angle - angle);
+            (collider.shape().kind(), collider.response(), after.at - at, self.turn_to(after));
         format!(
             "\n    {entity} of {body}: {response:?} {shape:?} at {at:.3} {angle:.4}, {velocity:?}, went {by:.3} {turn:.4}"
         )
@@ -107,43 +112,52 @@ impl Inspector {
         let stage = &mut self.arena.stage;
         stage.forget();
         catch_unwind(AssertUnwindSafe(|| stage.step())).map_err(|_| "panicked: see above")?;
-        let spent: Vec<_> = stage.hits.iter().filter(|hit| hit.is_last).map(|hit| hit.entity).collect();
 
-        let after = Sighting::all(&self.arena);
-        let live: Vec<_> = (0..after.len()).filter(|&i| !spent.contains(&after[i].entity)).collect();
-        // Whether nothing but its own velocity acted on a collider, so that its way is known.
-        let went_straight: Vec<_> = (0..after.len())
-            .map(|i| {
-                let (from, body) = (&before[i], before[i].body);
-                let goal = from.at + (from.velocity.unwrap_or_default() * DT).as_dvec2();
-                let is_held = |other: &Sighting| {
-                    let hits = &self.arena.stage.hits;
-                    before.iter().filter(|part| part.body == body && part.blocks(other)).any(|part| {
-                        contacts_before.between(part.entity, other.entity)
-                            || hits.iter().any(|hit| (hit.entity, hit.other) == (part.entity, other.entity))
-                    })
-                };
-                (ordered[i].at, ordered[i].angle) == (from.at, from.angle)
-                    && after[i].at.distance(goal) < 0.02
-                    && !before.iter().any(is_held)
+        self.check(&before, &ordered, &contacts_before)?;
+        self.arena.despawn_the_spent();
+        Ok(())
+    }
+
+    fn check(
+        &self,
+        before: &[Sighting],
+        ordered: &[Sighting],
+        contacts_before: &Contacts,
+    ) -> Result<(), String> {
+        let (after, hits) = (Sighting::all(&self.arena), &self.arena.stage.hits);
+        let is_spent = |entity| hits.iter().any(|hit| hit.is_last && hit.entity == entity);
+        // A body that touched nothing solid must have gone just as it was told, so its way is known.
+        let is_free = |body: Entity| {
+            before.iter().filter(|part| part.body == body).all(|part| {
+                let hit = hits.iter().filter(|hit| hit.entity == part.entity).map(|hit| hit.other);
+                let mut touched = contacts_before.of(part.entity).chain(hit);
+                !is_spent(part.entity)
+                    && !touched.any(|e| before.iter().any(|other| other.entity == e && part.blocks(other)))
             })
-            .collect();
+        };
+        let free: Vec<_> = before.iter().map(|sighting| is_free(sighting.body)).collect();
+        let keeps_its_line = |i: usize| {
+            free[i]
+                && (after[i].entity == after[i].body
+                    || after[i].angle == before[i].angle && after[i].at == before[i].at)
+        };
+        let describe = |i: usize| before[i].describe(&after[i]);
+        let live: Vec<_> = (0..after.len()).filter(|&i| !is_spent(after[i].entity)).collect();
         for (rank, &i) in live.iter().enumerate() {
-            let describe = |i: usize| before[i].describe(&after[i]);
-            self.check_one(&after[i]).map_err(|fault| fault + &describe(i))?;
+            self.check_one(&after[i], free[i].then_some(&ordered[i]))
+                .map_err(|fault| fault + &describe(i))?;
             for &j in live[..rank].iter().filter(|&&j| after[i].meets(&after[j])) {
                 let (from, to) = ([&before[i], &before[j]], [&after[i], &after[j]]);
-                let is_new = !contacts_before.between(after[i].entity, after[j].entity);
-                let checked = self.check_pair(from, to).and_then(|()| {
-                    match went_straight[i] && went_straight[j] && is_new {
-                        true => self.check_way(from, to),
-                        false => Ok(()),
-                    }
-                });
+                let mut checked = self.check_pair(from, to);
+                if keeps_its_line(i)
+                    && keeps_its_line(j)
+                    && !contacts_before.between(to[0].entity, to[1].entity)
+                {
+                    checked = checked.and_then(|()| self.check_way(from, to));
+                }
                 checked.map_err(|fault| fault + &describe(i) + &describe(j))?;
             }
         }
-        self.arena.despawn_the_spent();
         Ok(())
     }
 
@@ -165,10 +179,19 @@ impl Inspector {
         }
     }
 
-    fn check_one(&self, now: &Sighting) -> Result<(), String> {
+    /// `ordered` is given for a collider that nothing can have held back.
+    fn check_one(&self, now: &Sighting, ordered: Option<&Sighting>) -> Result<(), String> {
         let is_finite =
             now.at.is_finite() && now.angle.is_finite() && now.velocity.is_none_or(Vec2::is_finite);
         ensure!(is_finite, "not finite:");
+        if let Some(ordered) = ordered {
+            let off = now.at.distance(ordered.at + (ordered.velocity.unwrap_or_default() * DT).as_dvec2());
+            let turn_lost = ordered.turn_to(now).abs() * f64::from(REACH);
+            ensure!(
+                off.max(turn_lost) <= 2.0 * self.slack(),
+                "held back unreported: by {off}, and {turn_lost} of its turn"
+            );
+        }
         if let Some(side) = self.rooms.get(&now.entity) {
             let anchor = now.anchor(&self.arena);
             let outside = (anchor.abs().max_element() - HALF).max(-side * anchor.x);
@@ -199,7 +222,7 @@ impl Inspector {
         Ok(())
     }
 
-    /// Checks that two colliders that went straight did not cross unreported.
+    /// Checks that two colliders that moved and turned steadily did not cross unreported.
     fn check_way(&self, from: [&Sighting; 2], to: [&Sighting; 2]) -> Result<(), String> {
         let pair = (to[0].entity, to[1].entity);
         if !must_report(to[0], to[1])
@@ -207,11 +230,18 @@ impl Inspector {
         {
             return Ok(());
         }
-        let travel = (to[0].at - from[0].at).distance(to[1].at - from[1].at);
+        let turns = [0, 1].map(|i| from[i].turn_to(to[i]));
+        let travel = (to[0].at - from[0].at).distance(to[1].at - from[1].at)
+            + (turns[0].abs() + turns[1].abs()) * f64::from(REACH);
         let mut time = from[0].gap(from[1]).max(0.0) / travel;
         while time < 1.0 {
-            let [a, b] = [0, 1]
-                .map(|i| Figure::new(to[i].collider.shape(), from[i].at.lerp(to[i].at, time), to[i].angle));
+            let [a, b] = [0, 1].map(|i| {
+                Figure::new(
+                    to[i].collider.shape(),
+                    from[i].at.lerp(to[i].at, time),
+                    from[i].angle + turns[i] * time,
+                )
+            });
             let gap = a.gap(&b);
             ensure!(gap >= -self.slack() - 0.02, "crossed: {} deep at {time}", -gap);
             time += (gap + 4.0 * self.slack()) / travel;
