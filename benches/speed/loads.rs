@@ -46,7 +46,7 @@ pub const LOADS: [Load; 11] = [
         "none turns",
     ),
     load("rays", rays, "10,000 rays of 1,000 units a step, in crossfire", "no rays"),
-    load("sizes", sizes, "2,000 movers and 1,000 walls of sizes from 1 to 10,000", "all of size 16"),
+    load("sizes", sizes, "2,000 movers and 1,000 walls of sizes from 1 to 10,000", "all of size 6"),
 ];
 
 /// A scene's arena with nothing in it, not even its four walls.
@@ -115,29 +115,32 @@ fn idle(loaded: bool, seed: u64) -> App {
     app
 }
 
-/// A closed curve whose radius swings by `swing`, `waves` times on the way round.
-fn wavy(vertices: usize, radius: f32, swing: f32, waves: usize) -> impl Iterator<Item = Vec2> {
-    (0..vertices).map(move |i| {
-        let angle = i as f32 * TAU / vertices as f32;
-        Vec2::from_angle(angle) * (radius + swing * ops::cos(angle * waves as f32))
-    })
-}
-
+/// A long tunnel with wavy sides: out along one, and back along the other.
 fn polyline(loaded: bool, seed: u64) -> App {
+    const HALF_LENGTH: f32 = 16_000.0;
     let mut rng = Rng(seed);
-    let form = Form::Polygon(rectangle(4.0, 1.0));
-    let bullet = |_| Mover { form: form.clone(), at: rng.within(2_500.0), velocity: rng.bullet_velocity() };
+    let bullet = |_| Mover {
+        form: Form::Polygon(rectangle(4.0, 1.0)),
+        at: rng.within(1.0) * Vec2::new(HALF_LENGTH - 100.0, 50.0),
+        velocity: rng.bullet_velocity(),
+    };
     let mut app = ours(&Scene { movers: (0..1_000).map(bullet).collect(), ..empty(seed) }).app;
-    let mut cave: Vec<_> = wavy(if loaded { 65_535 } else { 1_023 }, 4_000.0, 400.0, 40).collect();
-    cave.push(cave[0]);
-    app.world_mut().spawn(SweptCollider::new(Shape::polyline(cave).expect("it is within the limit")));
+    let last = if loaded { 65_535 } else { 1_023 };
+    let tunnel = (0..=last).map(|i| {
+        let round = (i % last) as f32 / last as f32;
+        let x = HALF_LENGTH * (4.0 * (round - 0.5).abs() - 1.0);
+        Vec2::new(x, (100.0 + 30.0 * ops::cos(x / 100.0)).copysign(round - 0.5))
+    });
+    app.world_mut().spawn(SweptCollider::new(Shape::polyline(tunnel).expect("it is within the limit")));
     app
 }
 
 /// One gear is pressed on another and dragged round it.
 fn concave<const TURNING: bool>(loaded: bool, seed: u64) -> App {
     let vertices = if loaded { 1_000 } else { 100 };
-    let gear = SweptCollider::new(polygon(&wavy(vertices, 400.0, 20.0, 25).collect::<Vec<_>>()));
+    let angles = (0..vertices).map(|i| i as f32 * TAU / vertices as f32);
+    let teeth = angles.map(|angle| Vec2::from_angle(angle) * (400.0 + 20.0 * ops::cos(25.0 * angle)));
+    let gear = SweptCollider::new(polygon(&teeth.collect::<Vec<_>>()));
     let mut app = ours(&empty(seed)).app;
     app.world_mut().spawn(gear.clone());
     app.world_mut().spawn((gear, placed(Vec2::X * 850.0), Velocity(Vec2::ZERO)));
@@ -180,24 +183,20 @@ fn rays(loaded: bool, seed: u64) -> App {
     app
 }
 
-/// A few are huge and most are small. None starts inside another.
+/// Most are small and crowd the middle, and a few huge ones lie around them. None starts inside another.
 fn sizes(loaded: bool, seed: u64) -> App {
-    const HALF: f32 = 30_000.0;
     let (mut rng, mut discs) = (Rng(seed), Vec::<(Vec2, f32)>::new());
-    for rank in 0..3_000 {
-        let size = if loaded { 10_000.0 / ops::powf(rank as f32 + 1.0, 1.15) } else { 16.0 };
-        let radius = size / 2.0;
-        let is_clear = |at: &Vec2| discs.iter().all(|disc| disc.0.distance(*at) > disc.1 + radius);
-        let at = std::iter::repeat_with(|| rng.within(HALF)).find(is_clear).expect("the search is endless");
-        discs.push((at, radius));
-    }
     let mut scene = Scene { mutual: true, ..empty(seed) };
-    for (rank, (at, radius)) in discs.into_iter().enumerate() {
-        let outline = regular(6, radius, rng.range(0.0, TAU));
-        if rank % 3 == 1 {
-            scene.walls.push(Wall { outline, at });
-        } else {
-            scene.movers.push(Mover { form: Form::Polygon(outline), at, velocity: rng.bullet_velocity() });
+    for rank in (0..3_000).rev() {
+        let radius = if loaded { 5_000.0 / ops::powf(rank as f32 + 1.0, 1.15) } else { 3.0 };
+        let is_clear = |at: &Vec2| discs.iter().all(|disc| disc.0.distance(*at) > disc.1 + radius);
+        let mut spots = std::iter::repeat_with(|| rng.within(600.0 + 20.0 * radius));
+        let at = spots.find(is_clear).expect("the search is endless");
+        discs.push((at, radius));
+        let (outline, velocity) = (regular(6, radius, rng.range(0.0, TAU)), rng.bullet_velocity() / 5.0);
+        match rank % 3 {
+            1 => scene.walls.push(Wall { outline, at }),
+            _ => scene.movers.push(Mover { form: Form::Polygon(outline), at, velocity }),
         }
     }
     ours(&scene).app

@@ -24,7 +24,7 @@ pub fn for_seeds(quick: u64, mut trial: impl FnMut(&mut Dice) -> Result<(), Stri
         faults.is_empty(),
         "{} of {tried} failed:\n{}",
         faults.len(),
-        faults[..faults.len().min(6)].join("\n")
+        faults[..faults.len().min(effort(6) as usize)].join("\n")
     );
 }
 
