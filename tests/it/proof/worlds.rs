@@ -43,4 +43,7 @@ findings! {
     turn_goes_no_deeper_into_a_wall,
     turn_does_not_deepen_a_shallow_overlap,
     easing_from_two_movers_deepens_neither_overlap,
+    bullet_spent_on_one_mover_eases_no_other,
+    slider_does_not_sink_into_a_mover_that_turns,
+    turning_slider_does_not_sink_into_a_passing_mover,
 }
