@@ -34,6 +34,10 @@ impl Level {
 }
 
 fn spawn_bounds(mut commands: Commands, kit: Kit, level: Res<Level>) -> Result {
+    if !level.size.iter().all(|side| (128.0..=16_384.0).contains(side)) {
+        warn!("the level has no bounds, since its size is not from 128 to 16384: {:?}", level.size);
+        return Ok(());
+    }
     let size = Vec2::from(level.size);
     let corners = [vec2(-0.5, -0.5), vec2(0.5, -0.5), vec2(0.5, 0.5), vec2(-0.5, 0.5), vec2(-0.5, -0.5)]
         .map(|corner| corner * size);

@@ -32,8 +32,9 @@ pub fn need<A: Asset>(world: &mut World, path: String) -> Handle<A> {
 }
 
 /// Keeps the resource `R` equal to a RON file. A save that does not parse is logged and changes nothing.
-pub fn mirror_file<R: Resource + Asset + Clone + DeserializeOwned>(app: &mut App, path: &str) {
-    app.init_asset::<R>().register_asset_loader(RonLoader::<R>(PhantomData));
+pub fn mirror_file<R: Resource + Asset + Clone + DeserializeOwned>(app: &mut App, path: &'static str) {
+    let extension = path.split_once('.').map_or(path, |(_, extension)| extension);
+    app.init_asset::<R>().register_asset_loader(RonLoader::<R>([extension], PhantomData));
     let handle = need::<R>(app.world_mut(), path.into());
     let copy = move |mut commands: Commands, assets: Res<Assets<R>>| {
         if let Some(value) = assets.get(&handle) {
@@ -47,7 +48,7 @@ pub fn mirror_file<R: Resource + Asset + Clone + DeserializeOwned>(app: &mut App
 }
 
 #[derive(TypePath)]
-struct RonLoader<A>(PhantomData<A>);
+struct RonLoader<A>([&'static str; 1], PhantomData<A>);
 
 impl<A: Asset + DeserializeOwned> AssetLoader for RonLoader<A> {
     type Asset = A;
@@ -59,6 +60,10 @@ impl<A: Asset + DeserializeOwned> AssetLoader for RonLoader<A> {
         bevy::asset::AsyncReadExt::read_to_string(reader, &mut text).await?;
         let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
         Ok(options.from_str(text.trim_start_matches('\u{feff}'))?)
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &self.0
     }
 }
 

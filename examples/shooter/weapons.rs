@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use bevy_topdown::prelude::*;
 
 use super::{
+    blade::Blade,
     controls::{Action, Held},
     enemies::Enemy,
     hero::Hero,
@@ -40,6 +41,7 @@ fn aim(
     arms: Res<Arms>,
     hero: Single<(&Transform, &mut FaceTarget), With<Hero>>,
     enemies: Query<(Entity, &Transform), With<Enemy>>,
+    blades: Query<(), With<Blade>>,
     world: SweptQuery,
 ) {
     let (transform, mut face) = hero.into_inner();
@@ -51,6 +53,8 @@ fn aim(
         .filter(|&(_, there)| arms.auto_fire && world.line_of_sight(here, there, &walls))
         .min_by(|a, b| here.distance(a.1).total_cmp(&here.distance(b.1)))
         .map_or(Aim::Cursor, |(enemy, _)| Aim::Entity(enemy));
+    // The blade is the hero's child, so a turn would drag it off its swing.
+    let target = if blades.is_empty() { target } else { Aim::Nothing };
     if face.target() != target {
         face.set_target(target);
     }

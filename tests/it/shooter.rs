@@ -140,13 +140,14 @@ fn a_ricochet_hits_an_enemy_off_the_fence() {
 }
 
 #[test]
-fn the_blade_cuts_all_that_it_passes_and_nothing_behind() {
+fn the_blade_cuts_all_that_it_passes_and_nothing_behind_though_the_aim_flips() {
     let mut player = Player::in_quiet_arena(Vec2::ZERO);
     let around = [(40.0, -75.0), (85.0, 0.0), (40.0, 75.0), (-70.0, 0.0)];
     let enemies = around.map(|position| player.add_enemy(Kind::Chaser, position.into()));
     player.point_at(vec2(200.0, 0.0));
     player.type_key(KeyCode::KeyE);
-    player.wait(0.4);
+    player.point_at(vec2(-200.0, -20.0));
+    player.wait(0.2);
     assert_eq!(enemies.map(|enemy| player.is_hurt(enemy)), [true, true, true, false]);
     assert!(player.all::<Blade>().is_empty());
 }

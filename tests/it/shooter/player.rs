@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use bevy::{
     app::PluginsState,
+    ecs::schedule::SingleThreadedExecutor,
     input::{
         ButtonState,
         keyboard::{Key, KeyboardInput, NativeKey},
@@ -30,7 +31,8 @@ use super::game::{
     rules::Rules,
 };
 
-const FRAMES_A_SECOND: f32 = 30.0;
+/// Coarse, which keeps the tests short and leaves more to the sweeps.
+const FRAMES_A_SECOND: f32 = 15.0;
 
 #[derive(Deref, DerefMut)]
 pub struct Player(App);
@@ -51,6 +53,10 @@ impl Player {
         assert_eq!(app.plugins_state(), PluginsState::Ready);
         app.finish();
         app.cleanup();
+        // Tests already run side by side, and handing tiny systems between threads costs more than they do.
+        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        }
 
         let mut player = Self(app);
         let began = Instant::now();
