@@ -1,4 +1,5 @@
 // Plays web/dist in Chromium, by mouse and by touch, and judges it by the game's journal in the console.
+// `node check.mjs touch` or `node check.mjs mouse` plays only that way.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -34,8 +35,17 @@ async function serve() {
 
 /** Opens the game, calls `script` once its first round has started, and leaves a screenshot. */
 async function play(name, options, script) {
-  const context = await browser.newContext(options);
-  const page = await context.newPage();
+  const browser = await chromium.launch({
+    executablePath: findChromium(),
+    args: [
+      "--use-angle=swiftshader",
+      "--enable-unsafe-swiftshader",
+      "--disable-background-networking",
+      // An emulated scale alone does not reach the canvas's size in device pixels, which the game goes by.
+      `--force-device-scale-factor=${options.deviceScaleFactor ?? 1}`,
+    ],
+  });
+  const page = await browser.newPage(options);
   const [journal, errors] = [[], []];
   page.on("pageerror", (error) => errors.push(String(error)));
   page.on("console", (message) => {
@@ -69,7 +79,7 @@ async function play(name, options, script) {
     assert.deepEqual(errors, []);
   } finally {
     await page.screenshot({ path: join(here, "screenshots", `${name}.png`), timeout: PATIENCE_MS });
-    await context.close();
+    await browser.close();
   }
 }
 
@@ -124,15 +134,14 @@ async function byTouch({ page, expect }) {
 
 assert.ok(existsSync(join(dist, "index.html")), "web/dist is missing: run web/build first");
 const server = await serve();
-const browser = await chromium.launch({
-  executablePath: findChromium(),
-  args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"],
-});
+const desktop = { viewport: { width: 1280, height: 720 }, permissions: ["clipboard-read", "clipboard-write"] };
+const phone = { viewport: { width: 800, height: 360 }, deviceScaleFactor: 2, hasTouch: true };
+const plays = { mouse: [desktop, byMouse], touch: [phone, byTouch] };
 try {
-  await play("mouse", { viewport: { width: 1280, height: 720 }, permissions: ["clipboard-read", "clipboard-write"] }, byMouse);
-  await play("touch", { viewport: { width: 800, height: 360 }, deviceScaleFactor: 2, hasTouch: true }, byTouch);
-  console.log("The web build plays by mouse and by touch.");
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(plays)) {
+    await play(name, ...(plays[name] ?? assert.fail(`${name} is neither mouse nor touch`)));
+    console.log(`The web build plays by ${name}.`);
+  }
 } finally {
-  await browser.close();
   server.close();
 }

@@ -94,7 +94,7 @@ fn spawn_controls(mut commands: Commands, rules: Res<Rules>) {
         InRound,
         Node { bottom: px(12), right: px(12), ..column() },
         children![
-            (plate(Node::default()), children![label(HELP, 13.0, PALE)]),
+            (plate(Node { max_width: percent(100), ..default() }), children![label(HELP, 13.0, PALE)]),
             (row, Children::spawn(SpawnIter(buttons.into_iter()))),
         ],
     ));
