@@ -108,7 +108,8 @@ impl<'a> Pair<'a> {
     #[inline]
     pub(super) fn rounding(&self) -> f32 {
         let size = self.offset.abs().element_sum() + 2.0 * lesser(self.a.reach, self.b.reach);
-        2.0 * f32::EPSILON * size + self.inherited + 1e-30
+        // The last terms are for a point at the very centre of a piece, or on another point.
+        2.0 * f32::EPSILON * size + self.inherited + 1e-9 * (self.a.reach + self.b.reach) + 1e-30
     }
 
     /// Visits both pieces' faces four at a time, with the gap between the cores along each, the rate at

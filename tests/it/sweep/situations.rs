@@ -174,3 +174,12 @@ fn motion_that_is_not_finite_gives_no_impact() {
         }
     }
 }
+
+#[test]
+fn point_on_an_edge_at_the_centre_of_the_bounds_only_touches() {
+    let triangle = Shape::polygon([vec2(-6.0, -8.0), vec2(8.0, 10.0), Vec2::ZERO]).unwrap();
+    let from_edge = |by| sweep(&Shape::point(), moving((1, 1), by), &triangle, resting((0, 0)));
+    assert!(from_edge((0, 0)).is_none());
+    assert!(from_edge((9, -7)).is_none());
+    assert_impact(from_edge((-9, 7)), 0.0, (9, -7));
+}
