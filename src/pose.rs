@@ -37,3 +37,12 @@ pub(crate) fn lineage(
     })
     .take(DEEPEST)
 }
+
+/// A rotation followed by one about Z. It is written out, as quaternion products give other bits with SIMD
+/// than without.
+pub(crate) fn turned(rotation: Quat, about_z: Quat) -> Quat {
+    let ((sin, cos), [x, y, z, w]) = ((about_z.z, about_z.w), rotation.to_array());
+    let turned = [cos * x - sin * y, cos * y + sin * x, cos * z + sin * w, cos * w - sin * z];
+    let length = turned.iter().map(|part| part * part).sum::<f32>().sqrt();
+    Quat::from_array(turned.map(|part| part / length))
+}

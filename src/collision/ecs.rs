@@ -8,7 +8,11 @@ mod scan;
 mod starts;
 mod write_back;
 
-use bevy::{ecs::system::SystemParam, platform::time::Instant, prelude::*};
+use bevy::{
+    ecs::system::{NonSendMarker, SystemParam},
+    platform::time::Instant,
+    prelude::*,
+};
 
 use self::{
     changes::{Changes, HoldsColliders},
@@ -52,8 +56,9 @@ pub(super) fn prepare(mut shared: Shared, mut nodes: Nodes, starts: Starts) {
     starts.take(&mut shared, &mut nodes);
 }
 
+/// Runs on the main thread, which would otherwise only wait: that leaves every thread of the pool free to help.
 pub(super) fn collide(
-    (time, tolerance): (Res<Time>, Res<Tolerance>),
+    (time, tolerance, _): (Res<Time>, Res<Tolerance>, NonSendMarker),
     mut shared: Shared,
     mut outputs: Outputs,
     mut ecs: ParamSet<(Nodes, Scanner, write_back::Movers)>,

@@ -59,7 +59,7 @@ impl Art {
         match self.base {
             None => turn,
             Some(base) if turn.z.abs() < 4.0 * f32::EPSILON => base,
-            Some(base) => (turn * base).normalize(),
+            Some(base) => crate::pose::turned(base, turn),
         }
     }
 
@@ -172,5 +172,7 @@ pub(super) fn rotation_between(from: Vec2, to: Vec2) -> Quat {
     // between them would be mispredicted for every other entity.
     let ahead = Vec4::new(0.0, 0.0, sin, 1.0 + cos);
     let behind = Vec4::new(0.0, 0.0, (1.0 - cos).copysign(sin), sin.abs());
-    Quat::from_vec4(Vec4::select(Vec4::splat(cos).cmpge(Vec4::ZERO), ahead, behind).normalize())
+    let half = Vec4::select(Vec4::splat(cos).cmpge(Vec4::ZERO), ahead, behind);
+    // `normalize` gives other bits with SIMD than without.
+    Quat::from_vec4(half / Vec4::splat(half.dot(half).sqrt()))
 }

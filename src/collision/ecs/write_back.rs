@@ -1,6 +1,6 @@
 //! Putting a step's corrections into the ECS. Only what was corrected is written.
 
-use bevy::{math::ops, prelude::*};
+use bevy::prelude::*;
 
 use super::{changes::Changes, nodes::Nodes, placement::Placement, refresh::Work};
 use crate::{
@@ -96,7 +96,7 @@ fn correct_rigged(
         let own = swings.peek().is_none().then_some((carrier, correction.turn, Vec2::ZERO));
         for (entity, turn, shift) in swings.chain(own) {
             let (mut transform, ..) = nodes.links.get_mut(entity).ok()?;
-            transform.rotation = turned(transform.rotation, -lost * turn);
+            transform.rotation = pose::turned(transform.rotation, Quat::from_rotation_z(-lost * turn));
             transform.translation -= (lost * shift).extend(0.0);
         }
     }
@@ -156,12 +156,4 @@ fn relocate(id: SlotId, pose: Pose, registry: &mut Registry) {
     if rests {
         registry.rest(id);
     }
-}
-
-/// Turned about Z. It is written out, as SIMD and scalar quaternion products differ in their last bits.
-fn turned(rotation: Quat, angle: f32) -> Quat {
-    let ((sin, cos), [x, y, z, w]) = (ops::sin_cos(0.5 * angle), rotation.to_array());
-    let turned = [cos * x - sin * y, cos * y + sin * x, cos * z + sin * w, cos * w - sin * z];
-    let length = turned.iter().map(|part| part * part).sum::<f32>().sqrt();
-    Quat::from_array(turned.map(|part| part / length))
 }

@@ -70,7 +70,11 @@ fn populate(world: &mut World) {
 
 fn spin(mut spinning: Query<(&mut Transform, &Spinning)>) {
     for (mut transform, spin) in &mut spinning {
-        transform.rotation = (Quat::from_xyzw(0.0, 0.0, spin.0 / 2.0, 1.0) * transform.rotation).normalize();
+        // Products of quaternions give other bits with SIMD than without.
+        let half = Vec2::new(1.0, spin.0 / 2.0)
+            .rotate(Vec2::new(transform.rotation.w, transform.rotation.z))
+            .normalize();
+        transform.rotation = Quat::from_xyzw(0.0, 0.0, half.y, half.x);
     }
 }
 
