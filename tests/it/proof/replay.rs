@@ -10,7 +10,7 @@ use crate::dice::Dice;
 /// What [`hash`] gives, on every platform.
 ///
 /// It needs Bevy's `libm` feature, and changes whenever a step's arithmetic does.
-pub const STORED_HASH: u64 = 0x1ea8_4d18_7b46_56a0;
+pub const STORED_HASH: u64 = 0x43c1_c9be_f528_aaa2;
 
 /// Stands for an entity in the log: ids depend on what else the app has spawned.
 #[derive(Component, PartialEq, Eq, PartialOrd, Ord)]
