@@ -9,7 +9,7 @@ use crate::{
     collision::{
         collider::Response,
         margins::Margins,
-        slot::{Relation, Role, Slot, SlotId},
+        slot::{Relation, Role, Slot, SlotId, UNLIMITED},
     },
     geometry::{
         cast::Meeting,
@@ -114,6 +114,7 @@ impl Solver {
         let (count, is_moving) = (planes.len(), !self.are_still(part, wall));
         let overlap = self.overlap(scene, part, wall, |plane| planes.push(plane));
         match overlap {
+            Some(_) if self.waits_for_hit(scene, part, wall) => planes.truncate(count),
             Some(Overlap { way, is_buried: true, .. }) => self.easing.burials.push((part, wall, way)),
             // What has come to rest within the tolerance is left in peace.
             None if !is_moving => planes.truncate(count),
@@ -157,8 +158,7 @@ impl Solver {
             (overlap.way, overlap.meeting.normal) = (apart * overlap.way.length(), apart.as_vec2());
         }
         self.report_overlap(scene, a, ids[1], &overlap);
-        // One that this hit will use up slows nobody.
-        if slots.iter().any(|slot| slot.hits_left == 1) && !self.touching.contains(ids[0], ids[1]) {
+        if self.waits_for_hit(scene, a, ids[1]) {
             return;
         }
         let weight = |slot: &Slot| (slot.role != Role::Mover, slot.response == Response::Push);
@@ -171,6 +171,17 @@ impl Solver {
             self.bodies[body].spreads |= share == 0.5;
             self.easing.shifts.push(Shift { body, rank, by: shift, has_side });
         }
+    }
+
+    /// Whether a pair's ease is put off for a step. A hit limit may run out on this hit or before it, and a
+    /// collider that is used up shifts nobody.
+    fn waits_for_hit(&mut self, scene: &Scene, part: usize, other: SlotId) -> bool {
+        let id = self.parts[part].slot;
+        let is_limited = [id, other].iter().any(|&id| scene.registry[id].hits_left != UNLIMITED);
+        let waits = is_limited && !self.touching.contains(id, other);
+        let body = &mut self.bodies[self.parts[part].body as usize];
+        body.is_restless |= waits && !body.is_fixed;
+        waits
     }
 
     /// `sunk` is given the shifts that clear each piece which is deep enough to be eased.
