@@ -88,10 +88,13 @@ impl Margins {
     }
 }
 
-/// Whether a collider with no inside does the moving. A solid mover treats even a bare segment as a
-/// surface to press on, or it would snag at every joint of a polyline.
+/// Whether a collider with no inside does the moving, or could slip down a seam of the other. Any other solid
+/// mover treats even a bare segment as a surface to press on, and so fits a corridor of its own width.
 #[inline]
 fn is_thin(a: &Slot, b: &Slot) -> bool {
-    let is_thin = |slot: &Slot| !slot.form.has_inside();
-    is_thin(a) && (a.role != Role::Wall || is_thin(b)) || is_thin(b) && b.role != Role::Wall
+    let keeps_a_skin = |thin: &Slot, other: &Slot| {
+        !thin.form.has_inside()
+            && (thin.role != Role::Wall || !other.form.has_inside() || other.form.has_seams())
+    };
+    keeps_a_skin(a, b) || keeps_a_skin(b, a)
 }

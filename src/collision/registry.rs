@@ -35,6 +35,8 @@ pub(super) struct RiggedMove {
     /// Where the carrier's origin starts and ends.
     pub carrier_from: Vec2,
     pub carrier_to: Vec2,
+    /// Its stretch of [`Registry::bends`], which is empty if the arc is its true way.
+    pub bends: (usize, usize),
     /// It has neither moved nor changed.
     pub is_idle: bool,
 }
@@ -78,6 +80,8 @@ pub(super) struct Registry {
     pub refreshed_in: u32,
     pub moves: Vec<Move>,
     pub rigged_moves: Vec<RiggedMove>,
+    /// How far colliders stray from their arcs, at even times from the start of the step to its end.
+    pub bends: Vec<Vec2>,
     /// Moves that stay on their runways. If they can meet no mover either, the step is done with them.
     /// Each is a slot, where it starts, and its velocity.
     coasting: Vec<(SlotId, Vec2, Vec2)>,
@@ -280,6 +284,7 @@ impl Registry {
         self.step = self.step.checked_add(1).unwrap_or(2).max(2);
         clear_and_trim(&mut self.moves);
         clear_and_trim(&mut self.rigged_moves);
+        clear_and_trim(&mut self.bends);
         core::mem::swap(&mut self.awake, &mut self.were_awake);
         self.awake.clear();
         (self.awake_filter, self.still_awake) = (Filter::NONE, 0);

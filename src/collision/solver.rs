@@ -5,11 +5,13 @@
 //! that it was worked out from, so one that an earlier impact made impossible is dropped when it comes up.
 
 mod awake;
+mod bends;
 mod body;
 mod crowd;
 mod ease;
 mod event;
 mod holds;
+mod one_way;
 mod predict;
 mod respond;
 mod settling;
@@ -22,6 +24,7 @@ use bevy::{math::DVec2, prelude::*};
 
 use self::{
     awake::Awake,
+    bends::Bent,
     body::{Body, Part},
     ease::Easing,
     event::{Event, Kind},
@@ -94,6 +97,8 @@ pub(super) struct Solver {
     touching: Touching,
     holds: Holds,
     easing: Easing,
+    /// By part.
+    bent: Vec<Bent>,
     crowd: Settling,
     /// Pairs of a part and a collider that no longer block each other in this step.
     muted: Vec<(SlotId, SlotId)>,
@@ -115,7 +120,7 @@ impl Solver {
                 Kind::Overlap | Kind::Pass => self.pass(scene, &event),
                 Kind::Part => self.part(scene, &event),
                 Kind::Block | Kind::BlockInside => self.block(scene, &event),
-                Kind::Lapse => self.lapse(&event),
+                Kind::Lapse => self.lapse(scene, &event),
             }
             self.sweep_changed(scene, event.time);
         }
@@ -204,6 +209,7 @@ impl Solver {
         }
         self.bodies.clear();
         self.parts.clear();
+        self.bent.clear();
         self.muted.clear();
         self.touching.clear();
         self.holds.clear();

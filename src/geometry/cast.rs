@@ -145,8 +145,10 @@ impl Meeting {
     /// moment goes first: after that, a seam is no longer in the way.
     #[inline]
     pub fn order(&self) -> (f64, bool) {
+        // One that never gets any deeper is inside already, and has nothing to wait for.
+        let waits = self.corner && self.deep_time.is_finite();
         (
-            if self.corner { greater_time(self.time, 0.5 * (self.time + self.deep_time)) } else { self.time },
+            if waits { greater_time(self.time, 0.5 * (self.time + self.deep_time)) } else { self.time },
             self.corner,
         )
     }

@@ -21,11 +21,11 @@ pub(crate) fn parting_time(a: &Moving, b: &Moving, gap: f32) -> Option<f64> {
             Cast::Clear => 0.0,
         };
     if let (Some(of_a), Some(of_b)) = (a.form.convex(), b.form.convex()) {
-        if Pair::new(of_a, &back_a, of_b, &back_b).separation().gap <= gap {
-            return None;
+        if Pair::new(of_a, &a.path, of_b, &b.path).separation().gap > 1.01 * gap {
+            return Some(0.0);
         }
-        let starts_near = Pair::new(of_a, &a.path, of_b, &b.path).separation().gap <= 1.01 * gap;
-        return Some(if starts_near { last_near(of_a, of_b) } else { 0.0 }).filter(|&time| time < 1.0);
+        let ends_near = Pair::new(of_a, &back_a, of_b, &back_b).separation().gap <= gap;
+        return (!ends_near).then(|| last_near(of_a, of_b)).filter(|&time| time < 1.0);
     }
     let mut time = 0.0;
     for _ in 0..MOST_PIECES {

@@ -14,9 +14,10 @@ pub fn effort(quick: u64) -> u64 {
     quick * setting("TOPDOWN_EFFORT").unwrap_or(1)
 }
 
-/// Runs a trial once a seed, or only for `TOPDOWN_SEED`, and reports the first few that fail.
+/// Runs a trial once a seed from `TOPDOWN_FIRST_SEED` on, or only for `TOPDOWN_SEED`, and reports the first few that fail.
 pub fn for_seeds(quick: u64, mut trial: impl FnMut(&mut Dice) -> Result<(), String>) {
-    let seeds = setting("TOPDOWN_SEED").map_or(0..effort(quick), |seed| seed..seed + 1);
+    let first = setting("TOPDOWN_FIRST_SEED").unwrap_or(0);
+    let seeds = setting("TOPDOWN_SEED").map_or(first..first + effort(quick), |seed| seed..seed + 1);
     let tried = seeds.end - seeds.start;
     let run = |seed| trial(&mut Dice::new(seed)).err().map(|fault| format!("TOPDOWN_SEED={seed}: {fault}"));
     let faults: Vec<_> = seeds.filter_map(run).collect();

@@ -41,6 +41,8 @@ pub(in crate::collision) struct Work {
     pub(super) entities: Vec<Entity>,
     /// The corrections that are not plain, with the depth of each one's body.
     pub(super) rigged: Vec<(usize, Correction)>,
+    /// The children whose role comes from who moved them, and so may end with this step.
+    pub(super) led: Vec<Entity>,
     new_walls: Vec<SlotId>,
     to_wake: Vec<SlotId>,
 }
@@ -182,8 +184,14 @@ impl Refresher<'_> {
             return None;
         }
         let motion = placement.motion(id, is_round, level, chain[level].velocity.unwrap_or_default());
-        let is_idle = !is_changed && placement.spans.iter().all(|span| !span.has_moved);
-        self.registry.rigged_moves.push(RiggedMove { is_idle, ..motion });
+        let has_moved = placement.spans.iter().any(|span| span.has_moved);
+        if has_moved && chain.len() > 1 && chain[level].velocity.is_none() {
+            self.work.led.push(entity);
+        }
+        let first_bend = self.registry.bends.len();
+        placement.add_bends(&chain, &motion, self.tolerance.length() / 16.0, &mut self.registry.bends);
+        let bends = (first_bend, self.registry.bends.len());
+        self.registry.rigged_moves.push(RiggedMove { bends, is_idle: !is_changed && !has_moved, ..motion });
         for (index, (link, span)) in chain.iter().zip(&placement.spans).enumerate().take(level + 1) {
             let shift = if index < level { span.shift } else { Vec2::ZERO };
             if span.turn != 0.0 || shift != Vec2::ZERO {

@@ -3,6 +3,7 @@
 use bevy::{
     ecs::{
         change_detection::Tick,
+        entity_disabling::Disabled,
         system::{SystemChangeTick, SystemParam},
     },
     prelude::*,
@@ -32,7 +33,7 @@ pub(in crate::collision) struct Scanner<'w, 's> {
         (Entity, Ref<'static, Transform>, &'static mut SweptState, Option<&'static Velocity>),
         With<SweptCollider>,
     >,
-    ancestors: Query<'w, 's, Entity, (With<HoldsColliders>, Changed<Transform>)>,
+    ancestors: Query<'w, 's, Entity, (With<HoldsColliders>, Changed<Transform>, Allow<Disabled>)>,
     ticks: SystemChangeTick,
 }
 

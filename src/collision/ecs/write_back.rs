@@ -63,6 +63,7 @@ pub(super) fn finish(
             changes.stale.push(registry[id].entity);
         }
     }
+    changes.stale.append(&mut work.led);
     work.swings.sort_unstable_by_key(|swing| (swing.carrier, swing.entity));
     work.swings.dedup_by_key(|swing| (swing.carrier, swing.entity));
     // A body's place in the world is turned into one on its parent, so parents go first.

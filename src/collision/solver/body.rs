@@ -41,6 +41,8 @@ pub(super) struct Body {
     pub held_at: f64,
     /// When a hold that comes from a turn is out of date.
     pub lapses_at: f64,
+    /// When a part next comes to a knot of its bends.
+    pub bends_at: f64,
     pub impacts: u16,
     /// Impacts that come from a turn. One turn takes many, so they have a share of their own.
     pub turn_impacts: u16,
@@ -83,6 +85,7 @@ impl Body {
             holds: HoldList::EMPTY,
             held_at: 0.0,
             lapses_at: f64::INFINITY,
+            bends_at: f64::INFINITY,
             impacts: 0,
             turn_impacts: 0,
             was_awake: true,

@@ -4,7 +4,7 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{Scene, Solver, crowd::Standing, event::Kind, holds::allowed};
+use super::{Scene, Solver, crowd::Standing, event::Kind, holds::allowed, one_way::is_one_way};
 use crate::{
     collision::{
         collider::Response,
@@ -194,9 +194,7 @@ impl Solver {
     ) -> Option<Overlap> {
         let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
         let ([a, b], margins) = (self.at_start(scene, part, other), self.margins(scene, part));
-        if slots.iter().any(|slot| slot.one_way().is_some())
-            || !a.bounds().0.grown(margins.reach()).overlaps(b.bounds().0)
-        {
+        if !a.bounds().0.grown(margins.reach()).overlaps(b.bounds().0) {
             return None;
         }
         let (blocking, sinking) = (margins.blocking(slots[0], slots[1]), margins.sunk(slots[0], slots[1]));
@@ -204,7 +202,9 @@ impl Solver {
         piece_pairs(&a, &b, sinking.margin(), |of_a, of_b, _| {
             let pair = Pair::new(of_a, &a.path, of_b, &b.path);
             let separation = pair.separation();
-            if separation.gap < sinking.levels(&pair).deep {
+            if separation.gap < sinking.levels(&pair).deep
+                && (!is_one_way(slots) || self.leans_on_one_way(scene, part, other, [of_a, of_b], [&a, &b]))
+            {
                 let levels = blocking.levels(&pair);
                 let depth = levels.touch - separation.gap;
                 sunk(HalfPlane { normal: separation.normal.as_dvec2().normalize(), least: depth.into() });

@@ -5,11 +5,12 @@ use bevy::{math::DVec2, prelude::*};
 use super::{
     Scene, Solver,
     event::{Event, Kind},
+    one_way::{first_against_the_way, is_one_way, lets_through},
 };
 use crate::{
     collision::{
         margins::Margins,
-        slot::{Relation, Slot, SlotId},
+        slot::{Relation, SlotId},
     },
     geometry::{
         bounds::Bounds,
@@ -34,12 +35,8 @@ impl Solver {
             next += 1;
         }
         while let Some(body) = self.changed.pop() {
-            let parts = self.bodies[body].part_indices();
-            if self.bodies[body].lapses_at < 1.0 {
-                let meeting = Meeting::at(self.bodies[body].lapses_at.max(time));
-                self.schedule(scene, Kind::Lapse, parts.start, self.parts[parts.start].slot, meeting);
-            }
-            for part in parts {
+            self.predict_lapse(scene, body, time);
+            for part in self.bodies[body].part_indices() {
                 if self.parts[part].hits_left == 0 || time >= 1.0 {
                     continue;
                 }
@@ -50,6 +47,15 @@ impl Solver {
                 self.predict_resting(scene, part, time);
                 self.predict_partings(scene, part, time, |_, _| true);
             }
+        }
+    }
+
+    #[inline]
+    pub(super) fn predict_lapse(&mut self, scene: &Scene, body: usize, time: f64) {
+        let body = &self.bodies[body];
+        let (part, lapses_at) = (body.parts.start as usize, body.lapses_at.min(body.bends_at));
+        if lapses_at < 1.0 {
+            self.schedule(scene, Kind::Lapse, part, self.parts[part].slot, Meeting::at(lapses_at.max(time)));
         }
     }
 
@@ -151,7 +157,12 @@ impl Solver {
     fn next_pass(&self, scene: &Scene, part: usize, other: SlotId, time: f64) -> Option<Meeting> {
         let id = self.parts[part].slot;
         let [a, b] = self.rest_of_step(scene, part, other, time);
-        let contact = self.margins(scene, part).passing(&scene.registry[id], &scene.registry[other]);
+        let slots = [&scene.registry[id], &scene.registry[other]];
+        let contact = self.margins(scene, part).passing(slots[0], slots[1]);
+        if is_one_way(slots) {
+            return first_against_the_way(slots, [&a, &b], contact)
+                .filter(|_| !self.touching.contains(id, other));
+        }
         match first_of_pieces(&a, &b, contact) {
             Cast::Clear => None,
             _ if self.touching.contains(id, other) => None,
@@ -175,7 +186,12 @@ impl Solver {
                 }
                 Cast::Meets(meeting) if lets_through(slots, [&a, &b], &meeting) => return,
                 Cast::Meets(meeting) => meeting,
-                Cast::Inside if slots.iter().any(|slot| slot.one_way().is_some()) => return,
+                Cast::Inside
+                    if is_one_way(slots)
+                        && !self.leans_on_one_way(scene, part, other, [of_a, of_b], [&a, &b]) =>
+                {
+                    return;
+                }
                 Cast::Inside if self.part_of(other).is_some_and(|other| self.share_a_spot(part, other)) => {
                     return;
                 }
@@ -208,8 +224,11 @@ impl Solver {
     ) -> bool {
         let velocity = b.path.velocity_at(meeting.lever) - a.path.velocity_at(meeting.lever);
         let closing = velocity.dot(meeting.normal.as_dvec2());
-        let share = if meeting.deep_time.is_finite() { GRAZING } else { 0.01 * GRAZING };
-        let noise = share * velocity.abs().max_element() + f64::from(margins.rounding);
+        // A pair that is inside already has no depth left to spend on rounding.
+        let noise = match meeting.deep_time.is_finite() {
+            true => GRAZING * velocity.abs().max_element() + f64::from(margins.rounding),
+            false => 0.01 * GRAZING * (velocity.abs().max_element() + f64::from(margins.tolerance)),
+        };
         // Movers that lean on each other would trade ever smaller corrections without end.
         let is_slight = (4.0..f64::INFINITY).contains(&meeting.deep_time)
             && closing < f64::from(margins.tolerance / 8.0)
@@ -243,17 +262,6 @@ fn going_deeper(
     let meeting = Meeting::at_start(&pair, &b.path, &separation);
     let normal = way_out.map_or(meeting.normal, |way| way.normalize().as_vec2());
     Some(Meeting { normal, deep_time: f64::INFINITY, ..meeting })
-}
-
-/// Whether a one-way collider of the pair is met anywhere but on the side that it blocks.
-#[inline]
-fn lets_through(slots: [&Slot; 2], sides: [&Moving; 2], meeting: &Meeting) -> bool {
-    [(0, -1.0), (1, 1.0)].into_iter().any(|(side, sign): (usize, f32)| {
-        slots[side].one_way().is_some_and(|direction| {
-            let rotation = sides[side].path.advanced(meeting.time).rotation;
-            sign * meeting.normal.dot(rotation * direction) < 0.01
-        })
-    })
 }
 
 /// Whether a buried body has to cross this piece to get out.

@@ -114,9 +114,10 @@ impl Solver {
         }
     }
 
-    /// Drops the holds of a body whose lift or shove has run its course.
-    pub(super) fn lapse(&mut self, event: &Event) {
+    /// Drops the holds of a body whose lift or shove has run its course, or that has come to a bend.
+    pub(super) fn lapse(&mut self, scene: &Scene, event: &Event) {
         let index = self.parts[event.part as usize].body as usize;
+        self.follow_bends(scene, index, event.time);
         let body = &mut self.bodies[index];
         body.advance(event.time);
         self.holds.rewrite(body, |_| None);

@@ -4,6 +4,7 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{
     Scene, Solver,
+    bends::Bent,
     body::{Body, Part},
 };
 use crate::{
@@ -81,6 +82,9 @@ impl Solver {
             }
         }
         self.pairs = pairs;
+        for index in 0..self.bent.len() {
+            self.predict_lapse(scene, self.parts[self.bent[index].part].body as usize, 0.0);
+        }
         self.run(scene);
         self.finish();
     }
@@ -105,8 +109,19 @@ impl Solver {
             self.parts.len() as u32,
         ));
         for rigged in moves {
-            self.add_part(scene, &rigged.motion, rigged.arm, moves.len() == 1);
+            let is_bent = rigged.bends.0 < rigged.bends.1;
+            self.add_part(scene, &rigged.motion, rigged.arm, moves.len() == 1 && !is_bent);
+            if is_bent {
+                let (part, bends) = (self.parts.len() - 1, rigged.bends);
+                self.bent.push(Bent {
+                    part,
+                    bends,
+                    hinge: self.parts[part].hinge,
+                    drift: self.parts[part].drift,
+                });
+            }
         }
+        self.follow_bends(scene, self.bodies.len() - 1, 0.0);
     }
 
     /// Adds a collider to the last body.

@@ -5,6 +5,7 @@ use bevy::{math::DVec2, platform::collections::HashSet, prelude::*};
 use super::{
     Scene, Solver,
     event::{Event, Kind},
+    holds::Hold,
 };
 use crate::{
     collision::{
@@ -114,6 +115,9 @@ impl Solver {
     fn velocity_at(&self, scene: &Scene, part: usize, meeting: &Meeting) -> DVec2 {
         let body = self.body_of(part);
         let mut velocity = body.apparent_velocity(scene.seconds);
+        if self.holds.of(body).any(Hold::is_shove) && scene.seconds > 0.0 {
+            velocity += (body.by - body.free) / f64::from(scene.seconds);
+        }
         if self.parts[part].spins() && scene.seconds > 0.0 {
             let spin = self.parts[part].path(body, meeting.time).velocity_at(meeting.point) - body.by;
             velocity += spin / f64::from(scene.seconds);

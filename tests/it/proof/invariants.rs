@@ -171,7 +171,8 @@ impl Inspector {
             |s: &&Sighting| [s.entity, s.body].iter().any(|entity| self.arena.disturbed.contains(entity));
         for member in members.iter().filter(is_disturbed) {
             let anchor = member.anchor(&self.arena);
-            let is_clear = fences.iter().all(|fence| member.blocks(fence) && member.gap(fence) > 0.0);
+            let is_clear =
+                fences.iter().all(|fence| member.blocks(fence) && member.gap(fence) > self.slack());
             match is_clear && anchor.abs().max_element() < HALF {
                 true => self.rooms.insert(member.entity, anchor.x.signum()),
                 false => self.rooms.remove(&member.entity),

@@ -158,8 +158,8 @@ impl Moment {
         })
     }
 
-    /// Drops all that the fault does not need. `None` if a new arena does not show the fault.
-    pub fn reduced(mut self, fault: &str) -> Option<Self> {
+    /// Drops all that the fault does not need. Drops nothing if a new arena does not show the fault.
+    pub fn reduced(mut self, fault: &str) -> Self {
         let shows = |moment: &Self| {
             moment.play().is_err_and(|found| found.split(':').next() == fault.split(':').next())
         };
@@ -175,7 +175,7 @@ impl Moment {
         ];
         self.starts_in_contact = !shows(&self);
         if !shows(&self) {
-            return None;
+            return self;
         }
         // Twice, as one cut can make room for another.
         for cut in cuts.iter().chain(&cuts[..1]) {
@@ -187,7 +187,7 @@ impl Moment {
                 }
             }
         }
-        Some(self)
+        self
     }
 
     /// With a line for each collider.

@@ -15,7 +15,7 @@ fn random_worlds_keep_every_promise() {
                 inspector.step(|arena| moment = Some(Moment::record(arena, |arena| arena.stir(dice))));
             checked.map_err(|fault| {
                 let finding =
-                    moment.filter(|_| std::env::var("TOPDOWN_SEED").is_ok()).and_then(|m| m.reduced(&fault));
+                    moment.filter(|_| std::env::var("TOPDOWN_SEED").is_ok()).map(|m| m.reduced(&fault));
                 let finding = finding.map_or(String::new(), |finding| finding.to_ron());
                 format!("{fault}\n    in step {step} of {:?}\n{finding}", inspector.arena.rules)
             })
@@ -46,4 +46,10 @@ findings! {
     bullet_spent_on_one_mover_eases_no_other,
     slider_does_not_sink_into_a_mover_that_turns,
     turning_slider_does_not_sink_into_a_passing_mover,
+    shoved_child_goes_no_deeper_into_the_end_of_a_wall,
+    buried_corner_is_held_before_a_later_wall_is_met,
+    slow_polygon_creeps_into_no_wedge_far_out,
+    slow_circle_creeps_into_no_wedge_far_out,
+    end_of_a_wall_slips_down_no_seam_of_a_concave_mover,
+    turn_on_two_hinges_that_is_cut_short_ends_in_nothing,
 }
