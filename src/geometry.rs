@@ -8,20 +8,24 @@ pub(crate) mod cast;
 pub(crate) mod convex;
 pub(crate) mod form;
 pub(crate) mod impact;
+pub(crate) mod index;
 pub(crate) mod overlap;
 pub(crate) mod pair;
 pub(crate) mod parting;
 pub(crate) mod path;
 pub(crate) mod planes;
-pub(crate) mod tree;
+pub(crate) mod portion;
+pub(crate) mod quad;
 
 mod directions;
+mod grid;
 mod ladder;
 mod outline;
 mod polar;
 mod rounded;
 mod shape;
 mod trace;
+mod tree;
 mod turning;
 
 pub(crate) use directions::HYSTERESIS;

@@ -9,6 +9,7 @@ pub mod panel;
 pub mod presets;
 
 mod collision;
+mod column;
 mod cursor;
 mod facing;
 mod hierarchy;
@@ -18,6 +19,7 @@ mod schedule;
 mod smoothing;
 mod space;
 mod teleport;
+mod threads;
 mod tolerance;
 #[cfg(feature = "sprite")]
 mod trace_image;

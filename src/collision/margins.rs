@@ -3,7 +3,13 @@
 use bevy::prelude::*;
 
 use super::slot::{Role, Slot};
-use crate::{geometry::cast::Contact, tolerance::Tolerance};
+use crate::{
+    geometry::{
+        cast::Contact,
+        pair::{greater, lesser},
+    },
+    tolerance::Tolerance,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Margins {
@@ -43,6 +49,12 @@ impl Margins {
         if is_thin(a, b) { Contact::Skin(self.skin) } else { Contact::Pressing(Self::DEPTH * self.tolerance) }
     }
 
+    /// The gap that [`Self::blocking`] comes to for two circles, given the sum of their radii.
+    #[inline]
+    pub fn deep_for_discs(self, radius: f32) -> f32 {
+        -lesser(greater(Self::DEPTH * self.tolerance, 4.0 * f32::EPSILON * radius), 0.5 * radius)
+    }
+
     /// Stricter than [`Self::blocking`]. A pair that starts inside this is eased back to its touch.
     #[inline]
     pub fn sunk(self, a: &Slot, b: &Slot) -> Contact {
@@ -56,11 +68,7 @@ impl Margins {
     /// What it takes for a pair that does not block to be reported.
     #[inline]
     pub fn passing(self, a: &Slot, b: &Slot) -> Contact {
-        if a.form.has_inside() && b.form.has_inside() {
-            self.blocking(a, b)
-        } else {
-            Contact::Touching(self.rounding)
-        }
+        if a.has_inside && b.has_inside { self.blocking(a, b) } else { Contact::Touching(self.rounding) }
     }
 
     /// The gap within which sliders in a crowd count as touching.
@@ -93,8 +101,7 @@ impl Margins {
 #[inline]
 fn is_thin(a: &Slot, b: &Slot) -> bool {
     let keeps_a_skin = |thin: &Slot, other: &Slot| {
-        !thin.form.has_inside()
-            && (thin.role != Role::Wall || !other.form.has_inside() || other.form.has_seams())
+        !thin.has_inside && (thin.role != Role::Wall || !other.has_inside || other.form.has_seams())
     };
     keeps_a_skin(a, b) || keeps_a_skin(b, a)
 }

@@ -15,7 +15,8 @@ use crate::{
         Motion, Shape,
         form::{Form, Moving},
         impact::{deepest_at_start, sweep_forms},
-        tree::{Item, Tree},
+        index::Index,
+        quad::Item,
     },
     space::WorldPos,
 };
@@ -241,9 +242,9 @@ struct Cast<'a> {
 /// game that asks nothing pays nothing.
 #[derive(Resource)]
 pub(super) struct QueryIndex {
-    awake: OnceLock<Tree>,
-    /// The memory of the last tree.
-    spare: Mutex<(Tree, Vec<Item>)>,
+    awake: OnceLock<Index>,
+    /// The memory of the last index.
+    spare: Mutex<(Index, Vec<Item>)>,
     point: Shape,
 }
 
@@ -255,18 +256,18 @@ impl Default for QueryIndex {
 
 impl QueryIndex {
     pub fn invalidate(&mut self) {
-        if let Some(tree) = self.awake.take() {
-            self.spare.get_mut().unwrap_or_else(PoisonError::into_inner).0 = tree;
+        if let Some(index) = self.awake.take() {
+            self.spare.get_mut().unwrap_or_else(PoisonError::into_inner).0 = index;
         }
     }
 
-    fn awake(&self, registry: &Registry) -> &Tree {
+    fn awake(&self, registry: &Registry) -> &Index {
         self.awake.get_or_init(|| {
-            let (tree, items) = &mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+            let (index, items) = &mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner);
             items.clear();
             items.extend(registry.awake().iter().map(|&id| Item { bounds: registry[id].bounds(), id }));
-            tree.rebuild(items, |_, _| {});
-            core::mem::take(tree)
+            index.rebuild(items, |_, _| {});
+            core::mem::take(index)
         })
     }
 }

@@ -86,6 +86,8 @@ pub(super) struct Registry {
     /// Each is a slot, where it starts, and its velocity.
     coasting: Vec<(SlotId, Vec2, Vec2)>,
     coasting_filter: Filter,
+    /// [`Self::changeable_filter`] in the last step: a guess at who will be handed on, which keeps moves in order.
+    was_changeable: Filter,
     /// Of the colliders that have come to rest, and so may lie on a runway, since runways were last checked.
     newly_resting: Filter,
     /// Of all that are awake.
@@ -146,10 +148,10 @@ impl Registry {
     }
 
     /// Adds the move of a collider that is its own body.
-    #[inline]
+    #[inline(always)]
     pub fn add_move(&mut self, motion: Move) {
         self.wake(motion.slot);
-        if motion.course == Course::Coasting {
+        if motion.course == Course::Coasting && !self[motion.slot].filter.admits(self.was_changeable) {
             self.coasting_filter = self.coasting_filter.union(self[motion.slot].filter);
             self.coasting.push((motion.slot, motion.from.at, motion.velocity));
         } else {
@@ -185,6 +187,7 @@ impl Registry {
                 .for_each(|motion| motion.course = Course::Veering);
         }
         self.coasting.clear();
+        self.was_changeable = changeable;
     }
 
     /// The rigged moves from this one on, a body at a time.

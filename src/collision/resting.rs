@@ -1,21 +1,22 @@
 //! The broad phase for colliders that are not moving. It costs nothing in a step that changes none of them.
 //!
-//! They live in a few trees of growing capacity. A newcomer goes into the smallest tree that has room for
-//! it and for all the smaller ones, so adding one wall to a large map rebuilds only a small tree.
+//! They live in a few tiers of growing capacity. A newcomer goes into the smallest tier that has room for
+//! it and for all the smaller ones, so adding one wall to a large map rebuilds only a small tier.
 
 use bevy::prelude::*;
 
 use super::slot::SlotId;
 use crate::geometry::{
     bounds::Bounds,
-    tree::{Item, Place, Tree},
+    index::{Entry, Index},
+    quad::Item,
 };
 
 const CAPACITIES: [usize; 4] = [32, 1024, 32_768, usize::MAX];
 
 #[derive(Default)]
 struct Tier {
-    tree: Tree,
+    index: Index,
     built_with: usize,
     count: usize,
 }
@@ -26,7 +27,7 @@ enum Home {
     Nowhere,
     /// An index into the newcomers.
     Waiting(u32),
-    Tree(u8, Place),
+    Filed(u8, Entry),
 }
 
 #[derive(Default)]
@@ -55,15 +56,15 @@ impl Resting {
                     self.homes[moved.id as usize] = Home::Waiting(index);
                 }
             }
-            Home::Tree(tier, place) => {
+            Home::Filed(tier, entry) => {
                 let tier = &mut self.tiers[usize::from(tier)];
-                tier.tree.remove(place);
+                tier.index.remove(entry);
                 tier.count -= 1;
             }
         }
     }
 
-    /// Files the newcomers, along with what is left of any tree that is mostly holes.
+    /// Files the newcomers, along with what is left of any tier that is mostly holes.
     pub fn flush(&mut self) {
         for tier in self.tiers.iter_mut().filter(|tier| tier.count < tier.built_with.div_ceil(4)) {
             tier.empty_into(&mut self.newcomers);
@@ -75,8 +76,8 @@ impl Resting {
             tier.empty_into(&mut self.newcomers);
             if self.newcomers.len() <= CAPACITIES[number] {
                 let homes = &mut self.homes;
-                tier.tree.rebuild(&mut self.newcomers, |id, place| {
-                    homes[id as usize] = Home::Tree(number as u8, place)
+                tier.index.rebuild(&mut self.newcomers, |id, entry| {
+                    homes[id as usize] = Home::Filed(number as u8, entry)
                 });
                 (tier.built_with, tier.count) = (self.newcomers.len(), self.newcomers.len());
                 self.newcomers.clear();
@@ -84,27 +85,27 @@ impl Resting {
         }
     }
 
-    /// See [`Tree::overlapping`].
+    /// See [`Index::overlapping`].
     #[inline]
     pub fn overlapping(&self, bounds: Bounds, mut visit: impl FnMut(SlotId)) {
-        for tier in &self.tiers {
-            tier.tree.overlapping(bounds, &mut visit);
+        for tier in self.tiers.iter().filter(|tier| tier.count > 0) {
+            tier.index.overlapping(bounds, &mut visit);
         }
     }
 
-    /// See [`Tree::along`].
+    /// See [`Index::along`].
     #[inline]
     pub fn along(&self, bounds: Bounds, by: Vec2, until: &mut f32, mut visit: impl FnMut(SlotId, &mut f32)) {
-        for tier in &self.tiers {
-            tier.tree.along(bounds, by, until, &mut visit);
+        for tier in self.tiers.iter().filter(|tier| tier.count > 0) {
+            tier.index.along(bounds, by, until, &mut visit);
         }
     }
 }
 
 impl Tier {
     fn empty_into(&mut self, items: &mut Vec<Item>) {
-        items.extend(self.tree.items());
-        self.tree.rebuild(&mut [], |_, _| {});
+        items.extend(self.index.items());
+        self.index.rebuild(&mut [], |_, _| {});
         (self.built_with, self.count) = (0, 0);
     }
 }

@@ -69,9 +69,10 @@ pub(super) struct Slot {
 
     pub passes: Layers,
     pub rank: u32,
+    pub form: Arc<Form>,
     /// Those of `form`, at hand.
     pub local_bounds: Bounds,
-    pub form: Arc<Form>,
+    pub has_inside: bool,
     pub response: Response,
     pub hits_left: u32,
     /// The last step in which it changed by more than a motion.

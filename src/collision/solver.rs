@@ -11,14 +11,14 @@ mod crowd;
 mod ease;
 mod event;
 mod holds;
+mod load;
 mod one_way;
 mod predict;
 mod respond;
 mod settling;
 mod start;
 mod touch;
-
-use std::collections::BinaryHeap;
+mod touching;
 
 use bevy::{math::DVec2, prelude::*};
 
@@ -27,10 +27,11 @@ use self::{
     bends::Bent,
     body::{Body, Part},
     ease::Easing,
-    event::{Event, Kind},
-    holds::Holds,
+    event::{Event, Kind, Queue},
+    holds::{Holder, Holds},
     settling::Settling,
-    touch::Touching,
+    start::Sheet,
+    touching::Touching,
 };
 use super::{
     contacts::Contacts,
@@ -70,6 +71,8 @@ pub(super) struct Correction {
     /// Where its origin started, or `None` if it was resting and so is still there.
     pub from: Option<Vec2>,
     pub by: DVec2,
+    /// Which way to round its end, or zero for the nearest.
+    pub away: Vec2,
     pub velocity: Option<Vec2>,
     /// The share of its turn that it had no room for.
     pub turn_lost: f32,
@@ -81,7 +84,17 @@ impl Correction {
     /// Where the body's origin ends, given where the ECS has it now. `None` if that overflows.
     #[inline]
     pub fn end(&self, now: Vec2) -> Option<Vec2> {
-        Some((self.from.unwrap_or(now).as_dvec2() + self.by).as_vec2()).filter(|end| end.is_finite())
+        let exact = self.from.unwrap_or(now).as_dvec2() + self.by;
+        if self.away == Vec2::ZERO {
+            return Some(exact.as_vec2()).filter(|end| end.is_finite());
+        }
+        let round = |exact: f64, away: f32| match exact as f32 {
+            nearest if away > 0.0 && f64::from(nearest) < exact => nearest.next_up(),
+            nearest if away < 0.0 && f64::from(nearest) > exact => nearest.next_down(),
+            nearest => nearest,
+        };
+        Some(Vec2::new(round(exact.x, self.away.x), round(exact.y, self.away.y)))
+            .filter(|end| end.is_finite())
     }
 }
 
@@ -92,7 +105,7 @@ pub(super) struct Solver {
     parts: Vec<Part>,
     /// One more than each slot's index in `parts`. Empty while bodies are solved alone.
     part_numbers: Vec<u32>,
-    queue: BinaryHeap<Event>,
+    queue: Queue,
     awake: Awake,
     touching: Touching,
     holds: Holds,
@@ -100,12 +113,13 @@ pub(super) struct Solver {
     /// By part.
     bent: Vec<Bent>,
     crowd: Settling,
+    /// The pairs in a crowd that close a gap, and have no contact yet.
+    closing: Vec<(usize, SlotId)>,
     /// Pairs of a part and a collider that no longer block each other in this step.
     muted: Vec<(SlotId, SlotId)>,
     /// The bodies whose motion the present event has changed.
     changed: Vec<usize>,
-    /// The parts whose bounds overlap, and whether the crowd has settled them.
-    pairs: Vec<(u32, u32, bool)>,
+    sheets: Vec<Sheet>,
     nearby: Vec<SlotId>,
     pub findings: Findings,
 }
@@ -124,6 +138,14 @@ impl Solver {
             }
             self.sweep_changed(scene, event.time);
         }
+    }
+
+    /// Lends the queue to what only reads the rest.
+    #[inline(always)]
+    fn predicting(&mut self, predict: impl FnOnce(&Self, &mut Queue)) {
+        let mut queue = core::mem::take(&mut self.queue);
+        predict(self, &mut queue);
+        self.queue = queue;
     }
 
     fn still_holds(&self, event: &Event) -> bool {
@@ -190,7 +212,11 @@ impl Solver {
     fn finish(&mut self) {
         for body in self.bodies.iter().filter(|body| body.version > 0 && !body.is_fixed) {
             let (part, by) = (&self.parts[body.parts.start as usize], body.position(1.0) - body.start);
+            // What has no inside cannot be lifted back from the far side of a wall, so rounding must not take it there.
+            let walls = self.holds.of(body).filter(|hold| body.is_thin && hold.holder == Holder::Wall);
+            let away = walls.map(|hold| hold.normal.as_vec2()).sum::<Vec2>();
             self.findings.corrections.push(Correction {
+                away: Vec2::select(away.abs().cmpgt(Vec2::splat(1e-3)), away, Vec2::ZERO),
                 slot: part.slot,
                 from: body.was_awake.then(|| body.start.as_vec2()),
                 by,

@@ -1,11 +1,6 @@
 //! Shares a step's moves out: bodies that can meet only walls need no common order, and run in parallel.
 
-use std::sync::{Mutex, PoisonError};
-
-use bevy::{
-    prelude::*,
-    tasks::{ComputeTaskPool, TaskPool},
-};
+use bevy::prelude::*;
 
 use super::{
     layers::Filter,
@@ -16,21 +11,12 @@ use super::{
     slot::SlotId,
     solver::{Findings, Scene, Solver},
 };
+use crate::threads;
 
 /// Enough moves to be worth a turn at the lock, and few enough to share out evenly.
 const BATCH: usize = 64;
 /// Fewer moves than this take less time than waking another thread does.
 const WORTH_THREADS: usize = 384;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Outlook {
-    /// It can meet only walls, and has been solved.
-    #[default]
-    Done,
-    /// It can meet movers, but meets nothing that rests on its planned path.
-    Clear,
-    Disturbed,
-}
 
 #[derive(Default)]
 struct Worker {
@@ -45,7 +31,8 @@ struct Worker {
 pub(super) struct Sweeper {
     /// The first solves the bodies that can meet each other. The others have a thread each.
     workers: Vec<Worker>,
-    outlooks: Vec<Outlook>,
+    /// For each move, whether it meets nothing that rests.
+    are_clear: Vec<bool>,
     /// A rank, and an index into the moves and then the rigged moves.
     shared: Vec<(u32, u32)>,
     /// A time's bits, a source, a worker and an index into its notices.
@@ -54,72 +41,30 @@ pub(super) struct Sweeper {
 
 impl Sweeper {
     pub fn sweep(&mut self, scene: &Scene) {
-        let moves = &scene.registry.moves;
-        let pool = ComputeTaskPool::get_or_init(TaskPool::default);
-        let threads = if moves.len() < WORTH_THREADS { 1 } else { pool.thread_num() + 1 };
+        let (moves, changeable) = (&scene.registry.moves, scene.registry.changeable_filter());
+        let threads = threads::count(moves.len() >= WORTH_THREADS);
         self.workers.resize_with(self.workers.len().max(1 + threads), Worker::default);
-        self.outlooks.clear();
-        self.outlooks.resize(moves.len(), Outlook::Done);
-
-        let batches = Mutex::new(moves.chunks(BATCH).zip(self.outlooks.chunks_mut(BATCH)));
-        let changeable = scene.registry.changeable_filter();
-        let work = |worker: &mut Worker| {
-            while let Some((moves, outlooks)) =
-                { batches.lock().unwrap_or_else(PoisonError::into_inner).next() }
-            {
+        self.are_clear.resize(moves.len(), false);
+        let (first, workers) = self.workers[..=threads].split_at_mut(1);
+        let solver = &mut first[0].solver;
+        threads::share_after(
+            || load_shared(scene, changeable, &mut self.shared, solver),
+            workers,
+            moves.chunks(BATCH).zip(self.are_clear.chunks_mut(BATCH)),
+            |worker, (moves, are_clear)| {
                 let sweeps = moves.iter().filter(|motion| motion.course != Course::Coasting);
                 core::hint::black_box(
                     sweeps.map(|motion| scene.registry[motion.slot].form.warm()).sum::<f32>(),
                 );
-                for (motion, outlook) in moves.iter().zip(outlooks) {
-                    *outlook = worker.look_ahead(scene, motion, changeable);
+                for (motion, is_clear) in moves.iter().zip(are_clear) {
+                    *is_clear = worker.look_ahead(scene, motion, changeable);
                 }
-            }
-        };
-        match &mut self.workers[1..=threads] {
-            [own] => work(own),
-            [own, others @ ..] => {
-                _ = pool.scope(|scope| {
-                    for worker in others {
-                        scope.spawn(async { work(worker) });
-                    }
-                    work(own);
-                })
-            }
-            [] => {}
+            },
+        );
+        if !self.shared.is_empty() {
+            let is_clear = |&(_, index): &(u32, u32)| self.are_clear.get(index as usize) == Some(&true);
+            solver.solve_together(scene, self.shared.iter().map(is_clear));
         }
-        self.solve_shared(scene);
-    }
-
-    fn solve_shared(&mut self, scene: &Scene) {
-        let (registry, solver) = (scene.registry, &mut self.workers[0].solver);
-        let rank = |motion: &Move| registry[motion.slot].rank;
-        let plain = registry
-            .moves
-            .iter()
-            .zip(&self.outlooks)
-            .zip(0..)
-            .filter(|((_, outlook), _)| **outlook != Outlook::Done);
-        self.shared.clear();
-        self.shared.extend(plain.map(|((motion, _), index)| (rank(motion), index)));
-        let mut index = registry.moves.len() as u32;
-        for rig in registry.rigs(0) {
-            self.shared.push((rank(&rig[0].motion), index));
-            index += rig.len() as u32;
-        }
-        if self.shared.is_empty() {
-            return;
-        }
-        self.shared.sort_unstable();
-        for &(_, index) in &self.shared {
-            let index = index as usize;
-            match registry.moves.get(index) {
-                Some(motion) => solver.add(scene, motion, self.outlooks[index] == Outlook::Clear),
-                None => solver
-                    .add_rig(scene, registry.rigs(index - registry.moves.len()).next().unwrap_or_default()),
-            }
-        }
-        solver.solve_together(scene);
     }
 
     /// The notices of all the workers, in time order. Ties do not depend on which worker found what.
@@ -148,9 +93,36 @@ impl Sweeper {
     }
 }
 
+/// Loads the bodies that may meet a mover, in the order of their ranks.
+fn load_shared(scene: &Scene, changeable: Filter, shared: &mut Vec<(u32, u32)>, solver: &mut Solver) {
+    let registry = scene.registry;
+    let plain = registry.moves.iter().map(|motion| &registry[motion.slot]).zip(0..);
+    shared.clear();
+    shared.extend(
+        plain.filter(|(slot, _)| slot.filter.admits(changeable)).map(|(slot, index)| (slot.rank, index)),
+    );
+    let mut index = registry.moves.len() as u32;
+    for rig in registry.rigs(0) {
+        shared.push((registry[rig[0].motion.slot].rank, index));
+        index += rig.len() as u32;
+    }
+    if shared.is_empty() {
+        return;
+    }
+    shared.sort_unstable();
+    for &(_, index) in &*shared {
+        match (index as usize).checked_sub(registry.moves.len()) {
+            None => solver.add(scene, &registry.moves[index as usize]),
+            Some(first) => solver.add_rig(scene, registry.rigs(first).next().unwrap_or_default()),
+        }
+    }
+    solver.arrange(scene);
+}
+
 impl Worker {
+    /// Says whether a move meets nothing that rests. If it does, and can meet nothing else, solves it.
     #[inline]
-    fn look_ahead(&mut self, scene: &Scene, motion: &Move, changeable: Filter) -> Outlook {
+    fn look_ahead(&mut self, scene: &Scene, motion: &Move, changeable: Filter) -> bool {
         let slot = &scene.registry[motion.slot];
         let is_clear = match motion.course {
             Course::Coasting => true,
@@ -165,13 +137,10 @@ impl Worker {
                 false
             }
         };
-        if slot.filter.admits(changeable) {
-            return if is_clear { Outlook::Clear } else { Outlook::Disturbed };
-        }
-        if !is_clear {
+        if !is_clear && !slot.filter.admits(changeable) {
             self.solver.solve_alone(scene, motion, motion.course == Course::Landing);
             self.sources.resize(self.solver.findings.notices.len(), (slot.rank, motion.slot));
         }
-        Outlook::Done
+        is_clear
     }
 }

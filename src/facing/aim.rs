@@ -2,7 +2,10 @@
 
 use core::f32::consts::PI;
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{query::QueryData, system::NonSendMarker},
+    prelude::*,
+};
 
 use super::{
     Aim, FaceTarget, Facing, Upright,
@@ -10,16 +13,18 @@ use super::{
     turn::{Art, MaxTurn, Sighting, rotated, rotation_between},
 };
 use crate::{
+    column::{self, BATCH, Column},
     cursor::{self, WorldPointer},
     geometry::direction_of,
     hierarchy::{BAD_POSE, Hierarchy, Space, WorldSpace},
     teleport::Teleport,
+    threads,
     velocity::Velocity,
     warnings::Warnings,
 };
 
 #[derive(QueryData)]
-#[query_data(mutable)]
+#[query_data(mutable, contiguous(mutable))]
 pub(super) struct Facer {
     pub entity: Entity,
     pub face: &'static FaceTarget,
@@ -37,23 +42,24 @@ pub(super) struct Waiting {
     /// Each entity without a parent that faces another, that other, and where it is.
     watchers: Vec<(Entity, Entity, Option<Seen>)>,
     children: Vec<(usize, Entity)>,
-    /// A target of an earlier step.
-    last_target: Option<Entity>,
 }
 
+#[derive(Clone, Copy)]
 struct Step<'a> {
     view: View<'a>,
+    /// A target that many may share, looked up once.
+    favourite: Option<Seen>,
     is_paused: bool,
     max_turn: MaxTurn,
 }
 
 pub(super) fn face(
-    (time, clock): (Res<Time>, Res<Time<Virtual>>),
+    (time, clock, _): (Res<Time>, Res<Time<Virtual>>, NonSendMarker),
     pointer: Res<WorldPointer>,
     mut world: ParamSet<(Query<Facer>, Hierarchy)>,
     (velocities, teleports): (Query<&Velocity>, Query<(), Changed<Teleport>>),
     warnings: Warnings,
-    mut waiting: Local<Waiting>,
+    (mut lists, mut last_target): (Local<Vec<Waiting>>, Local<Option<Entity>>),
 ) {
     let view = View {
         seconds: time.delta_secs(),
@@ -64,39 +70,24 @@ pub(super) fn face(
     };
     // The very first frame takes no time either, but what it draws should face the right way.
     let is_paused = time.delta().is_zero() && (cursor::is_paused(&clock) || !time.elapsed().is_zero());
-    let mut step = Step { view, is_paused, max_turn: MaxTurn::NONE };
     let see = |hierarchy: &Hierarchy, entity| {
         let carriers =
             hierarchy.lineage(entity).filter_map(|(entity, _)| Some(velocities.get(entity).ok()?.0));
         Some(Seen { entity, position: hierarchy.position(entity)?, velocity: carriers.reduce(|a, b| a + b) })
     };
-    let Waiting { watchers, children, last_target } = &mut *waiting;
 
     // Most watchers share one target. Without a parent, no turn can move it, so it may be looked up first.
     let hierarchy = world.p1();
     let favourite = last_target.filter(|&target| hierarchy.lineage(target).count() == 1);
     let favourite = favourite.and_then(|target| see(&hierarchy, target));
+    let mut step = Step { view, favourite, is_paused, max_turn: MaxTurn::NONE };
 
-    for facer in &mut world.p0() {
-        let watched = match facer.face.target() {
-            _ if facer.has_parent => {
-                children.push((0, facer.entity));
-                continue;
-            }
-            Aim::Entity(target) => match favourite {
-                Some(seen) if seen.entity == target => seen,
-                _ => {
-                    watchers.push((facer.entity, target, None));
-                    continue;
-                }
-            },
-            _ => Seen {
-                entity: facer.entity,
-                position: facer.transform.translation.xy(),
-                velocity: facer.velocity.map(|velocity| velocity.0),
-            },
-        };
-        step.turn_root(facer, Some(watched));
+    lists.resize_with(threads::count(true), Waiting::default);
+    step.turn_all(&mut world.p0(), &mut lists);
+    let [Waiting { watchers, children }, others @ ..] = lists.as_mut_slice() else { return };
+    for other in others {
+        watchers.append(&mut other.watchers);
+        children.append(&mut other.children);
     }
     if favourite.is_none() {
         *last_target = watchers.last().map(|watcher| watcher.1);
@@ -133,11 +124,69 @@ pub(super) fn face(
 }
 
 impl Step<'_> {
+    /// Turns the entities that need not wait. There is a list for each thread.
+    fn turn_all(mut self, facers: &mut Query<Facer>, lists: &mut [Waiting]) {
+        let Ok(tables) = facers.contiguous_iter_mut() else {
+            return facers.iter_mut().for_each(|facer| self.turn_or_wait(facer, &mut lists[0]));
+        };
+        for FacerContiguousItem {
+            entity,
+            face,
+            facing,
+            transform,
+            drawn,
+            velocity,
+            is_upright,
+            has_parent,
+        } in tables
+        {
+            let (mut facings, mut transforms) = (Column::new(facing), Column::new(transform));
+            threads::share_between(
+                &mut lists[..column::threads_for(entity.len())],
+                facings.batches().zip(transforms.batches()).zip((0..).step_by(BATCH)),
+                |waiting, ((mut facings, mut transforms), first)| {
+                    let mut step = self;
+                    for row in first..entity.len().min(first + BATCH) {
+                        let facer = FacerItem {
+                            entity: entity[row],
+                            face: &face[row],
+                            facing: facings.row(row - first),
+                            transform: transforms.row(row - first),
+                            drawn: &drawn[row],
+                            velocity: velocity.map(|velocities| &velocities[row]),
+                            is_upright,
+                            has_parent,
+                        };
+                        step.turn_or_wait(facer, waiting);
+                    }
+                },
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn turn_or_wait(&mut self, facer: FacerItem, waiting: &mut Waiting) {
+        let watched = match facer.face.target() {
+            _ if facer.has_parent => return waiting.children.push((0, facer.entity)),
+            Aim::Entity(target) => match self.favourite {
+                Some(seen) if seen.entity == target => seen,
+                _ => return waiting.watchers.push((facer.entity, target, None)),
+            },
+            _ => Seen {
+                entity: facer.entity,
+                position: facer.transform.translation.xy(),
+                velocity: facer.velocity.map(|velocity| velocity.0),
+            },
+        };
+        self.turn_root(facer, Some(watched));
+    }
+
     #[inline(always)]
     fn turn_root(&mut self, mut facer: FacerItem, watched: Option<Seen>) {
         let sighting = self.view.sight(&mut facer, WorldSpace, watched);
-        if !sighting.is_some_and(|sighting| self.turn_plainly(&mut facer, sighting)) {
-            self.turn(facer, WorldSpace, sighting);
+        match sighting {
+            Some(sighting) if self.turn_plainly(&mut facer, sighting) => {}
+            _ => self.turn(facer, WorldSpace, sighting),
         }
     }
 
@@ -161,13 +210,13 @@ impl Step<'_> {
             return false;
         }
         let (art, goal) = (*face.art_facing(), aim / distance);
-        let (direction, on_target) = if max_turn == f32::INFINITY {
-            (goal, true)
+        if max_turn == f32::INFINITY {
+            facer.write(Some(rotation_between(art, aim, distance)), goal, true, None);
         } else {
             self.max_turn.set(max_turn);
-            self.max_turn.toward(rotated(art, rotation), goal)
-        };
-        facer.write(Some(rotation_between(art, direction)), direction, on_target, None);
+            let (direction, on_target) = self.max_turn.toward(rotated(art, rotation), goal);
+            facer.write(Some(rotation_between(art, direction, 1.0)), direction, on_target, None);
+        }
         true
     }
 

@@ -14,11 +14,12 @@ pub(super) struct Seen {
 }
 
 /// What every entity can see in one step.
+#[derive(Clone, Copy)]
 pub(super) struct View<'a> {
     pub seconds: f32,
     pub cursor: Option<Vec2>,
     pub trail: Option<Vec2>,
-    pub teleported: &'a dyn Fn(Entity) -> bool,
+    pub teleported: &'a (dyn Fn(Entity) -> bool + Sync),
     pub warnings: &'a Warnings<'a>,
 }
 

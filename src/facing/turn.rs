@@ -55,7 +55,7 @@ impl Art {
     /// The rotation that points it along `direction`.
     #[inline]
     pub(super) fn rotation_toward(self, direction: Vec2) -> Quat {
-        let turn = rotation_between(self.forward, direction);
+        let turn = rotation_between(self.forward, direction, 1.0);
         match self.base {
             None => turn,
             Some(base) if turn.z.abs() < 4.0 * f32::EPSILON => base,
@@ -164,15 +164,14 @@ pub(super) fn rotated(vector: Vec2, rotation: Quat) -> Vec2 {
     vector.rotate(Vec2::new(1.0 - 2.0 * z * z, 2.0 * w * z))
 }
 
-/// The rotation about Z from one unit vector to another.
+/// The rotation about Z from a unit vector to a vector of the given length.
 #[inline(always)]
-pub(super) fn rotation_between(from: Vec2, to: Vec2) -> Quat {
-    let Vec2 { x: cos, y: sin } = relative(from, to);
+pub(super) fn rotation_between(from: Vec2, to: Vec2, length: f32) -> Quat {
+    let Vec2 { x, y } = relative(from, to);
     // The half angle lies midway between +X and the whole one. Each form is exact on its own side, and a branch
     // between them would be mispredicted for every other entity.
-    let ahead = Vec4::new(0.0, 0.0, sin, 1.0 + cos);
-    let behind = Vec4::new(0.0, 0.0, (1.0 - cos).copysign(sin), sin.abs());
-    let half = Vec4::select(Vec4::splat(cos).cmpge(Vec4::ZERO), ahead, behind);
-    // `normalize` gives other bits with SIMD than without.
-    Quat::from_vec4(half / Vec4::splat(half.dot(half).sqrt()))
+    let long = length + x.abs();
+    let (ahead, behind) = (Vec4::new(0.0, 0.0, y, long), Vec4::new(0.0, 0.0, long.copysign(y), y.abs()));
+    let half = Vec4::select(Vec4::splat(x).cmpge(Vec4::ZERO), ahead, behind);
+    Quat::from_vec4(half / Vec4::splat((long * long + y * y).sqrt()))
 }

@@ -53,7 +53,7 @@ impl Contact {
     }
 
     #[inline(always)]
-    pub fn levels(self, pair: &Pair) -> Levels {
+    pub fn levels<const ROTATED: bool>(self, pair: &Pair<ROTATED>) -> Levels {
         let rounding = pair.rounding();
         let (touch, deep) = match self {
             Self::Pressing(depth) => {
@@ -195,8 +195,29 @@ pub(crate) fn cast_for<const PLACE: bool>(
     if path_a.turn != 0.0 || path_b.turn != 0.0 {
         return turning::cast(a, path_a, b, path_b, contact);
     }
-    let centre_b = path_b.place(b.centre);
-    let (start, by) = (path_a.place(a.centre) - centre_b, path_a.by - path_b.by);
+    let sines = path_a.rotation.sin.abs() + path_b.rotation.sin.abs();
+    if (sines + a.radius + b.radius == 0.0) & (path_a.rotation.cos + path_b.rotation.cos == 2.0) {
+        cast_straight::<PLACE, false>(a, path_a, b, path_b, contact)
+    } else {
+        cast_straight::<PLACE, true>(a, path_a, b, path_b, contact)
+    }
+}
+
+/// Without `ROTATED`, neither piece may have a radius either.
+#[inline(always)]
+fn cast_straight<const PLACE: bool, const ROTATED: bool>(
+    a: &Convex,
+    path_a: &Path,
+    b: &Convex,
+    path_b: &Path,
+    contact: Contact,
+) -> Cast {
+    let centre = |piece: &Convex, path: &Path| match ROTATED {
+        true => path.place(piece.centre),
+        false => path.pivot + (path.arm.as_dvec2() + piece.centre.as_dvec2()),
+    };
+    let centre_b = centre(b, path_b);
+    let (start, by) = (centre(a, path_a) - centre_b, path_a.by - path_b.by);
     // Measure from where the centres are nearest, so that `f32` holds only small numbers.
     let nearest = -start.dot(by) / by.length_squared();
     let zero = if nearest > 1.0 { 1.0 } else { greater_time(0.0, nearest) };
@@ -205,7 +226,8 @@ pub(crate) fn cast_for<const PLACE: bool>(
     let (size, distance) = (a.reach + b.reach, start.as_vec2().abs().element_sum());
     let inherited = f32::EPSILON * if size > 0.0 { 2.0 * lesser(size, distance) } else { distance };
     let reach = (size + contact.margin()) * 1.0001 + 2.0 * inherited;
-    let pair = Pair { a, b, rotation_a: path_a.rotation, rotation_b: path_b.rotation, offset, inherited };
+    let (rotation_a, rotation_b) = (path_a.rotation, path_b.rotation);
+    let pair = Pair::<ROTATED> { a, b, rotation_a, rotation_b, offset, inherited };
     if offset.length_squared() > reach * reach {
         return Cast::Clear;
     }
@@ -217,10 +239,10 @@ pub(crate) fn cast_for<const PLACE: bool>(
         (by, [-zero, 1.0 - zero])
     };
     let (levels, span) = (contact.levels(&pair), [span[0] as f32, span[1] as f32]);
-    let found = if pair.radius() > 0.0 {
-        cast_rounded(&pair, by.as_vec2(), levels, span)
+    let found = if ROTATED && pair.radius() > 0.0 {
+        cast_rounded(&Pair { a, b, rotation_a, rotation_b, offset, inherited }, by.as_vec2(), levels, span)
     } else {
-        cast_faces::<PLACE>(&pair, by.as_vec2(), levels, span)
+        cast_faces::<PLACE, ROTATED>(&pair, by.as_vec2(), levels, span)
     };
     let in_step = |time: f32| zero + if stretch > 1.0 { f64::from(time) / stretch } else { time.into() };
     match found {
@@ -242,8 +264,8 @@ pub(crate) fn cast_for<const PLACE: bool>(
 }
 
 #[inline(always)]
-fn cast_faces<const PLACE: bool>(
-    pair: &Pair,
+fn cast_faces<const PLACE: bool, const ROTATED: bool>(
+    pair: &Pair<ROTATED>,
     by: Vec2,
     levels: Levels,
     [start, end]: [f32; 2],

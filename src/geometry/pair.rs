@@ -8,8 +8,10 @@ use super::{
 };
 
 /// Two posed pieces. World directions are kept, and positions are relative to `b`'s centre.
+///
+/// Without `ROTATED` neither piece is, as most tiles and boxes are not. That gives the same answers in less time.
 #[derive(Clone, Copy)]
-pub(crate) struct Pair<'a> {
+pub(crate) struct Pair<'a, const ROTATED: bool = true> {
     pub(super) a: &'a Convex,
     pub(super) b: &'a Convex,
     pub(super) rotation_a: Rot2,
@@ -82,6 +84,13 @@ impl<'a> Pair<'a> {
         let offset = (path_a.place(a.centre) - path_b.place(b.centre)).as_vec2();
         Self { a, b, rotation_a: path_a.rotation, rotation_b: path_b.rotation, offset, inherited: 0.0 }
     }
+}
+
+impl<'a, const ROTATED: bool> Pair<'a, ROTATED> {
+    #[inline(always)]
+    fn rotate(rotation: Rot2, vector: Vec2) -> Vec2 {
+        if ROTATED { rotation * vector } else { vector }
+    }
 
     #[inline]
     pub(super) fn moved(self, by: Vec2) -> Self {
@@ -129,11 +138,13 @@ impl<'a> Pair<'a> {
     #[inline(always)]
     fn each_axis_of_b(&self, by: Vec2, first_group: f32, visit: &mut impl FnMut(Vec4, Vec4, Vec4)) {
         let into_a = self.rotation_a.inverse();
-        let (turn, offset, by) = (into_a * self.rotation_b, into_a * self.offset, into_a * by);
+        let (turn, offset, by) =
+            (into_a * self.rotation_b, Self::rotate(into_a, self.offset), Self::rotate(into_a, by));
         let mut group = Vec4::splat(first_group);
         for faces in self.b.lanes() {
-            let x = faces.normal_x * turn.cos - faces.normal_y * turn.sin;
-            let y = faces.normal_x * turn.sin + faces.normal_y * turn.cos;
+            let (x, y) = (faces.normal_x, faces.normal_y);
+            let (x, y) =
+                if ROTATED { (x * turn.cos - y * turn.sin, x * turn.sin + y * turn.cos) } else { (x, y) };
             let mut lowest = Vec4::INFINITY;
             for Lanes { x: vx, y: vy, .. } in self.a.lanes() {
                 let first = (x * vx.xxxx() + y * vy.xxxx()).min(x * vx.yyyy() + y * vy.yyyy());
@@ -163,7 +174,10 @@ impl<'a> Pair<'a> {
     /// From `b` to `a`.
     #[inline(always)]
     pub(super) fn normal(&self, Axis { of_a, face }: Axis) -> Vec2 {
-        if of_a { -(self.rotation_a * self.a.plane(face).0) } else { self.rotation_b * self.b.plane(face).0 }
+        match of_a {
+            true => -Self::rotate(self.rotation_a, self.a.plane(face).0),
+            false => Self::rotate(self.rotation_b, self.b.plane(face).0),
+        }
     }
 
     /// The middle of the stretch along which the pieces touch on an axis, and how far they could slide
@@ -173,8 +187,8 @@ impl<'a> Pair<'a> {
     pub(super) fn touch(&self, axis: Axis, flat: f32) -> (Vec2, f32) {
         let pair = if axis.of_a { self.flipped() } else { *self };
         let (normal, level) = pair.b.plane(axis.face);
-        let (tangent, normal_in_world) = (normal.perp(), pair.rotation_b * normal);
-        let down = pair.rotation_a.inverse() * normal_in_world;
+        let (tangent, normal_in_world) = (normal.perp(), Self::rotate(pair.rotation_b, normal));
+        let down = Self::rotate(pair.rotation_a.inverse(), normal_in_world);
         let heights = |lanes: &Lanes| lanes.x * down.x + lanes.y * down.y;
         let lowest =
             pair.a.lanes().iter().fold(Vec4::INFINITY, |low, lanes| low.min(heights(lanes))).min_element();
@@ -193,7 +207,9 @@ impl<'a> Pair<'a> {
         let point = normal_in_world * (level + pair.b.radius) + normal_in_world.perp() * middle;
         (if axis.of_a { point + self.offset } else { point }, lesser(last - start, end - first))
     }
+}
 
+impl Pair<'_> {
     /// Where the pieces touch or are nearest, and whether that is corner to corner to within `flat`.
     pub fn contact(&self, separation: &Separation, flat: f32) -> (Vec2, bool) {
         match separation.feature {
@@ -221,6 +237,17 @@ impl<'a> Pair<'a> {
         self.separation_of_outlines()
     }
 
+    /// Whether the pieces are no further apart than `gap`, measured truly even between corners.
+    #[inline]
+    pub fn are_within(&self, gap: f32) -> bool {
+        let least = self.separation().gap;
+        least <= gap
+            && (self.is_rounded()
+                || self.are_points()
+                || least <= self.rounding()
+                || self.nearest().gap <= gap)
+    }
+
     fn separation_of_outlines(&self) -> Separation {
         let mut widest = Greatest::NONE;
         self.each_axis(Vec2::ZERO, |gap, _, group| widest.offer(gap, group));
@@ -234,12 +261,12 @@ impl<'a> Pair<'a> {
 
 /// `f32::min` without its care for NaN, which costs three more instructions.
 #[inline(always)]
-pub(super) fn lesser(a: f32, b: f32) -> f32 {
+pub(crate) fn lesser(a: f32, b: f32) -> f32 {
     if b < a { b } else { a }
 }
 
 /// `f32::max` without its care for NaN.
 #[inline(always)]
-pub(super) fn greater(a: f32, b: f32) -> f32 {
+pub(crate) fn greater(a: f32, b: f32) -> f32 {
     if b > a { b } else { a }
 }

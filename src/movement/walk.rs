@@ -1,6 +1,6 @@
 //! The systems that move walkers and report on them.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::NonSendMarker, prelude::*};
 
 use super::{
     Arrived, Blocked, QuantizedMovement,
@@ -10,8 +10,10 @@ use super::{
     verdict::{Outcome, Report},
 };
 use crate::{
+    column::{self, BATCH, Column},
     hierarchy::{BAD_POSE, Hierarchy, Space, WorldSpace, place},
     space::WorldPos,
+    threads,
     tolerance::Tolerance,
     velocity::Velocity,
     warnings::Warnings,
@@ -48,27 +50,21 @@ struct Step<'a> {
 }
 
 pub(super) fn walk(
-    time: Res<Time>,
-    tolerance: Res<Tolerance>,
+    (time, tolerance, _): (Res<Time>, Res<Tolerance>, NonSendMarker),
     mut world: ParamSet<(Query<(Walker, Has<ChildOf>)>, Hierarchy)>,
     warnings: Warnings,
-    mut waiting: Local<Waiting>,
+    mut lists: Local<Vec<Waiting>>,
 ) {
     let step = Step { seconds: time.delta_secs(), tolerance: *tolerance, warnings: &warnings };
     if step.seconds == 0.0 {
         return;
     }
-    let Waiting { chasers, children } = &mut *waiting;
-
-    for (mut walker, has_parent) in &mut world.p0() {
-        if has_parent {
-            children.push((0, walker.0));
-        } else if !step.keep_going(&mut walker) {
-            match walker.1.quarry() {
-                Some(quarry) => chasers.push((walker.0, quarry, None)),
-                None => step.take(walker, WorldSpace, None),
-            }
-        }
+    lists.resize_with(threads::count(true), Waiting::default);
+    step.take_all(&mut world.p0(), &mut lists);
+    let [Waiting { chasers, children }, others @ ..] = lists.as_mut_slice() else { return };
+    for other in others {
+        chasers.append(&mut other.chasers);
+        children.append(&mut other.children);
     }
 
     // Every chaser looks before any moves, so their order does not matter. Most share one quarry.
@@ -98,6 +94,56 @@ pub(super) fn walk(
 }
 
 impl Step<'_> {
+    /// Moves the walkers that need not wait. There is a list for each thread.
+    fn take_all(&self, walkers: &mut Query<(Walker, Has<ChildOf>)>, lists: &mut [Waiting]) {
+        let Ok(tables) = walkers.contiguous_iter_mut() else {
+            return walkers
+                .iter_mut()
+                .for_each(|(walker, has_parent)| self.take_or_wait(walker, has_parent, &mut lists[0]));
+        };
+        for ((entities, movements, transforms, velocities, quiets), has_parent) in tables {
+            let mut columns = (
+                Column::new(movements),
+                Column::new(transforms),
+                Column::new(velocities),
+                Column::new(quiets),
+            );
+            let batches = columns
+                .0
+                .batches()
+                .zip(columns.1.batches())
+                .zip(columns.2.batches().zip(columns.3.batches()));
+            threads::share_between(
+                &mut lists[..column::threads_for(entities.len())],
+                entities.chunks(BATCH).zip(batches),
+                |waiting, (entities, ((mut movements, mut transforms), (mut velocities, mut quiets)))| {
+                    for (row, &entity) in entities.iter().enumerate() {
+                        let walker = (
+                            entity,
+                            movements.row(row),
+                            transforms.row(row),
+                            velocities.row(row),
+                            quiets.row(row),
+                        );
+                        self.take_or_wait(walker, has_parent, waiting);
+                    }
+                },
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn take_or_wait(&self, mut walker: WalkerItem, has_parent: bool, waiting: &mut Waiting) {
+        if has_parent {
+            waiting.children.push((0, walker.0));
+        } else if !self.keep_going(&mut walker) {
+            match walker.1.quarry() {
+                Some(quarry) => waiting.chasers.push((walker.0, quarry, None)),
+                None => self.take(walker, WorldSpace, None),
+            }
+        }
+    }
+
     /// [`Self::take`] for most steps: without a parent, at rest or in the middle of a leg.
     #[inline(always)]
     fn keep_going(&self, (_, movement, transform, velocity, quiet): &mut WalkerItem) -> bool {
@@ -201,7 +247,8 @@ fn add_carrying(at: Vec2, by: Vec2) -> (Vec2, Vec2) {
 
 pub(super) fn report(
     (time, tolerance): (Res<Time>, Res<Tolerance>),
-    mut walkers: Query<(Entity, &mut QuantizedMovement, &Transform, &mut Velocity, &Quiet)>,
+    (places, mut eventful): (Query<(Entity, &Transform, &Quiet)>, Local<Vec<(Entity, Vec2)>>),
+    mut walkers: Query<(&mut QuantizedMovement, &mut Velocity)>,
     hierarchy: Hierarchy,
     mut arrivals: MessageWriter<Arrived>,
     mut blocks: MessageWriter<Blocked>,
@@ -210,11 +257,14 @@ pub(super) fn report(
     if time.delta().is_zero() {
         return;
     }
-    for (entity, mut movement, transform, mut velocity, quiet) in &mut walkers {
+    places.iter().for_each(|(entity, transform, quiet)| {
         let local = transform.translation.xy();
-        if quiet.0 == Some(local) {
-            continue;
+        if quiet.0 != Some(local) {
+            eventful.push((entity, local));
         }
+    });
+    for (entity, local) in eventful.drain(..) {
+        let Ok((mut movement, mut velocity)) = walkers.get_mut(entity) else { continue };
         let Some(stride) = movement.stride else { continue };
         let movement = &mut *movement;
         movement.stride = None;

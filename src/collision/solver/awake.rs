@@ -1,106 +1,112 @@
-//! The broad phase for the parts that can meet each other.
+//! The broad phase for the parts that can meet each other. It is built anew in each step.
 //!
-//! There is a tree for each layer, so ten thousand bullets that do not meet bullets never search among them.
+//! There is an index for each layer, so ten thousand bullets that do not meet bullets never search among them.
 
 use super::body::Part;
 use crate::{
-    collision::{layers::Filter, registry::Registry},
+    collision::layers::Filter,
     geometry::{
         bounds::Bounds,
-        tree::{Item, Place, Tree},
+        index::{Entry, Index},
+        portion::Portion,
+        quad::Item,
     },
 };
 
-/// A tree is kept from step to step until its movers have made it this much worse than it was.
-const MOST_DECAY: f32 = 1.4;
-
+/// The parts whose lowest layer is the same.
 #[derive(Default)]
 struct Group {
-    tree: Tree,
-    /// Indices of parts, in this step and in the last.
-    members: Vec<u32>,
-    built_from: Vec<u32>,
-    /// That of the tree when it was new.
-    cost: f32,
+    layer: u32,
+    index: Index,
+    members: Vec<Item>,
     filter: Filter,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Home {
+    #[default]
+    Nowhere,
+    Filed(u8, Entry),
+    /// An index into the strays.
+    Stray(u32),
 }
 
 #[derive(Default)]
 pub(super) struct Awake {
-    /// By the lowest layer that a part is in.
-    groups: Vec<(u32, Group)>,
-    /// Each part's group and its place there.
-    homes: Vec<(usize, Place)>,
-    /// Parts that were resting, and have been set moving within the step.
+    /// By layer.
+    groups: Vec<Group>,
+    /// By part.
+    homes: Vec<Home>,
+    /// Parts that were resting and have been set moving within the step, or that have outgrown their entries.
     strays: Vec<Item>,
-    items: Vec<Item>,
 }
 
 impl Awake {
-    pub fn update(&mut self, parts: &[Part], registry: &Registry) {
-        for (_, group) in &mut self.groups {
-            core::mem::swap(&mut group.members, &mut group.built_from);
+    pub fn rebuild(&mut self, parts: &[Part]) {
+        for group in &mut self.groups {
             group.members.clear();
             group.filter = Filter::NONE;
         }
         self.strays.clear();
-        self.homes.resize(parts.len(), (0, Place::default()));
+        self.homes.resize(parts.len(), Home::Nowhere);
         for (part, id) in parts.iter().zip(0..) {
-            let filter = registry[part.slot].filter;
-            let layer = filter.member.0.trailing_zeros();
-            let index = self.groups.iter().position(|group| group.0 == layer).unwrap_or_else(|| {
-                self.groups.push((layer, Group::default()));
-                self.groups.len() - 1
-            });
-            let group = &mut self.groups[index].1;
-            group.members.push(id);
-            group.filter = group.filter.union(filter);
+            let layer = part.filter.member.0.trailing_zeros();
+            let index =
+                self.groups.binary_search_by_key(&layer, |group| group.layer).unwrap_or_else(|index| {
+                    self.groups.insert(index, Group { layer, ..Group::default() });
+                    index
+                });
+            let group = &mut self.groups[index];
+            group.members.push(Item { bounds: part.bounds, id });
+            group.filter = group.filter.union(part.filter);
         }
-        let bounds_of = |id: u32| parts[id as usize].bounds;
-        for (index, (_, group)) in self.groups.iter_mut().enumerate() {
-            if group.members == group.built_from && group.tree.refit(bounds_of) <= MOST_DECAY * group.cost {
-                continue;
-            }
-            self.items.clear();
-            self.items.extend(group.members.iter().map(|&id| Item { bounds: bounds_of(id), id }));
-            group.tree.rebuild(&mut self.items, |id, place| self.homes[id as usize] = (index, place));
-            group.cost = group.tree.cost();
+        for (group, number) in self.groups.iter_mut().zip(0..) {
+            group.index.rebuild(&mut group.members, |id, entry| {
+                self.homes[id as usize] = Home::Filed(number, entry)
+            });
         }
     }
 
-    /// Visits each pair of parts whose bounds overlap and whose layers may meet, the lesser index first.
-    pub fn pairs(&self, parts: &[Part], mut visit: impl FnMut(u32, u32)) {
+    /// Visits one portion of the pairs of parts whose bounds overlap and whose layers may meet, the lesser first.
+    #[inline]
+    pub fn pairs(&self, portion: Portion, mut visit: impl FnMut(u32, u32)) {
         let mut visit = |a: u32, b: u32| visit(a.min(b), a.max(b));
-        for (index, (_, group)) in self.groups.iter().enumerate() {
+        for (number, group) in self.groups.iter().enumerate() {
             if group.filter.admits(group.filter) {
-                group.tree.pairs(&mut visit);
+                group.index.pairs(portion, &mut visit);
             }
-            for (_, other) in
-                self.groups[..index].iter().filter(|(_, other)| other.filter.admits(group.filter))
-            {
+            for other in self.groups[..number].iter().filter(|other| other.filter.admits(group.filter)) {
                 let (few, many) =
                     if group.members.len() < other.members.len() { (group, other) } else { (other, group) };
-                for &part in &few.members {
-                    many.tree.overlapping(parts[part as usize].bounds, &mut |id| visit(part, id));
+                for member in &few.members[portion.of(few.members.len())] {
+                    many.index.overlapping(member.bounds, &mut |id| visit(member.id, id));
                 }
             }
         }
     }
 
-    /// Makes a part's bounds cover these too.
+    /// Gives a part bounds that cover its old ones.
     pub fn grow(&mut self, part: usize, bounds: Bounds) {
-        if let Some(&(group, place)) = self.homes.get(part) {
-            self.groups[group].1.tree.grow(place, bounds);
-        } else if let Some(stray) = self.strays.iter_mut().find(|stray| stray.id as usize == part) {
-            stray.bounds = bounds;
-        } else {
-            self.strays.push(Item { bounds, id: part as u32 });
+        self.homes.resize(self.homes.len().max(part + 1), Home::Nowhere);
+        match self.homes[part] {
+            Home::Stray(index) => return self.strays[index as usize].bounds = bounds,
+            Home::Filed(group, entry) => {
+                let index = &mut self.groups[usize::from(group)].index;
+                if index.grow(entry, bounds) {
+                    return;
+                }
+                index.remove(entry);
+            }
+            Home::Nowhere => {}
         }
+        self.homes[part] = Home::Stray(self.strays.len() as u32);
+        self.strays.push(Item { bounds, id: part as u32 });
     }
 
+    #[inline]
     pub fn overlapping(&self, bounds: Bounds, filter: Filter, mut visit: impl FnMut(u32)) {
-        for (_, group) in self.groups.iter().filter(|(_, group)| group.filter.admits(filter)) {
-            group.tree.overlapping(bounds, &mut visit);
+        for group in self.groups.iter().filter(|group| group.filter.admits(filter)) {
+            group.index.overlapping(bounds, &mut visit);
         }
         self.strays.iter().filter(|stray| stray.bounds.overlaps(bounds)).for_each(|stray| visit(stray.id));
     }

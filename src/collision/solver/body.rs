@@ -6,7 +6,7 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::holds::HoldList;
 use crate::{
-    collision::slot::SlotId,
+    collision::{layers::Filter, slot::SlotId},
     geometry::{bounds::Bounds, path::Path},
 };
 
@@ -49,6 +49,8 @@ pub(super) struct Body {
     pub was_awake: bool,
     /// It has no collider that a hit could move it by.
     pub is_fixed: bool,
+    /// It has a collider with no inside.
+    pub is_thin: bool,
     /// It stays where it is for the rest of the step.
     pub waits: bool,
     /// It is part of a pile, and passes its ease on to the movers in its way.
@@ -90,6 +92,7 @@ impl Body {
             turn_impacts: 0,
             was_awake: true,
             is_fixed: true,
+            is_thin: false,
             waits: false,
             spreads: false,
             is_restless: false,
@@ -136,11 +139,26 @@ impl Body {
     }
 }
 
-/// One collider of a body.
+/// One collider of a body. What a crowd of discs needs comes first, and lies together.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(super) struct Part {
     pub slot: SlotId,
     pub body: u32,
+    pub filter: Filter,
+    /// Where its pivot starts.
+    pub start: Vec2,
+    /// Zero unless it is a disc: a simple circle around its body's origin, which blocks all that its layers meet.
+    pub disc_radius: f32,
+    /// How far it planned to go.
+    pub speed: f32,
+    /// It is a convex, solid slider that only moves straight, so it can be settled with a crowd.
+    pub is_simple: bool,
+    /// It is simple, and moves less than its own half width.
+    pub is_slow: bool,
+    /// How many movers it touched as the step began.
+    pub fellows: u8,
+
     /// From the body's origin to the part's pivot, at the start.
     pub hinge: Vec2,
     /// How the pivot moves relative to the body's origin.
@@ -154,20 +172,25 @@ pub(super) struct Part {
     pub start_bounds: Bounds,
     /// Covers all that is left of its motion.
     pub bounds: Bounds,
-    /// It is a convex, solid slider that only moves straight, so it can be settled with a crowd.
-    pub is_simple: bool,
-    /// It is simple, and moves less than its own half width.
-    pub is_slow: bool,
-    /// How many movers it touched as the step began.
-    pub fellows: u8,
-    /// How far it planned to go.
-    pub speed: f32,
 }
 
 impl Part {
     #[inline]
     pub fn spins(&self) -> bool {
         self.turn != 0.0 || self.drift != Vec2::ZERO
+    }
+
+    #[inline]
+    pub fn is_in_crowd(&self) -> bool {
+        self.is_slow && self.fellows > 0
+    }
+
+    /// The sum of the radii, if both are discs and they block each other.
+    #[inline]
+    pub fn radius_of_discs(&self, other: &Self) -> Option<f32> {
+        let are_discs =
+            (self.disc_radius > 0.0) & (other.disc_radius > 0.0) & self.filter.admits(other.filter);
+        are_discs.then_some(self.disc_radius + other.disc_radius)
     }
 
     /// From `time` on.

@@ -4,14 +4,27 @@
 //! each body gets a plane for every neighbour that it touches, and inside a crowd for every one that it could
 //! reach. Motions that keep to those planes cannot meet, and so need no events.
 
-use super::{Scene, Solver, body::Part, event::Kind, holds::allowed, settling::Link};
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::{
+    Scene, Solver,
+    body::Part,
+    event::Kind,
+    holds::allowed,
+    one_way::is_one_way,
+    settling::{Found, Link},
+};
 use crate::{
-    collision::slot::SlotId,
+    collision::{
+        margins::Margins,
+        slot::{Relation, SlotId},
+    },
     geometry::{cast::Meeting, pair::Pair, planes::HalfPlane},
 };
 
 /// What is left to do about a pair once the crowd has had a look at it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Standing {
     /// Nothing, unless an ease or an event changes a motion.
     Settled,
@@ -21,20 +34,126 @@ pub(super) enum Standing {
     Sunk,
 }
 
-impl Solver {
-    /// Links a simple part to a solid neighbour that is a simple part too, or a wall.
+impl Standing {
+    /// For a linked pair with this gap, given the gaps at which it touches, blocks, and is eased.
     #[inline]
+    fn at(gap: f32, touch: f32, deep: f32, sunk: f32) -> Self {
+        match gap {
+            _ if gap < sunk => Self::Sunk,
+            _ if gap > 0.5 * (touch + deep) => Self::Settled,
+            _ => Self::Open,
+        }
+    }
+}
+
+/// Where two colliders stand as the step begins.
+struct Nearness {
+    /// From the touch that the step keeps, which for a point is a skin away.
+    gap: f32,
+    /// From the other to the part.
+    normal: Vec2,
+    touches: bool,
+    /// What is left to do about the pair, if it is linked.
+    standing: Standing,
+}
+
+impl Nearness {
+    /// `theirs` is `None` for a wall.
+    #[inline]
+    fn is_crowded(&self, own: &Part, theirs: Option<&Part>) -> bool {
+        let Some(theirs) = theirs else { return own.fellows > u8::from(!self.touches) };
+        let have_company = (own.fellows.min(theirs.fellows) > 0) & (own.fellows.max(theirs.fellows) > 1);
+        self.touches | own.is_slow & theirs.is_slow & have_company
+    }
+
+    #[inline]
+    fn link(
+        &self,
+        solver: &Solver,
+        part: usize,
+        other: u32,
+        is_wanted: bool,
+        links: &mut Vec<Found>,
+    ) -> Standing {
+        if !is_wanted {
+            return self.standing.max(Standing::Open);
+        }
+        let gap = if self.touches { self.gap.min(0.0) } else { self.gap };
+        let link = Link { normal: self.normal, gap, other };
+        links.push(Found {
+            part: part as u32,
+            link,
+            is_contact: solver.touching.contains(part, solver.slot_of(&link)),
+        });
+        self.standing
+    }
+}
+
+impl Solver {
+    /// Lends the list of links to what only reads the rest.
+    #[inline(always)]
+    pub(super) fn linking(&mut self, link: impl FnOnce(&Self, &mut Vec<Found>) -> Standing) -> Standing {
+        let mut links = core::mem::take(&mut self.crowd.found);
+        let standing = link(self, &mut links);
+        self.crowd.found = links;
+        standing
+    }
+
+    /// Looks at two parts whose bounds overlap, and links them if they are of one crowd.
+    #[inline(always)]
+    pub(super) fn inspect_movers(
+        &self,
+        scene: &Scene,
+        a: usize,
+        b: usize,
+        links: &mut Vec<Found>,
+    ) -> Standing {
+        let (own, theirs) = (&self.parts[a], &self.parts[b]);
+        match own.radius_of_discs(theirs) {
+            Some(radius) if own.start != theirs.start => {
+                let (offset, margins) = (own.start - theirs.start, Margins::at(scene.tolerance, own.start));
+                let distance = offset.length_squared().sqrt();
+                let (gap, deep) = (distance - radius, margins.deep_for_discs(radius));
+                if gap > own.speed + theirs.speed + margins.tolerance {
+                    return Standing::Settled;
+                }
+                let standing = Standing::at(gap, 0.0, deep, deep);
+                let near =
+                    Nearness { gap, normal: offset / distance, touches: gap <= margins.touching(), standing };
+                near.link(self, a, b as u32, near.is_crowded(own, Some(theirs)), links)
+            }
+            _ => self.inspect_outlines(scene, a, b, links),
+        }
+    }
+
+    fn inspect_outlines(&self, scene: &Scene, a: usize, b: usize, links: &mut Vec<Found>) -> Standing {
+        let (own, theirs) = (&self.parts[a], &self.parts[b]);
+        if !(own.is_simple && theirs.is_simple || own.start_bounds.overlaps(theirs.start_bounds)) {
+            return Standing::Open;
+        }
+        match self.relation(scene, a, theirs.slot) {
+            Relation::Unrelated => Standing::Settled,
+            Relation::Passing => Standing::Open,
+            Relation::Solid if own.is_simple && theirs.is_simple => {
+                self.link(scene, a, theirs.slot, Some(b), links)
+            }
+            Relation::Solid => Standing::Sunk,
+        }
+    }
+
+    /// Links a simple part to a solid neighbour that is a simple part too, or a wall.
     pub(super) fn link(
-        &mut self,
+        &self,
         scene: &Scene,
         part: usize,
         other_slot: SlotId,
         other: Option<usize>,
+        links: &mut Vec<Found>,
     ) -> Standing {
         let (own, theirs) = (&self.parts[part], other.map(|other| &self.parts[other]));
         let slots = [&scene.registry[own.slot], &scene.registry[other_slot]];
-        let (Some(of_a), Some(of_b), None, None) =
-            (slots[0].form.convex(), slots[1].form.convex(), slots[0].one_way(), slots[1].one_way())
+        let (Some(of_a), Some(of_b), false) =
+            (slots[0].form.convex(), slots[1].form.convex(), is_one_way(slots))
         else {
             return Standing::Sunk;
         };
@@ -44,56 +163,41 @@ impl Solver {
         if separation.gap > own.speed + theirs.map_or(0.0, |theirs| theirs.speed) + margins.tolerance {
             return Standing::Settled;
         }
-        let (levels, touches) =
-            (margins.blocking(slots[0], slots[1]).levels(&pair), separation.gap <= margins.touching());
-        let gap = separation.gap - levels.touch;
-        let is_sunk = separation.gap
-            < if theirs.is_some() {
-                levels.deep
-            } else {
-                margins.sunk(slots[0], slots[1]).levels(&pair).deep
-            };
-        let is_crowded = match theirs {
-            Some(theirs) => {
-                touches
-                    || own.is_slow
-                        && theirs.is_slow
-                        && own.fellows.min(theirs.fellows) > 0
-                        && own.fellows.max(theirs.fellows) > 1
-            }
-            None => own.fellows > u8::from(!touches),
+        let levels = margins.blocking(slots[0], slots[1]).levels(&pair);
+        let sunk = if theirs.is_some() { levels } else { margins.sunk(slots[0], slots[1]).levels(&pair) };
+        let near = Nearness {
+            gap: separation.gap - levels.touch,
+            normal: separation.normal,
+            touches: separation.gap <= margins.touching(),
+            standing: Standing::at(separation.gap, levels.touch, levels.deep, sunk.deep),
         };
         // Between sharp corners there may be a seam, which only the sweep can tell. On one spot, no way is deeper.
-        let is_unclear =
+        let is_unclear = || {
             !pair.is_rounded() && separation.gap >= levels.deep && pair.contact(&separation, levels.flat).1
-                || other.is_some_and(|other| self.share_a_spot(part, other))
-                || theirs.is_none() && is_sunk;
-        if is_crowded && !is_unclear {
-            let (normal, gap) = (separation.normal.as_dvec2(), if touches { gap.min(0.0) } else { gap });
-            let other = theirs.map_or(Link::WALL, |theirs| theirs.body);
-            let link = Link { normal, gap, body: own.body, other, other_slot, other_rank: slots[1].rank };
-            let back = Link {
-                normal: -normal,
-                gap,
-                body: other,
-                other: own.body,
-                other_slot: own.slot,
-                other_rank: own.rank,
-            };
-            if own.speed > 0.0 {
-                self.crowd.found.push(link);
-            }
-            if theirs.is_some_and(|theirs| theirs.speed > 0.0) {
-                self.crowd.found.push(back);
-            }
+                || other.map_or(near.standing == Standing::Sunk, |other| self.share_a_spot(part, other))
+        };
+        let other = other.map_or(Link::WALL | other_slot, |other| other as u32);
+        near.link(self, part, other, near.is_crowded(own, theirs) && !is_unclear(), links)
+    }
+
+    /// Links a part that is in a crowd to the walls within its reach, and says whether that settles it. `None`,
+    /// with no link made, if anything that rests there needs more than a link.
+    pub(super) fn link_to_walls(&self, scene: &Scene, part: usize, links: &mut Vec<Found>) -> Option<bool> {
+        let mut nearby = SmallVec::<[SlotId; 8]>::new();
+        scene.registry.resting().overlapping(self.parts[part].bounds, |other| nearby.push(other));
+        nearby.sort_unstable_by_key(|&other| scene.registry[other].rank);
+        let count = links.len();
+        let standings = nearby.into_iter().map(|other| match self.relation(scene, part, other) {
+            Relation::Unrelated => Standing::Settled,
+            Relation::Passing => Standing::Open,
+            Relation::Solid if scene.registry[other].is_inert() => self.link(scene, part, other, None, links),
+            Relation::Solid => Standing::Sunk,
+        });
+        let worst = standings.max().unwrap_or(Standing::Settled);
+        if worst == Standing::Sunk {
+            links.truncate(count);
         }
-        if is_sunk {
-            Standing::Sunk
-        } else if is_crowded && !is_unclear && separation.gap > 0.5 * (levels.touch + levels.deep) {
-            Standing::Settled
-        } else {
-            Standing::Open
-        }
+        (worst != Standing::Sunk).then_some(worst == Standing::Settled)
     }
 
     pub(super) fn settle(&mut self, scene: &Scene) {
@@ -101,51 +205,53 @@ impl Solver {
             return;
         }
         let mut crowd = core::mem::take(&mut self.crowd);
-        crowd.solve(self.bodies.iter().map(|body| body.wish), f64::from(scene.tolerance.length()) / 1024.0);
-        let count = self.bodies.len();
-        for body in 0..count {
-            for link in crowd.pressed(body).iter().filter(|link| link.gap <= 0.0) {
-                let part = self.bodies[body].parts.start as usize;
-                if let Some(meeting) = self.new_touch(scene, part, link, 0.0) {
-                    self.report_hit(scene, part, link.other_slot, &meeting);
-                    self.record_contact(part, link.other_slot);
-                }
+        let count = self.parts.len();
+        crowd.solve(
+            (0..count).map(|part| self.body_of(part).wish),
+            f64::from(scene.tolerance.length()) / 1024.0,
+        );
+        let mut closing = core::mem::take(&mut self.closing);
+        for (part, link) in crowd.newly_pressed() {
+            let other = self.slot_of(link);
+            if link.gap > 0.0 {
+                closing.push((part, other));
+            } else if !self.touching.contains(part, other)
+                && let Some(meeting) = self.touch_at(scene, part, other, 0.0)
+            {
+                self.report_hit(scene, part, other, &meeting);
+                self.record_contact(part, other);
             }
         }
-        for (index, body) in
-            self.bodies.iter_mut().enumerate().filter(|(index, body)| body.wish != crowd.motion(*index))
-        {
-            let walls =
-                crowd.pressed(index).iter().filter(|link| link.other == Link::WALL && link.gap <= 0.0);
-            body.velocity = allowed(
-                body.velocity.as_dvec2(),
-                walls.map(|link| HalfPlane { normal: link.normal, least: 0.0 }),
-            )
-            .as_vec2();
-            let by = crowd.motion(index);
+        crowd.found.clear();
+        for part in 0..count {
+            let (body, by) = (&mut self.bodies[self.parts[part].body as usize], crowd.motion(part));
+            if body.wish == by {
+                continue;
+            }
+            let walls = crowd.pressed_walls(part).filter(|link| link.gap <= 0.0);
+            let planes = walls.map(|link| HalfPlane { normal: link.normal.as_dvec2(), least: 0.0 });
+            body.velocity = allowed(body.velocity.as_dvec2(), planes).as_vec2();
             (body.wish, body.free, body.by, body.wished_velocity) = (by, by, by, body.velocity);
             body.version += 1;
             self.findings.impacts += 1;
         }
         // A body that closes a gap in a crowd takes the whole step to.
-        for body in 0..count {
-            for link in crowd.pressed(body).iter().filter(|link| link.gap > 0.0) {
-                let part = self.bodies[body].parts.start as usize;
-                if let Some(meeting) = self.new_touch(scene, part, link, 1.0) {
-                    self.schedule(scene, Kind::Pass, part, link.other_slot, meeting);
-                }
+        for (part, other) in closing.drain(..) {
+            if let Some(meeting) = self.touch_at(scene, part, other, 1.0) {
+                self.queue.push(self.event(scene, Kind::Pass, part, other, meeting));
             }
         }
-        self.crowd = crowd;
+        (self.crowd, self.closing) = (crowd, closing);
     }
 
-    /// Where a linked pair that has no contact yet touches at `time`, if it does.
     #[inline]
-    fn new_touch(&self, scene: &Scene, part: usize, link: &Link, time: f64) -> Option<Meeting> {
-        if self.touching.contains(self.parts[part].slot, link.other_slot) {
-            return None;
-        }
-        let [a, b] = self.rest_of_step(scene, part, link.other_slot, time);
+    fn slot_of(&self, link: &Link) -> SlotId {
+        link.wall().unwrap_or_else(|| self.parts[link.other as usize].slot)
+    }
+
+    /// Where a linked pair touches at `time`, if it does.
+    fn touch_at(&self, scene: &Scene, part: usize, other: SlotId, time: f64) -> Option<Meeting> {
+        let [a, b] = self.rest_of_step(scene, part, other, time);
         let pair = Pair::new(a.form.convex()?, &a.path, b.form.convex()?, &b.path);
         let separation =
             Some(pair.separation()).filter(|found| found.gap <= self.margins(scene, part).touching())?;

@@ -65,7 +65,7 @@ impl Solver {
     pub(super) fn find_resting_overlaps(&mut self, scene: &Scene, body: usize) {
         let mut nearby = core::mem::take(&mut self.nearby);
         for part in self.bodies[body].part_indices() {
-            let in_crowd = self.parts[part].is_slow && self.parts[part].fellows > 0;
+            let in_crowd = self.parts[part].is_in_crowd();
             let bounds = if in_crowd && !self.part_numbers.is_empty() {
                 self.bodies[body].is_settled = true;
                 self.parts[part].bounds
@@ -96,10 +96,14 @@ impl Solver {
     fn inspect_resting(&mut self, scene: &Scene, part: usize, other: SlotId, in_crowd: bool) -> bool {
         let slot = &scene.registry[other];
         if let Some(sleeper) = (slot.role == Role::Mover).then(|| self.wake(scene, other)).flatten() {
-            return self.inspect_movers(scene, part, sleeper);
+            let standing = self.linking(|solver, links| solver.inspect_movers(scene, part, sleeper, links));
+            if standing == Standing::Sunk {
+                self.ease_apart(scene, part, sleeper);
+            }
+            return standing == Standing::Settled;
         }
         let standing = if in_crowd && slot.is_inert() && !self.part_numbers.is_empty() {
-            self.link(scene, part, other, None)
+            self.linking(|solver, links| solver.link(scene, part, other, None, links))
         } else {
             Standing::Sunk
         };
@@ -126,28 +130,7 @@ impl Solver {
         }
     }
 
-    /// Looks at two parts whose bounds overlap, and says whether that settles them.
-    #[inline]
-    pub(super) fn inspect_movers(&mut self, scene: &Scene, a: usize, b: usize) -> bool {
-        let other = self.parts[b].slot;
-        let standing = match self.relation(scene, a, other) {
-            Relation::Unrelated => Standing::Settled,
-            Relation::Passing => Standing::Open,
-            Relation::Solid if self.parts[a].is_simple && self.parts[b].is_simple => {
-                self.link(scene, a, other, Some(b))
-            }
-            Relation::Solid if self.parts[a].start_bounds.overlaps(self.parts[b].start_bounds) => {
-                Standing::Sunk
-            }
-            Relation::Solid => Standing::Open,
-        };
-        if standing == Standing::Sunk {
-            self.ease_apart(scene, a, b);
-        }
-        standing == Standing::Settled
-    }
-
-    fn ease_apart(&mut self, scene: &Scene, a: usize, b: usize) {
+    pub(super) fn ease_apart(&mut self, scene: &Scene, a: usize, b: usize) {
         let ids = [self.parts[a].slot, self.parts[b].slot];
         let slots = ids.map(|id| &scene.registry[id]);
         let Some(mut overlap) = self.overlap(scene, a, ids[1], |_| {}) else { return };
@@ -178,7 +161,7 @@ impl Solver {
     fn waits_for_hit(&mut self, scene: &Scene, part: usize, other: SlotId) -> bool {
         let id = self.parts[part].slot;
         let is_limited = [id, other].iter().any(|&id| scene.registry[id].hits_left != UNLIMITED);
-        let waits = is_limited && !self.touching.contains(id, other);
+        let waits = is_limited && !self.touching.contains(part, other);
         let body = &mut self.bodies[self.parts[part].body as usize];
         body.is_restless |= waits && !body.is_fixed;
         waits
@@ -239,8 +222,8 @@ impl Solver {
             self.easing.among_seams.push((part, other, overlap.way));
             self.easing.among_seams.extend(self.part_of(other).map(|other| (other, id, -overlap.way)));
         }
-        if !self.touching.contains(id, other) {
-            self.schedule(scene, Kind::Overlap, part, other, overlap.meeting);
+        if !self.touching.contains(part, other) {
+            self.queue.push(self.event(scene, Kind::Overlap, part, other, overlap.meeting));
         }
     }
 
@@ -277,9 +260,9 @@ impl Solver {
     }
 
     /// Adds to each body's motion the sum of its shifts, as far as that deepens none of its overlaps and the
-    /// easing speed allows. Says whether there were any.
+    /// easing speed allows.
     #[inline]
-    pub(super) fn apply_ease(&mut self, scene: &Scene) -> bool {
+    pub(super) fn apply_ease(&mut self, scene: &Scene) {
         self.easing.shifts.sort_unstable_by_key(|shift| (shift.body, shift.rank));
         for shifts in self.easing.shifts.chunk_by(|a, b| a.body == b.body) {
             let body = &mut self.bodies[shifts[0].body];
@@ -294,13 +277,13 @@ impl Solver {
                 body.version += 1;
             }
         }
-        self.easing.shifts.drain(..).len() > 0
+        self.easing.shifts.clear();
     }
 
     /// Whether two parts started the step on one spot, where no way is deeper than another.
     #[inline]
     pub(super) fn share_a_spot(&self, a: usize, b: usize) -> bool {
-        self.parts[a].is_simple && self.parts[b].is_simple && self.body_of(a).start == self.body_of(b).start
+        self.parts[a].is_simple && self.parts[b].is_simple && self.parts[a].start == self.parts[b].start
     }
 }
 

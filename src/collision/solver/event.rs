@@ -1,8 +1,11 @@
 //! Something that will happen to a pair, unless an earlier impact changes either's motion.
 
 use core::cmp::Ordering;
+use std::collections::BinaryHeap;
 
 use crate::{collision::slot::SlotId, geometry::cast::Meeting};
+
+pub(super) type Queue = BinaryHeap<Event>;
 
 /// In the order in which events of the same moment are taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -59,7 +59,7 @@ impl Solver {
         let id = self.parts[part].slot;
         let separation = Pair::new(of_a, &a.path, of_b, &b.path).separation();
         let meeting = Meeting { normal: separation.normal, ..Meeting::at(0.0) };
-        self.touching.contains(id, other)
+        self.touching.contains(part, other)
             && separation.gap > -self.margins(scene, part).buried()
             && !lets_through([&scene.registry[id], &scene.registry[other]], [a, b], &meeting)
     }

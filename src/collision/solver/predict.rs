@@ -4,7 +4,7 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{
     Scene, Solver,
-    event::{Event, Kind},
+    event::{Event, Kind, Queue},
     one_way::{first_against_the_way, is_one_way, lets_through},
 };
 use crate::{
@@ -35,27 +35,36 @@ impl Solver {
             next += 1;
         }
         while let Some(body) = self.changed.pop() {
-            self.predict_lapse(scene, body, time);
-            for part in self.bodies[body].part_indices() {
-                if self.parts[part].hits_left == 0 || time >= 1.0 {
-                    continue;
-                }
-                if !self.part_numbers.is_empty() {
-                    self.outgrows_bounds(scene, part, time);
-                    self.predict_awake(scene, part, time);
-                }
-                self.predict_resting(scene, part, time);
-                self.predict_partings(scene, part, time, |_, _| true);
+            let parts = self.bodies[body].part_indices();
+            let is_shared = !self.part_numbers.is_empty();
+            for part in parts.clone().filter(|_| is_shared) {
+                self.outgrows_bounds(scene, part, time);
             }
+            self.predicting(|solver, queue| {
+                solver.predict_lapse(scene, body, time, queue);
+                for part in parts.filter(|&part| solver.parts[part].hits_left > 0 && time < 1.0) {
+                    if is_shared {
+                        solver.predict_awake(scene, part, time, queue);
+                    }
+                    solver.predict_resting(scene, part, time, queue);
+                    solver.predict_partings(scene, part, time, |_| true, queue);
+                }
+            });
         }
     }
 
     #[inline]
-    pub(super) fn predict_lapse(&mut self, scene: &Scene, body: usize, time: f64) {
+    pub(super) fn predict_lapse(&self, scene: &Scene, body: usize, time: f64, queue: &mut Queue) {
         let body = &self.bodies[body];
         let (part, lapses_at) = (body.parts.start as usize, body.lapses_at.min(body.bends_at));
         if lapses_at < 1.0 {
-            self.schedule(scene, Kind::Lapse, part, self.parts[part].slot, Meeting::at(lapses_at.max(time)));
+            queue.push(self.event(
+                scene,
+                Kind::Lapse,
+                part,
+                self.parts[part].slot,
+                Meeting::at(lapses_at.max(time)),
+            ));
         }
     }
 
@@ -73,30 +82,24 @@ impl Solver {
         (bounds.grown(0.5 * self.margins(scene, part).reach()), by)
     }
 
-    pub(super) fn predict_awake(&mut self, scene: &Scene, part: usize, time: f64) {
-        let mut nearby = core::mem::take(&mut self.nearby);
-        let filter = scene.registry[self.parts[part].slot].filter;
-        self.awake.overlapping(self.swept_bounds(scene, part, time), filter, |other| {
+    pub(super) fn predict_awake(&self, scene: &Scene, part: usize, time: f64, queue: &mut Queue) {
+        self.awake.overlapping(self.swept_bounds(scene, part, time), self.parts[part].filter, |other| {
             // A body that is still to be swept again will find this pair from its own side.
             let other = &self.parts[other as usize];
             if other.body != self.parts[part].body && !self.changed.contains(&(other.body as usize)) {
-                nearby.push(other.slot);
+                self.predict(scene, part, other.slot, time, queue);
             }
         });
-        for other in nearby.drain(..) {
-            self.predict(scene, part, other, time);
-        }
-        self.nearby = nearby;
     }
 
     /// Walls never change, so of those that block only the first matters, and nothing beyond it does.
-    pub(super) fn predict_resting(&mut self, scene: &Scene, part: usize, time: f64) {
+    pub(super) fn predict_resting(&self, scene: &Scene, part: usize, time: f64, queue: &mut Queue) {
         let (bounds, by) = self.carried_bounds(scene, part, time);
         let mut first: Option<(_, Kind, SlotId, Meeting)> = None;
         scene.registry.resting().along(bounds, by, &mut 1.0, |other, until| {
             let slot = &scene.registry[other];
             if !slot.is_inert() || self.relation(scene, part, other) != Relation::Solid {
-                return self.predict(scene, part, other, time);
+                return self.predict(scene, part, other, time, queue);
             }
             if let Some((kind, meeting)) = self.next_block(scene, part, other, time) {
                 let order = (meeting.order(), slot.rank);
@@ -106,13 +109,13 @@ impl Solver {
             }
         });
         if let Some((_, kind, other, meeting)) = first {
-            self.schedule(scene, kind, part, other, meeting.after(time));
+            queue.push(self.event(scene, kind, part, other, meeting.after(time)));
         }
     }
 
     /// Finds when a pair next blocks, or next begins to touch.
     #[inline]
-    pub(super) fn predict(&mut self, scene: &Scene, part: usize, other: SlotId, time: f64) {
+    pub(super) fn predict(&self, scene: &Scene, part: usize, other: SlotId, time: f64, queue: &mut Queue) {
         let found = match self.relation(scene, part, other) {
             Relation::Unrelated => None,
             Relation::Solid if self.are_still(part, other) => None,
@@ -122,7 +125,7 @@ impl Solver {
             }
         };
         if let Some((kind, meeting)) = found {
-            self.schedule(scene, kind, part, other, meeting.after(time));
+            queue.push(self.event(scene, kind, part, other, meeting.after(time)));
         }
     }
 
@@ -140,32 +143,32 @@ impl Solver {
             && other.is_none_or(|other| !self.parts[other].spins())
     }
 
-    pub(super) fn schedule(
-        &mut self,
+    #[inline]
+    pub(super) fn event(
+        &self,
         scene: &Scene,
         kind: Kind,
         part: usize,
         other: SlotId,
         meeting: Meeting,
-    ) {
+    ) -> Event {
         let (a, b) = (self.parts[part].rank, scene.registry[other].rank);
         let versions = self.versions(part, self.part_of(other));
         let (time, ranks, part) = (meeting.time.abs(), [a.min(b), a.max(b)], part as u32);
-        self.queue.push(Event { time, kind, ranks, is_from_lesser: a < b, part, other, versions, meeting });
+        Event { time, kind, ranks, is_from_lesser: a < b, part, other, versions, meeting }
     }
 
     fn next_pass(&self, scene: &Scene, part: usize, other: SlotId, time: f64) -> Option<Meeting> {
-        let id = self.parts[part].slot;
         let [a, b] = self.rest_of_step(scene, part, other, time);
-        let slots = [&scene.registry[id], &scene.registry[other]];
+        let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
         let contact = self.margins(scene, part).passing(slots[0], slots[1]);
         if is_one_way(slots) {
             return first_against_the_way(slots, [&a, &b], contact)
-                .filter(|_| !self.touching.contains(id, other));
+                .filter(|_| !self.touching.contains(part, other));
         }
         match first_of_pieces(&a, &b, contact) {
             Cast::Clear => None,
-            _ if self.touching.contains(id, other) => None,
+            _ if self.touching.contains(part, other) => None,
             Cast::Inside => overlap_at_start(&a, &b),
             Cast::Meets(meeting) => Some(meeting),
         }
@@ -233,7 +236,7 @@ impl Solver {
         let is_slight = (4.0..f64::INFINITY).contains(&meeting.deep_time)
             && closing < f64::from(margins.tolerance / 8.0)
             && self.part_of(other).is_some()
-            && self.touching.contains(self.parts[part].slot, other);
+            && self.touching.contains(part, other);
         closing > noise && !is_slight
     }
 }

@@ -76,7 +76,7 @@ impl Solver {
     pub(super) fn block(&mut self, scene: &Scene, event: &Event) {
         let (part, other) = (event.part as usize, self.wake(scene, event.other));
         self.findings.impacts += 1;
-        let is_new = !self.touching.contains(self.parts[part].slot, event.other);
+        let is_new = !self.touching.contains(part, event.other);
         let notice = self.findings.notices.len();
         if is_new && !self.report_hit(scene, part, event.other, &event.meeting) {
             return;

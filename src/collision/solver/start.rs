@@ -1,181 +1,140 @@
-//! Loading bodies into a solver, and finding their first events.
+//! Finding the first events of the bodies that have been loaded.
 
-use bevy::{math::DVec2, prelude::*};
+use bevy::math::DVec2;
 
-use super::{
-    Scene, Solver,
-    bends::Bent,
-    body::{Body, Part},
-};
-use crate::{
-    collision::{
-        collider::Response,
-        margins::Margins,
-        registry::{Move, RiggedMove},
-        slot::{Role, SlotId, UNLIMITED},
-    },
-    geometry::bounds::Bounds,
-};
+use super::{Scene, Solver, crowd::Standing, event::Queue, settling::Found};
+use crate::{collision::registry::Move, geometry::portion::Portion, threads};
+
+/// How many parts make a portion of the work that is shared between threads.
+const PORTION: usize = 128;
+
+/// What was found in one portion. They are read in order, so it does not matter which thread filled which.
+#[derive(Default)]
+pub(super) struct Sheet {
+    links: Vec<Found>,
+    /// The bodies that have been linked to all that rests near them, and whether that settles each.
+    linked: Vec<(u32, bool)>,
+    /// The pairs of parts that the crowd will not settle.
+    unsettled: Vec<(u32, u32, Standing)>,
+    events: Queue,
+}
 
 impl Solver {
     /// Solves a body that can meet only walls.
     pub fn solve_alone(&mut self, scene: &Scene, motion: &Move, starts_clear: bool) {
-        self.add(scene, motion, false);
+        self.add(scene, motion);
         if !starts_clear {
             self.find_resting_overlaps(scene, 0);
             self.apply_ease(scene);
         }
-        self.predict_resting(scene, 0, 0.0);
-        self.predict_partings(scene, 0, 0.0, |_, _| true);
+        self.predicting(|solver, queue| {
+            solver.predict_resting(scene, 0, 0.0, queue);
+            solver.predict_partings(scene, 0, 0.0, |_| true, queue);
+        });
         self.run(scene);
         self.finish();
     }
 
-    /// Solves the bodies that have been added, which may meet each other.
-    pub fn solve_together(&mut self, scene: &Scene) {
-        let count = self.parts.len();
+    /// Indexes the bodies that have been added, for [`Self::solve_together`].
+    pub fn arrange(&mut self, scene: &Scene) {
         self.part_numbers.resize(scene.registry.capacity(), 0);
-        for index in 0..count {
+        for index in 0..self.parts.len() {
             self.part_numbers[self.parts[index].slot as usize] = index as u32 + 1;
             self.set_first_bounds(scene, index);
         }
-        self.awake.update(&self.parts, scene.registry);
-        let mut pairs = core::mem::take(&mut self.pairs);
-        pairs.clear();
-        self.awake.pairs(&self.parts, |a, b| pairs.push((a, b, false)));
+        self.awake.rebuild(&self.parts);
+    }
 
-        for body in 0..self.bodies.len() {
-            if self.bodies[body].was_awake && !self.bodies[body].is_clear {
-                self.find_resting_overlaps(scene, body);
+    /// Solves bodies that may meet each other. `are_clear` says of each whether its planned way is known to meet
+    /// no resting collider.
+    pub fn solve_together(&mut self, scene: &Scene, are_clear: impl Iterator<Item = bool>) {
+        let mut kept = core::mem::take(&mut self.sheets);
+        let count = self.parts.len().div_ceil(PORTION);
+        kept.resize_with(kept.len().max(count), Sheet::default);
+        let sheets = &mut kept[..count];
+
+        fill(sheets, |portion, sheet| self.inspect(scene, portion, sheet));
+        {
+            let mut linked = sheets.iter_mut().flat_map(|sheet| sheet.linked.drain(..)).peekable();
+            for (body, is_clear) in are_clear.enumerate() {
+                self.bodies[body].is_clear = is_clear;
+                match linked.next_if(|linked| linked.0 as usize == body) {
+                    Some((_, is_settled)) => self.bodies[body].is_settled = is_settled,
+                    None if is_clear => {}
+                    None => self.find_resting_overlaps(scene, body),
+                }
             }
         }
-        for (a, b, is_settled) in &mut pairs {
-            *is_settled = self.inspect_movers(scene, *a as usize, *b as usize);
+        for sheet in sheets.iter_mut() {
+            self.crowd.found.append(&mut sheet.links);
+            for &(a, b, _) in sheet.unsettled.iter().filter(|pair| pair.2 == Standing::Sunk) {
+                self.ease_apart(scene, a as usize, b as usize);
+            }
         }
         self.settle(scene);
-        let is_easing = self.apply_ease(scene);
+        self.apply_ease(scene);
+        self.predict_diverted(scene);
 
-        for part in 0..self.parts.len() {
-            let body = self.body_of(part);
-            let (is_changed, is_still) = (body.version > 0, self.is_still(part));
-            let is_hemmed = body.ease == DVec2::ZERO && self.parts[part].is_slow;
-            let meets_no_resting = body.is_settled && is_hemmed
-                || body.is_clear && (!is_changed || is_still)
-                || !body.was_awake && !is_changed;
-            if is_changed && !is_still && !is_hemmed && self.outgrows_bounds(scene, part, 0.0) {
-                self.predict_awake(scene, part, 0.0);
-            }
-            if !meets_no_resting {
-                self.predict_resting(scene, part, 0.0);
-            }
-            if !is_still || scene.registry.refreshed_in == scene.registry.step {
-                // Of two that both move or both stand, the first looks. Otherwise the one that moves does.
-                let looks = |solver: &Self, other: usize| (solver.is_still(other), other) > (is_still, part);
-                self.predict_partings(scene, part, 0.0, looks);
-            }
-        }
-        for &(a, b, is_settled) in &pairs {
-            if !is_settled
-                || is_easing && [a, b].iter().any(|&part| self.body_of(part as usize).ease != DVec2::ZERO)
-            {
-                self.predict(scene, a as usize, self.parts[b as usize].slot, 0.0);
-            }
-        }
-        self.pairs = pairs;
-        for index in 0..self.bent.len() {
-            self.predict_lapse(scene, self.parts[self.bent[index].part].body as usize, 0.0);
-        }
+        fill(sheets, |portion, sheet| self.predict_first(scene, portion, sheet));
+        self.queue.extend(sheets.iter_mut().flat_map(|sheet| sheet.events.drain()));
+        self.sheets = kept;
         self.run(scene);
         self.finish();
     }
 
-    /// Adds a body that is a single collider. `is_clear` if it is known to meet no resting collider.
-    #[inline]
-    pub fn add(&mut self, scene: &Scene, motion: &Move, is_clear: bool) {
-        let body = Body::new(motion.from.at, motion.to, motion.velocity, self.parts.len() as u32);
-        self.bodies.push(Body { is_clear, ..body });
-        self.add_part(scene, motion, Vec2::ZERO, true);
+    fn inspect(&self, scene: &Scene, portion: Portion, sheet: &mut Sheet) {
+        for part in portion.of(self.parts.len()).filter(|&part| self.parts[part].is_in_crowd()) {
+            let is_settled = self.link_to_walls(scene, part, &mut sheet.links);
+            sheet.linked.extend(is_settled.map(|is_settled| (self.parts[part].body, is_settled)));
+        }
+        self.awake.pairs(portion, |a, b| {
+            match self.inspect_movers(scene, a as usize, b as usize, &mut sheet.links) {
+                Standing::Settled => {}
+                standing => sheet.unsettled.push((a, b, standing)),
+            }
+        });
     }
 
-    /// Adds a body with the colliders that it carries.
-    pub fn add_rig(&mut self, scene: &Scene, moves: &[RiggedMove]) {
-        // A collider that has only just joined does not know where the body started.
-        let travel = |rigged: &&RiggedMove| rigged.carrier_from.distance_squared(rigged.carrier_to);
-        let Some(lead) = moves.iter().max_by(|a, b| travel(a).total_cmp(&travel(b))) else { return };
-        self.bodies.push(Body::new(
-            lead.carrier_from,
-            lead.carrier_to,
-            lead.motion.velocity,
-            self.parts.len() as u32,
-        ));
-        for rigged in moves {
-            let is_bent = rigged.bends.0 < rigged.bends.1;
-            self.add_part(scene, &rigged.motion, rigged.arm, moves.len() == 1 && !is_bent);
-            if is_bent {
-                let (part, bends) = (self.parts.len() - 1, rigged.bends);
-                self.bent.push(Bent {
+    /// Looks anew for what a part may meet, if a crowd or an ease has taken it off the way that was looked along.
+    fn predict_diverted(&mut self, scene: &Scene) {
+        for part in 0..self.parts.len() {
+            let body = self.body_of(part);
+            let is_eased = body.ease != DVec2::ZERO;
+            let may_outgrow =
+                is_eased || body.version > 0 && !self.parts[part].is_slow && !self.is_still(part);
+            if may_outgrow && (self.outgrows_bounds(scene, part, 0.0) || is_eased) {
+                self.predicting(|solver, queue| solver.predict_awake(scene, part, 0.0, queue));
+            }
+        }
+    }
+
+    fn predict_first(&self, scene: &Scene, portion: Portion, Sheet { unsettled, events, .. }: &mut Sheet) {
+        for part in portion.of(self.parts.len()) {
+            let body = self.body_of(part);
+            let (is_changed, is_still) = (body.version > 0, self.is_still(part));
+            let meets_no_resting = body.is_settled && body.ease == DVec2::ZERO && self.parts[part].is_slow
+                || body.is_clear && (!is_changed || is_still)
+                || !body.was_awake && !is_changed;
+            if !meets_no_resting {
+                self.predict_resting(scene, part, 0.0, events);
+            }
+            if !is_still || scene.registry.refreshed_in == scene.registry.step {
+                // Of two that both move or both stand, the first looks. Otherwise the one that moves does.
+                self.predict_partings(
+                    scene,
                     part,
-                    bends,
-                    hinge: self.parts[part].hinge,
-                    drift: self.parts[part].drift,
-                });
+                    0.0,
+                    |other| (self.is_still(other), other) > (is_still, part),
+                    events,
+                );
+            }
+            if part == body.parts.start as usize {
+                self.predict_lapse(scene, self.parts[part].body as usize, 0.0, events);
             }
         }
-        self.follow_bends(scene, self.bodies.len() - 1, 0.0);
-    }
-
-    /// Adds a collider to the last body.
-    #[inline]
-    fn add_part(&mut self, scene: &Scene, motion: &Move, arm: Vec2, is_only_part: bool) {
-        let (slot, index) = (&scene.registry[motion.slot], self.bodies.len() - 1);
-        let body = &mut self.bodies[index];
-        let drift = (motion.path().by - body.by).as_vec2();
-        let is_rounding = drift.abs().max_element() <= 4.0 * Margins::at(scene.tolerance, motion.to).rounding;
-        let mut part = Part {
-            slot: motion.slot,
-            body: index as u32,
-            hinge: (motion.from.at.as_dvec2() - body.at).as_vec2(),
-            drift: if is_rounding { Vec2::ZERO } else { drift },
-            rotation: motion.from.rotation,
-            turn: motion.turn,
-            arm,
-            hits_left: slot.hits_left,
-            rank: slot.rank,
-            start_bounds: Bounds::EMPTY,
-            bounds: Bounds::EMPTY,
-            is_simple: false,
-            is_slow: false,
-            fellows: self.touching.load(scene, slot, motion.slot),
-            speed: body.by.length_squared().sqrt() as f32,
-        };
-        part.is_simple = is_only_part
-            && (slot.role, slot.response, slot.hits_left) == (Role::Mover, Response::Slide, UNLIMITED)
-            && !part.spins()
-            && slot.form.convex().is_some();
-        part.is_slow = part.is_simple && part.speed <= slot.local_bounds.half_size().min_element();
-        body.parts.end += 1;
-        body.is_fixed &= slot.role != Role::Mover;
-        self.parts.push(part);
-    }
-
-    /// The part of a collider that this step may change. If it was resting, its whole body joins the step.
-    pub(super) fn wake(&mut self, scene: &Scene, id: SlotId) -> Option<usize> {
-        let slot = &scene.registry[id];
-        if self.part_of(id).is_none() && !slot.is_inert() && !self.part_numbers.is_empty() {
-            let body = Body::new(slot.pose.at, slot.pose.at, Vec2::ZERO, self.parts.len() as u32);
-            self.bodies.push(Body { was_awake: false, ..body });
-            let is_only_part = scene.registry.carried_by(slot.carrier).nth(1).is_none();
-            for id in scene.registry.carried_by(slot.carrier) {
-                let motion = Move::none(id, scene.registry[id].pose);
-                self.add_part(scene, &motion, Vec2::ZERO, is_only_part);
-                self.part_numbers[id as usize] = self.parts.len() as u32;
-                if let Some(part) = self.parts.last_mut() {
-                    part.bounds = scene.registry[id].bounds();
-                    part.start_bounds = part.bounds;
-                }
-            }
+        for (a, b, _) in unsettled.drain(..) {
+            self.predict(scene, a as usize, self.parts[b as usize].slot, 0.0, events);
         }
-        self.part_of(id)
     }
 
     /// A slow slider gets room for any motion that a crowd can leave it, since speeds only fall.
@@ -198,4 +157,11 @@ impl Solver {
         }
         outgrows
     }
+}
+
+fn fill(sheets: &mut [Sheet], work: impl Fn(Portion, &mut Sheet) + Sync) {
+    let count = sheets.len();
+    threads::share(threads::count(count > 4), sheets.iter_mut().enumerate(), |(index, sheet)| {
+        work(Portion { index, count }, sheet)
+    });
 }

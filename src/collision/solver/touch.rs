@@ -1,82 +1,24 @@
 //! Contacts within a step: beginning them, counting them toward hit limits, and ending them.
 
-use bevy::{math::DVec2, platform::collections::HashSet, prelude::*};
+use bevy::{math::DVec2, prelude::*};
 
 use super::{
     Scene, Solver,
-    event::{Event, Kind},
+    event::{Event, Kind, Queue},
     holds::Hold,
 };
 use crate::{
     collision::{
         report::Notice,
-        slot::{Relation, Role, Slot, SlotId, UNLIMITED},
+        slot::{Relation, Role, SlotId, UNLIMITED},
     },
     geometry::{cast::Meeting, parting::parting_time},
 };
 
-const END: u32 = u32::MAX;
-
-/// The pairs that touch at the present moment of the step, of those with a part in the solver.
-#[derive(Default)]
-pub(super) struct Touching {
-    pairs: HashSet<u64>,
-    /// For each part, the start of its list in `links`.
-    heads: Vec<u32>,
-    /// A collider that a part has touched in this step, and the next in its list.
-    links: Vec<(SlotId, u32)>,
-}
-
-fn key(a: SlotId, b: SlotId) -> u64 {
-    u64::from(a.min(b)) << 32 | u64::from(a.max(b))
-}
-
-impl Touching {
-    /// Takes in the contacts of the next part. Any event wakes both of its pair first, so those of a
-    /// collider that has rested so far are still as the step found them.
-    /// Returns how many are with movers.
-    #[inline]
-    pub fn load(&mut self, scene: &Scene, slot: &Slot, id: SlotId) -> u8 {
-        let mut fellows = 0_u8;
-        self.heads.push(END);
-        if slot.may_touch {
-            for other in scene.contacts.of(slot.entity).filter_map(|other| scene.registry.id(other)) {
-                // Of two that are both awake, either records the pair for both.
-                if id < other || !scene.registry.is_awake(other) {
-                    self.pairs.insert(key(id, other));
-                }
-                self.link(self.heads.len() - 1, other);
-                let other = &scene.registry[other];
-                fellows = fellows.saturating_add(u8::from(
-                    other.role == Role::Mover && !other.passes.intersects(slot.filter.member),
-                ));
-            }
-        }
-        fellows
-    }
-
-    #[inline]
-    pub fn contains(&self, a: SlotId, b: SlotId) -> bool {
-        self.pairs.contains(&key(a, b))
-    }
-
-    #[inline]
-    fn link(&mut self, part: usize, other: SlotId) {
-        self.links.push((other, self.heads[part]));
-        self.heads[part] = self.links.len() as u32 - 1;
-    }
-
-    pub fn clear(&mut self) {
-        self.pairs.clear();
-        self.heads.clear();
-        self.links.clear();
-    }
-}
-
 impl Solver {
     pub(super) fn pass(&mut self, scene: &Scene, event: &Event) {
         let part = event.part as usize;
-        if !self.touching.contains(self.parts[part].slot, event.other)
+        if !self.touching.contains(part, event.other)
             && self.report_hit(scene, part, event.other, &event.meeting)
         {
             self.begin_contact(scene, part, event.other, event.time);
@@ -89,7 +31,7 @@ impl Solver {
             && self.relation(scene, part, event.other) == Relation::Passing
             && event.time < 1.0
         {
-            self.predict(scene, part, event.other, event.time);
+            self.predicting(|solver, queue| solver.predict(scene, part, event.other, event.time, queue));
         }
     }
 
@@ -151,16 +93,14 @@ impl Solver {
     pub(super) fn begin_contact(&mut self, scene: &Scene, part: usize, other: SlotId, time: f64) {
         self.record_contact(part, other);
         if self.changed.is_empty() && !self.are_still(part, other) {
-            self.predict_parting(scene, part, other, time);
+            self.predicting(|solver, queue| solver.predict_parting(scene, part, other, time, queue));
         }
     }
 
     pub(super) fn record_contact(&mut self, part: usize, other: SlotId) {
-        let id = self.parts[part].slot;
-        self.touching.pairs.insert(key(id, other));
-        self.touching.link(part, other);
+        self.touching.add(part, other);
         if let Some(other) = self.part_of(other) {
-            self.touching.link(other, id);
+            self.touching.add(other, self.parts[part].slot);
         }
     }
 
@@ -170,7 +110,10 @@ impl Solver {
         if self.relation(scene, part, other) != Relation::Unrelated {
             self.wake(scene, other);
         }
-        let touched = self.touching.pairs.remove(&key(id, other));
+        if let Some(other) = self.part_of(other) {
+            self.touching.remove(other, id);
+        }
+        let touched = self.touching.remove(part, other);
         if touched {
             self.findings.notices.push(Notice::parted(
                 scene.registry[id].entity,
@@ -184,28 +127,41 @@ impl Solver {
     /// Finds when each contact of a part ends. `is_wanted` can leave out those with other parts.
     #[inline]
     pub(super) fn predict_partings(
-        &mut self,
+        &self,
         scene: &Scene,
         part: usize,
         time: f64,
-        is_wanted: impl Fn(&Self, usize) -> bool,
+        is_wanted: impl Fn(usize) -> bool,
+        queue: &mut Queue,
     ) {
-        let (id, mut next) = (self.parts[part].slot, self.touching.heads[part]);
         let may_be_refreshed = time == 0.0 && scene.registry.refreshed_in == scene.registry.step;
         let is_refreshed =
             |id: SlotId| may_be_refreshed && scene.registry[id].refreshed_in == scene.registry.step;
-        while let Some(&(other, following)) = self.touching.links.get(next as usize) {
-            next = following;
-            if self.part_of(other).is_none_or(|other| is_wanted(self, other))
-                && (!self.are_still(part, other) || is_refreshed(id) || is_refreshed(other))
-                && (time == 0.0 || self.touching.contains(id, other))
+        for &other in self.touching.of(part) {
+            if self
+                .part_of(other)
+                .is_none_or(|other| is_wanted(other) && !self.discs_stay_near(scene, part, other))
+                && (!self.are_still(part, other)
+                    || is_refreshed(self.parts[part].slot)
+                    || is_refreshed(other))
             {
-                self.predict_parting(scene, part, other, time);
+                self.predict_parting(scene, part, other, time, queue);
             }
         }
     }
 
-    fn predict_parting(&mut self, scene: &Scene, part: usize, other: SlotId, time: f64) {
+    /// A quick answer for most of a crowd. False says nothing.
+    #[inline]
+    fn discs_stay_near(&self, scene: &Scene, a: usize, b: usize) -> bool {
+        let Some(radius) = self.parts[a].radius_of_discs(&self.parts[b]) else { return false };
+        let (body_a, body_b) = (self.body_of(a), self.body_of(b));
+        let near = f64::from(radius + self.margins(scene, a).parting());
+        [body_a.since.max(body_b.since), 1.0]
+            .into_iter()
+            .all(|time| body_a.position(time).distance_squared(body_b.position(time)) <= near * near)
+    }
+
+    fn predict_parting(&self, scene: &Scene, part: usize, other: SlotId, time: f64, queue: &mut Queue) {
         let parts_at = if self.relation(scene, part, other) == Relation::Unrelated {
             Some(0.0)
         } else {
@@ -213,7 +169,7 @@ impl Solver {
             parting_time(&a, &b, self.margins(scene, part).parting())
         };
         if let Some(share) = parts_at {
-            self.schedule(scene, Kind::Part, part, other, Meeting::at(share).after(time));
+            queue.push(self.event(scene, Kind::Part, part, other, Meeting::at(share).after(time)));
         }
     }
 }

@@ -52,4 +52,7 @@ findings! {
     slow_circle_creeps_into_no_wedge_far_out,
     end_of_a_wall_slips_down_no_seam_of_a_concave_mover,
     turn_on_two_hinges_that_is_cut_short_ends_in_nothing,
+    corners_part_at_their_true_distance,
+    point_parts_from_the_tip_of_a_turning_triangle,
+    point_parts_from_a_sharp_corner,
 }
