@@ -22,6 +22,7 @@ mod runway;
 mod slot;
 mod solver;
 mod state;
+mod survey;
 mod sweeper;
 
 use bevy::{

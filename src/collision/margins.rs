@@ -68,7 +68,11 @@ impl Margins {
     /// What it takes for a pair that does not block to be reported.
     #[inline]
     pub fn passing(self, a: &Slot, b: &Slot) -> Contact {
-        if a.has_inside && b.has_inside { self.blocking(a, b) } else { Contact::Touching(self.rounding) }
+        if a.form.has_inside() && b.form.has_inside() {
+            self.blocking(a, b)
+        } else {
+            Contact::Touching(self.rounding)
+        }
     }
 
     /// The gap within which sliders in a crowd count as touching.
@@ -101,7 +105,8 @@ impl Margins {
 #[inline]
 fn is_thin(a: &Slot, b: &Slot) -> bool {
     let keeps_a_skin = |thin: &Slot, other: &Slot| {
-        !thin.has_inside && (thin.role != Role::Wall || !other.has_inside || other.form.has_seams())
+        !thin.form.has_inside()
+            && (thin.role != Role::Wall || !other.form.has_inside() || other.form.has_seams())
     };
     keeps_a_skin(a, b) || keeps_a_skin(b, a)
 }

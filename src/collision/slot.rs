@@ -69,10 +69,9 @@ pub(super) struct Slot {
 
     pub passes: Layers,
     pub rank: u32,
-    pub form: Arc<Form>,
     /// Those of `form`, at hand.
     pub local_bounds: Bounds,
-    pub has_inside: bool,
+    pub form: Arc<Form>,
     pub response: Response,
     pub hits_left: u32,
     /// The last step in which it changed by more than a motion.
@@ -81,6 +80,8 @@ pub(super) struct Slot {
     pub carrier: Entity,
     pub rare: Option<Box<Rare>>,
 }
+
+const _: () = assert!(size_of::<Slot>() == 128);
 
 /// What most colliders do without.
 #[derive(Clone, Debug, Default)]

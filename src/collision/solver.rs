@@ -4,6 +4,7 @@
 //! only the pairs of the bodies that changed are swept again. An event carries the versions of the motions
 //! that it was worked out from, so one that an earlier impact made impossible is dropped when it comes up.
 
+mod alone;
 mod awake;
 mod bends;
 mod body;
@@ -38,6 +39,7 @@ use super::{
     margins::Margins,
     registry::Registry,
     report::Notice,
+    runway::Runway,
     slot::{Relation, Role, SlotId},
 };
 use crate::{geometry::form::Moving, tolerance::Tolerance};
@@ -78,6 +80,7 @@ pub(super) struct Correction {
     pub turn_lost: f32,
     /// The turn that the collider was to make.
     pub turn: f32,
+    pub runway: Runway,
 }
 
 impl Correction {
@@ -120,6 +123,8 @@ pub(super) struct Solver {
     /// The bodies whose motion the present event has changed.
     changed: Vec<usize>,
     sheets: Vec<Sheet>,
+    /// That of a body which is solved alone, once it has bounced clear.
+    runway: Runway,
     nearby: Vec<SlotId>,
     pub findings: Findings,
 }
@@ -135,6 +140,9 @@ impl Solver {
                 Kind::Part => self.part(scene, &event),
                 Kind::Block | Kind::BlockInside => self.block(scene, &event),
                 Kind::Lapse => self.lapse(scene, &event),
+            }
+            if self.part_numbers.is_empty() && self.flies_clear(scene, &event) {
+                return;
             }
             self.sweep_changed(scene, event.time);
         }
@@ -209,11 +217,20 @@ impl Solver {
         }
     }
 
-    fn finish(&mut self) {
-        for body in self.bodies.iter().filter(|body| body.version > 0 && !body.is_fixed) {
+    fn finish(&mut self, scene: &Scene) {
+        for body in self.bodies.iter().filter(|body| !body.is_fixed) {
+            if body.is_restless {
+                self.findings.restless.push(self.parts[body.parts.start as usize].slot);
+            }
+            if body.version == 0 {
+                continue;
+            }
             let (part, by) = (&self.parts[body.parts.start as usize], body.position(1.0) - body.start);
             // What has no inside cannot be lifted back from the far side of a wall, so rounding must not take it there.
-            let walls = self.holds.of(body).filter(|hold| body.is_thin && hold.holder == Holder::Wall);
+            let is_thin = self.parts[body.part_indices()]
+                .iter()
+                .any(|part| !scene.registry[part.slot].form.has_inside());
+            let walls = self.holds.of(body).filter(|hold| is_thin && hold.holder == Holder::Wall);
             let away = walls.map(|hold| hold.normal.as_vec2()).sum::<Vec2>();
             self.findings.corrections.push(Correction {
                 away: Vec2::select(away.abs().cmpgt(Vec2::splat(1e-3)), away, Vec2::ZERO),
@@ -223,10 +240,8 @@ impl Solver {
                 velocity: (body.velocity != body.planned_velocity).then_some(body.velocity),
                 turn_lost: (1.0 - body.spins_until).max(0.0) as f32,
                 turn: part.turn,
+                runway: core::mem::take(&mut self.runway),
             });
-        }
-        for body in self.bodies.iter().filter(|body| body.is_restless) {
-            self.findings.restless.push(self.parts[body.parts.start as usize].slot);
         }
         if !self.part_numbers.is_empty() {
             for part in &self.parts {

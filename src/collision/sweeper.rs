@@ -10,6 +10,7 @@ use super::{
     runway::{Course, Runway},
     slot::SlotId,
     solver::{Findings, Scene, Solver},
+    survey::{Prospect, Survey},
 };
 use crate::threads;
 
@@ -31,8 +32,8 @@ struct Worker {
 pub(super) struct Sweeper {
     /// The first solves the bodies that can meet each other. The others have a thread each.
     workers: Vec<Worker>,
-    /// For each move, whether it meets nothing that rests.
-    are_clear: Vec<bool>,
+    /// By move.
+    prospects: Vec<Prospect>,
     /// A rank, and an index into the moves and then the rigged moves.
     shared: Vec<(u32, u32)>,
     /// A time's bits, a source, a worker and an index into its notices.
@@ -44,26 +45,27 @@ impl Sweeper {
         let (moves, changeable) = (&scene.registry.moves, scene.registry.changeable_filter());
         let threads = threads::count(moves.len() >= WORTH_THREADS);
         self.workers.resize_with(self.workers.len().max(1 + threads), Worker::default);
-        self.are_clear.resize(moves.len(), false);
+        self.prospects.resize(moves.len(), Prospect::Unknown);
         let (first, workers) = self.workers[..=threads].split_at_mut(1);
         let solver = &mut first[0].solver;
         threads::share_after(
             || load_shared(scene, changeable, &mut self.shared, solver),
             workers,
-            moves.chunks(BATCH).zip(self.are_clear.chunks_mut(BATCH)),
-            |worker, (moves, are_clear)| {
+            moves.chunks(BATCH).zip(self.prospects.chunks_mut(BATCH)),
+            |worker, (moves, prospects)| {
                 let sweeps = moves.iter().filter(|motion| motion.course != Course::Coasting);
                 core::hint::black_box(
                     sweeps.map(|motion| scene.registry[motion.slot].form.warm()).sum::<f32>(),
                 );
-                for (motion, is_clear) in moves.iter().zip(are_clear) {
-                    *is_clear = worker.look_ahead(scene, motion, changeable);
+                for (motion, prospect) in moves.iter().zip(prospects) {
+                    *prospect = worker.look_ahead(scene, motion, changeable);
                 }
             },
         );
         if !self.shared.is_empty() {
-            let is_clear = |&(_, index): &(u32, u32)| self.are_clear.get(index as usize) == Some(&true);
-            solver.solve_together(scene, self.shared.iter().map(is_clear));
+            let prospect =
+                |&(_, index): &(u32, u32)| self.prospects.get(index as usize).copied().unwrap_or_default();
+            solver.solve_together(scene, self.shared.iter().map(prospect));
         }
     }
 
@@ -120,27 +122,28 @@ fn load_shared(scene: &Scene, changeable: Filter, shared: &mut Vec<(u32, u32)>, 
 }
 
 impl Worker {
-    /// Says whether a move meets nothing that rests. If it does, and can meet nothing else, solves it.
+    /// Looks at what rests along a move, and solves it if it can meet nothing else.
     #[inline]
-    fn look_ahead(&mut self, scene: &Scene, motion: &Move, changeable: Filter) -> bool {
+    fn look_ahead(&mut self, scene: &Scene, motion: &Move, changeable: Filter) -> Prospect {
         let slot = &scene.registry[motion.slot];
-        let is_clear = match motion.course {
-            Course::Coasting => true,
-            Course::Steady | Course::Veering if !slot.may_touch => {
-                let (runway, is_clear) =
-                    Runway::survey(scene.registry, motion, Margins::at(scene.tolerance, motion.from.at));
-                self.runways.push((motion.slot, runway));
-                is_clear
+        let (runway, prospect) = match motion.course {
+            Course::Coasting => return Prospect::Clear,
+            Course::Landing => {
+                let obstacle = slot.runway.only_obstacle(motion.to).filter(|&id| scene.registry[id].rests);
+                (Runway::default(), obstacle.map_or(Prospect::Ahead, Prospect::Only))
             }
-            _ => {
-                self.runways.push((motion.slot, Runway::default()));
-                false
+            _ if slot.may_touch => (Runway::default(), Prospect::Unknown),
+            course => {
+                let (path, margins) = (motion.path(), Margins::at(scene.tolerance, motion.from.at));
+                Survey { slot, path, margins, is_steady: course == Course::Steady, left: None }
+                    .run(scene.registry, 1.0)
             }
         };
-        if !is_clear && !slot.filter.admits(changeable) {
-            self.solver.solve_alone(scene, motion, motion.course == Course::Landing);
+        self.runways.push((motion.slot, runway));
+        if prospect != Prospect::Clear && !slot.filter.admits(changeable) {
+            self.solver.solve_alone(scene, motion, prospect);
             self.sources.resize(self.solver.findings.notices.len(), (slot.rank, motion.slot));
         }
-        is_clear
+        prospect
     }
 }

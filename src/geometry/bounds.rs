@@ -69,6 +69,12 @@ impl Bounds {
         (self.min.cmple(other.min) & self.max.cmpge(other.max)).all()
     }
 
+    /// How far its furthest corner is from the origin.
+    #[inline]
+    pub fn reach(self) -> f32 {
+        self.max.max(-self.min).length_squared().sqrt()
+    }
+
     /// The largest coordinate in the box, which sets the size of its rounding errors.
     #[inline]
     pub fn magnitude(self) -> f32 {

@@ -226,11 +226,11 @@ fn cast_straight<const PLACE: bool, const ROTATED: bool>(
     let (size, distance) = (a.reach + b.reach, start.as_vec2().abs().element_sum());
     let inherited = f32::EPSILON * if size > 0.0 { 2.0 * lesser(size, distance) } else { distance };
     let reach = (size + contact.margin()) * 1.0001 + 2.0 * inherited;
-    let (rotation_a, rotation_b) = (path_a.rotation, path_b.rotation);
-    let pair = Pair::<ROTATED> { a, b, rotation_a, rotation_b, offset, inherited };
     if offset.length_squared() > reach * reach {
         return Cast::Clear;
     }
+    let (rotation_a, rotation_b) = (path_a.rotation, path_b.rotation);
+    let pair = Pair::<ROTATED> { a, b, rotation_a, rotation_b, offset, inherited };
     // Time is stretched for a motion too long to square in `f32`.
     let stretch = greater_time(1.0, 1e-9 * by.abs().element_sum());
     let (by, span) = if stretch > 1.0 {

@@ -105,6 +105,26 @@ impl Convex {
         }
     }
 
+    /// Folds over [`Self::lanes`], with no loop for a piece of up to eight vertices.
+    #[inline(always)]
+    pub(super) fn reduce<T>(&self, each: impl Fn(&Lanes) -> T, join: impl Fn(T, T) -> T) -> T {
+        let mut joined = each(&self.few[0]);
+        if self.count > 4 {
+            joined = join(joined, each(&self.few[1]));
+            if self.count > 8 {
+                core::hint::cold_path();
+                joined = self.many.iter().skip(2).map(each).fold(joined, join);
+            }
+        }
+        joined
+    }
+
+    /// The lanes that hold a vertex or a face.
+    #[inline(always)]
+    fn lanes_of(&self, index: usize) -> &Lanes {
+        self.few.get(index / 4).unwrap_or_else(|| &self.many[index / 4])
+    }
+
     #[inline(always)]
     pub(super) fn vertex_count(&self) -> usize {
         self.count as usize
@@ -112,7 +132,7 @@ impl Convex {
 
     #[inline(always)]
     fn vertex(&self, index: usize) -> Vec2 {
-        let (lanes, lane) = (&self.lanes()[index / 4], index % 4);
+        let (lanes, lane) = (self.lanes_of(index), index % 4);
         Vec2::new(lanes.x.as_ref()[lane], lanes.y.as_ref()[lane])
     }
 
@@ -143,7 +163,7 @@ impl Convex {
     /// A face's outward normal and its offset.
     #[inline(always)]
     pub(super) fn plane(&self, face: usize) -> (Vec2, f32) {
-        let (lanes, lane) = (&self.lanes()[face / 4], face % 4);
+        let (lanes, lane) = (self.lanes_of(face), face % 4);
         (Vec2::new(lanes.normal_x.as_ref()[lane], lanes.normal_y.as_ref()[lane]), lanes.offset.as_ref()[lane])
     }
 

@@ -78,6 +78,19 @@ pub struct Impact {
     pub normal: Dir2,
 }
 
+impl Impact {
+    /// `None` if it overflows.
+    #[inline(always)]
+    fn of(meeting: Meeting) -> Option<Self> {
+        let point = meeting.point.as_vec2();
+        (point * 0.0 == Vec2::ZERO).then_some(Self {
+            time: meeting.time as f32,
+            point,
+            normal: meeting.direction()?,
+        })
+    }
+}
+
 /// The first impact of two shapes that both move, however fast.
 ///
 /// - Shapes that overlap at the start give time 0, and the normal of the shortest way out.
@@ -144,29 +157,43 @@ fn sweep_round(radius_a: f32, a: Motion, radius_b: f32, b: Motion) -> Option<Opt
     Some(Some(Impact { time: time as f32, point, normal: unit(normal)? }))
 }
 
+/// Two convex shapes that do not turn and start apart take the short way, which keeps all it knows in registers.
 #[inline(never)]
 fn sweep_any(a: &Shape, motion_a: Motion, b: &Shape, motion_b: Motion) -> Option<Impact> {
-    let meeting = sweep_forms(&motion_a.of(a.form())?, &motion_b.of(b.form())?, 0.0)?;
-    let impact =
-        Impact { time: meeting.time as f32, point: meeting.point.as_vec2(), normal: meeting.direction()? };
-    impact.point.is_finite().then_some(impact)
+    let (Some(of_a), Some(of_b), 0.0, 0.0) =
+        (a.form().convex(), b.form().convex(), motion_a.turn, motion_b.turn)
+    else {
+        return sweep_in_full(a, motion_a, b, motion_b);
+    };
+    let straight = |motion| Motion { turn: 0.0, ..motion };
+    let (moving_a, moving_b) = (straight(motion_a).of(a.form())?, straight(motion_b).of(b.form())?);
+    let contact = contact_of(&moving_a, &moving_b, 0.0);
+    match cast_for::<true>(of_a, &moving_a.path, of_b, &moving_b.path, contact) {
+        Cast::Clear => None,
+        Cast::Meets(meeting) => Impact::of(opposing(meeting, &moving_a, &moving_b, contact)),
+        Cast::Inside => sweep_in_full(a, motion_a, b, motion_b),
+    }
+}
+
+#[inline(never)]
+fn sweep_in_full(a: &Shape, motion_a: Motion, b: &Shape, motion_b: Motion) -> Option<Impact> {
+    Impact::of(sweep_forms(&motion_a.of(a.form())?, &motion_b.of(b.form())?, 0.0)?)
+}
+
+#[inline(always)]
+fn contact_of(a: &Moving, b: &Moving, slack: f32) -> Contact {
+    if a.form.has_inside() && b.form.has_inside() { Contact::Pressing(0.0) } else { Contact::Touching(slack) }
 }
 
 /// [`sweep`], for forms. One with no inside also hits what it misses by less than `slack`.
-#[inline(always)]
+#[inline]
 pub(crate) fn sweep_forms(a: &Moving, b: &Moving, slack: f32) -> Option<Meeting> {
-    let solid = a.form.has_inside() && b.form.has_inside();
-    let contact = if solid { Contact::Pressing(0.0) } else { Contact::Touching(slack) };
-    let found = match (a.form.convex(), b.form.convex()) {
-        (Some(of_a), Some(of_b)) => cast_for::<true>(of_a, &a.path, of_b, &b.path, contact),
-        _ => first_of_many(a, b, contact),
-    };
-    let meeting = match found {
-        Cast::Clear => return None,
-        Cast::Meets(meeting) => meeting,
-        Cast::Inside => return from_contact(a, b, solid),
-    };
-    Some(if solid || !meeting.corner { meeting } else { opposing(meeting, a, b) })
+    let contact = contact_of(a, b, slack);
+    match first_of_pieces(a, b, contact) {
+        Cast::Clear => None,
+        Cast::Meets(meeting) => Some(opposing(meeting, a, b, contact)),
+        Cast::Inside => from_contact(a, b, matches!(contact, Contact::Pressing(_))),
+    }
 }
 
 /// The first meeting of any two pieces, unless any two start inside each other.
@@ -192,10 +219,11 @@ fn first_of_many(a: &Moving, b: &Moving, contact: Contact) -> Cast {
     first
 }
 
-/// Turns the normal of a meeting of sharp corners against the motion.
+/// Turns the normal against the motion, where sharp corners meet and either shape has no inside.
 #[inline(always)]
-fn opposing(meeting: Meeting, a: &Moving, b: &Moving) -> Meeting {
-    if a.form.pieces()[0].radius + b.form.pieces()[0].radius > 0.0 {
+fn opposing(meeting: Meeting, a: &Moving, b: &Moving, contact: Contact) -> Meeting {
+    let is_sharp = || a.form.pieces()[0].radius + b.form.pieces()[0].radius == 0.0;
+    if !(matches!(contact, Contact::Touching(_)) && meeting.corner && is_sharp()) {
         return meeting;
     }
     let velocity = |path: Path| {
@@ -206,7 +234,7 @@ fn opposing(meeting: Meeting, a: &Moving, b: &Moving) -> Meeting {
     Meeting { normal: if speed > 0.0 { (against / speed).as_vec2() } else { meeting.normal }, ..meeting }
 }
 
-/// The deepest pair of pieces at the start, of those within `margin`, as a meeting and a gap.
+/// The deepest pair of pieces at the start, of those within `margin`, as a meeting, a gap and its rounding.
 pub(crate) fn deepest_at_start(a: &Moving, b: &Moving, margin: f32) -> Option<(Meeting, f32, f32)> {
     let mut deepest: Option<(&Convex, &Convex, f32)> = None;
     piece_pairs(&a.at_start(), &b.at_start(), margin, |of_a, of_b, _| {

@@ -145,12 +145,11 @@ impl<'a, const ROTATED: bool> Pair<'a, ROTATED> {
             let (x, y) = (faces.normal_x, faces.normal_y);
             let (x, y) =
                 if ROTATED { (x * turn.cos - y * turn.sin, x * turn.sin + y * turn.cos) } else { (x, y) };
-            let mut lowest = Vec4::INFINITY;
-            for Lanes { x: vx, y: vy, .. } in self.a.lanes() {
+            let lowest_of = |Lanes { x: vx, y: vy, .. }: &Lanes| {
                 let first = (x * vx.xxxx() + y * vy.xxxx()).min(x * vx.yyyy() + y * vy.yyyy());
-                let second = (x * vx.zzzz() + y * vy.zzzz()).min(x * vx.wwww() + y * vy.wwww());
-                lowest = lowest.min(first.min(second));
-            }
+                first.min((x * vx.zzzz() + y * vy.zzzz()).min(x * vx.wwww() + y * vy.wwww()))
+            };
+            let lowest = self.a.reduce(lowest_of, Vec4::min);
             visit(x * offset.x + y * offset.y - faces.offset + lowest, x * by.x + y * by.y, group);
             group += 2.0;
         }
@@ -190,15 +189,12 @@ impl<'a, const ROTATED: bool> Pair<'a, ROTATED> {
         let (tangent, normal_in_world) = (normal.perp(), Self::rotate(pair.rotation_b, normal));
         let down = Self::rotate(pair.rotation_a.inverse(), normal_in_world);
         let heights = |lanes: &Lanes| lanes.x * down.x + lanes.y * down.y;
-        let lowest =
-            pair.a.lanes().iter().fold(Vec4::INFINITY, |low, lanes| low.min(heights(lanes))).min_element();
-        let (mut first, mut last) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
-        for lanes in pair.a.lanes() {
-            let (touches, along) =
-                (heights(lanes).cmple(Vec4::splat(lowest + flat)), lanes.y * down.x - lanes.x * down.y);
-            first = first.min(Vec4::select(touches, along, Vec4::INFINITY));
-            last = last.max(Vec4::select(touches, along, Vec4::NEG_INFINITY));
-        }
+        let highest_touch = Vec4::splat(pair.a.reduce(heights, Vec4::min).min_element() + flat);
+        let stretch = |lanes: &Lanes| {
+            let (touches, along) = (heights(lanes).cmple(highest_touch), lanes.y * down.x - lanes.x * down.y);
+            (Vec4::select(touches, along, Vec4::INFINITY), Vec4::select(touches, along, Vec4::NEG_INFINITY))
+        };
+        let (first, last) = pair.a.reduce(stretch, |one, other| (one.0.min(other.0), one.1.max(other.1)));
         let (first, last) = (first.min_element(), last.max_element());
         let shift = normal_in_world.perp_dot(pair.offset);
         let (first, last, [start, end]) = (first + shift, last + shift, pair.b.ends(axis.face));

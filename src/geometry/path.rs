@@ -66,7 +66,7 @@ impl Path {
         let mut about_pivot =
             if self.rotation == Rot2::IDENTITY { local } else { local.rotated(self.rotation) };
         if self.turn != 0.0 {
-            let reach = local.max.max(-local.min).length();
+            let reach = local.reach();
             let circle = Bounds::around(Vec2::ZERO, Vec2::splat(reach));
             let nudged = about_pivot.grown(reach * self.turn.abs());
             about_pivot = Bounds { min: circle.min.max(nudged.min), max: circle.max.min(nudged.max) };
@@ -99,6 +99,14 @@ impl Path {
 pub(super) fn bending(turn: f32, distance: f64, speed: f64) -> f64 {
     let turn = f64::from(turn.abs());
     turn * (turn * distance + 2.0 * speed)
+}
+
+/// Whether a point that moves `by` from `start` comes within `reach` of the origin, or all but does.
+#[inline]
+pub(crate) fn comes_within(start: DVec2, by: DVec2, reach: f32) -> bool {
+    let nearest = (-start.dot(by) / by.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+    let reach = 1.0001 * f64::from(reach);
+    (start + by * nearest).length_squared() <= reach * reach
 }
 
 #[inline]

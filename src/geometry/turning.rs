@@ -11,7 +11,7 @@ use super::{
     cast::{Cast, Contact, Levels, Meeting},
     convex::Convex,
     pair::{Feature, Pair},
-    path::{Path, bending, rotate},
+    path::{Path, bending, comes_within, rotate},
 };
 
 /// Past this many steps the pieces are taken to meet where they are, so the cost is bounded and nothing
@@ -149,10 +149,7 @@ impl Side<'_> {
 
 fn never_near(a: Side, b: Side, margin: f32) -> bool {
     let ((centre_a, radius_a), (centre_b, radius_b)) = (a.circle(), b.circle());
-    let (start, by) = (centre_a - centre_b, a.path.by - b.path.by);
-    let nearest =
-        if by == DVec2::ZERO { 0.0 } else { (-start.dot(by) / by.length_squared()).clamp(0.0, 1.0) };
-    (start + by * nearest).length_squared().sqrt() > f64::from(radius_a + radius_b + margin) * 1.0001
+    !comes_within(centre_a - centre_b, a.path.by - b.path.by, radius_a + radius_b + margin)
 }
 
 /// `normal` points from `b` to `a`. `levels.flat` is how near counts as touching.

@@ -158,7 +158,6 @@ impl Refresher<'_> {
             pose: placement.to,
             runway: default(),
             local_bounds: form.bounds(),
-            has_inside: form.has_inside(),
             filter: if hits_left == 0 { Filter::NONE } else { collider.filter },
             rank: state.rank,
             awake_in: 0,

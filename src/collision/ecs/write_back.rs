@@ -6,6 +6,7 @@ use super::{changes::Changes, nodes::Nodes, placement::Placement, refresh::Work}
 use crate::{
     collision::{
         registry::Registry,
+        runway::Runway,
         slot::{Pose, SlotId},
         solver::Correction,
         state::SweptState,
@@ -36,7 +37,7 @@ pub(super) fn correct_plain(
         {
             correct(&correction, to, &mut transform, velocity);
             state.own.iter_mut().for_each(|own| own.translation = to);
-            relocate(correction.slot, Pose { at: to, ..slot.pose }, registry);
+            relocate(correction.slot, Pose { at: to, ..slot.pose }, correction.runway, registry);
         }
     }
 }
@@ -144,16 +145,16 @@ fn leave_here(id: SlotId, registry: &mut Registry, nodes: &mut Nodes) -> Option<
     let (_, mut state) = nodes.colliders.get_mut(registry[id].entity).ok()?;
     state.set_joints(chain.iter().map(|link| link.now));
     let pose = Placement::new(&chain, &state)?.to;
-    relocate(id, pose, registry);
+    relocate(id, pose, Runway::default(), registry);
     Some(())
 }
 
 /// Changes a pose, and files the collider anew if it was resting.
 #[inline]
-fn relocate(id: SlotId, pose: Pose, registry: &mut Registry) {
+fn relocate(id: SlotId, pose: Pose, runway: Runway, registry: &mut Registry) {
     let rests = registry[id].rests;
     registry.rouse(id);
-    (registry[id].pose, registry[id].runway) = (pose, default());
+    (registry[id].pose, registry[id].runway) = (pose, runway);
     if rests {
         registry.rest(id);
     }

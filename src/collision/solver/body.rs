@@ -6,7 +6,7 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::holds::HoldList;
 use crate::{
-    collision::{layers::Filter, slot::SlotId},
+    collision::{layers::Filter, slot::SlotId, survey::Prospect},
     geometry::{bounds::Bounds, path::Path},
 };
 
@@ -49,8 +49,6 @@ pub(super) struct Body {
     pub was_awake: bool,
     /// It has no collider that a hit could move it by.
     pub is_fixed: bool,
-    /// It has a collider with no inside.
-    pub is_thin: bool,
     /// It stays where it is for the rest of the step.
     pub waits: bool,
     /// It is part of a pile, and passes its ease on to the movers in its way.
@@ -59,9 +57,8 @@ pub(super) struct Body {
     pub is_restless: bool,
     /// How many impacts it has had since it came to where it is.
     pub impacts_here: u8,
-    /// It is known to meet no resting collider on its planned path.
-    pub is_clear: bool,
-    /// The same for any motion that the crowd can leave it.
+    pub prospect: Prospect,
+    /// It meets no resting collider, on any motion that the crowd can leave it.
     pub is_settled: bool,
 }
 
@@ -92,12 +89,11 @@ impl Body {
             turn_impacts: 0,
             was_awake: true,
             is_fixed: true,
-            is_thin: false,
             waits: false,
             spreads: false,
             is_restless: false,
             impacts_here: 0,
-            is_clear: false,
+            prospect: Prospect::Unknown,
             is_settled: false,
         }
     }
@@ -166,6 +162,8 @@ pub(super) struct Part {
     pub rotation: Rot2,
     pub turn: f32,
     pub arm: Vec2,
+    /// None of it is further than this from its pivot.
+    pub reach: f32,
     pub hits_left: u32,
     pub rank: u32,
     /// Covers where it starts, with room for a skin.

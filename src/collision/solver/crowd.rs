@@ -200,9 +200,10 @@ impl Solver {
         (worst != Standing::Sunk).then_some(worst == Standing::Settled)
     }
 
-    pub(super) fn settle(&mut self, scene: &Scene) {
+    /// Says whether there was a crowd.
+    pub(super) fn settle(&mut self, scene: &Scene) -> bool {
         if self.crowd.found.is_empty() {
-            return;
+            return false;
         }
         let mut crowd = core::mem::take(&mut self.crowd);
         let count = self.parts.len();
@@ -242,6 +243,7 @@ impl Solver {
             }
         }
         (self.crowd, self.closing) = (crowd, closing);
+        true
     }
 
     #[inline]

@@ -260,9 +260,9 @@ impl Solver {
     }
 
     /// Adds to each body's motion the sum of its shifts, as far as that deepens none of its overlaps and the
-    /// easing speed allows.
+    /// easing speed allows. Says whether there were any.
     #[inline]
-    pub(super) fn apply_ease(&mut self, scene: &Scene) {
+    pub(super) fn apply_ease(&mut self, scene: &Scene) -> bool {
         self.easing.shifts.sort_unstable_by_key(|shift| (shift.body, shift.rank));
         for shifts in self.easing.shifts.chunk_by(|a, b| a.body == b.body) {
             let body = &mut self.bodies[shifts[0].body];
@@ -277,7 +277,7 @@ impl Solver {
                 body.version += 1;
             }
         }
-        self.easing.shifts.clear();
+        self.easing.shifts.drain(..).len() > 0
     }
 
     /// Whether two parts started the step on one spot, where no way is deeper than another.

@@ -88,13 +88,13 @@ impl Solver {
             rotation: motion.from.rotation,
             turn: motion.turn,
             arm,
+            reach: slot.local_bounds.moved(arm).reach(),
             hits_left: slot.hits_left,
             rank: slot.rank,
             start_bounds: Bounds::EMPTY,
             bounds: Bounds::EMPTY,
         };
         body.parts.end += 1;
-        body.is_thin |= !slot.has_inside;
         body.is_fixed &= slot.role != Role::Mover;
         self.parts.push(part);
     }

@@ -19,11 +19,27 @@ use crate::{
         form::{Moving, piece_pairs},
         impact::{first_of_pieces, overlap_at_start},
         pair::Pair,
+        path::comes_within,
     },
 };
 
 /// An approach shallower than this, in radians, counts only if it would get deep within the step.
 const GRAZING: f64 = 1e-3;
+
+/// Bounds and a straight motion that cover a part from `time` to the end of the step.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    time: f64,
+    bounds: Bounds,
+    by: Vec2,
+}
+
+impl Way {
+    #[inline]
+    pub fn swept(self) -> Bounds {
+        self.bounds.swept(self.by)
+    }
+}
 
 impl Solver {
     /// Finds the events of every body whose motion the last event changed.
@@ -35,21 +51,21 @@ impl Solver {
             next += 1;
         }
         while let Some(body) = self.changed.pop() {
-            let parts = self.bodies[body].part_indices();
-            let is_shared = !self.part_numbers.is_empty();
-            for part in parts.clone().filter(|_| is_shared) {
-                self.outgrows_bounds(scene, part, time);
-            }
-            self.predicting(|solver, queue| {
-                solver.predict_lapse(scene, body, time, queue);
-                for part in parts.filter(|&part| solver.parts[part].hits_left > 0 && time < 1.0) {
-                    if is_shared {
-                        solver.predict_awake(scene, part, time, queue);
-                    }
-                    solver.predict_resting(scene, part, time, queue);
-                    solver.predict_partings(scene, part, time, |_| true, queue);
+            self.predicting(|solver, queue| solver.predict_lapse(scene, body, time, queue));
+            for part in self.bodies[body].part_indices() {
+                if self.parts[part].hits_left == 0 || time >= 1.0 {
+                    continue;
                 }
-            });
+                let way = self.way(scene, part, time);
+                if !self.part_numbers.is_empty() {
+                    self.outgrows_bounds(part, way);
+                    self.predicting(|solver, queue| solver.predict_awake(scene, part, way, queue));
+                }
+                self.predicting(|solver, queue| {
+                    solver.predict_resting(scene, part, way, queue);
+                    solver.predict_partings(scene, part, time, |_| true, queue);
+                });
+            }
         }
     }
 
@@ -68,33 +84,41 @@ impl Solver {
         }
     }
 
-    /// Covers a part's motion from `time` on.
     #[inline]
-    pub(super) fn swept_bounds(&self, scene: &Scene, part: usize, time: f64) -> Bounds {
-        let (bounds, by) = self.carried_bounds(scene, part, time);
-        bounds.swept(by)
+    pub(super) fn way(&self, scene: &Scene, part: usize, time: f64) -> Way {
+        let path = self.parts[part].path(self.body_of(part), time).lasting(1.0 - time);
+        let (bounds, by) = path.carry(scene.registry[self.parts[part].slot].local_bounds);
+        Way { time, bounds: bounds.grown(0.5 * self.margins(scene, part).reach()), by }
     }
 
-    #[inline]
-    fn carried_bounds(&self, scene: &Scene, part: usize, time: f64) -> (Bounds, Vec2) {
-        let Moving { form, path } = self.moving(scene, part, time);
-        let (bounds, by) = path.lasting(1.0 - time).carry(form.bounds());
-        (bounds.grown(0.5 * self.margins(scene, part).reach()), by)
-    }
-
-    pub(super) fn predict_awake(&self, scene: &Scene, part: usize, time: f64, queue: &mut Queue) {
-        self.awake.overlapping(self.swept_bounds(scene, part, time), self.parts[part].filter, |other| {
+    pub(super) fn predict_awake(&self, scene: &Scene, part: usize, way: Way, queue: &mut Queue) {
+        self.awake.overlapping(way.swept(), self.parts[part].filter, |other| {
             // A body that is still to be swept again will find this pair from its own side.
-            let other = &self.parts[other as usize];
-            if other.body != self.parts[part].body && !self.changed.contains(&(other.body as usize)) {
-                self.predict(scene, part, other.slot, time, queue);
+            let body = self.parts[other as usize].body;
+            if body != self.parts[part].body && !self.changed.contains(&(body as usize)) {
+                self.predict_parts(scene, [part, other as usize], way.time, queue);
             }
         });
     }
 
+    /// [`Self::predict`], unless the circles around two parts never meet. That is known without reading their shapes.
+    #[inline]
+    pub(super) fn predict_parts(&self, scene: &Scene, [a, b]: [usize; 2], time: f64, queue: &mut Queue) {
+        let [path_a, path_b] = [a, b].map(|part| self.parts[part].path(self.body_of(part), time));
+        let reach = self.parts[a].reach + self.parts[b].reach + 2.0 * self.margins(scene, a).reach();
+        if comes_within(path_a.pivot - path_b.pivot, (path_a.by - path_b.by) * (1.0 - time), reach) {
+            self.predict(scene, a, self.parts[b].slot, time, queue);
+        }
+    }
+
     /// Walls never change, so of those that block only the first matters, and nothing beyond it does.
-    pub(super) fn predict_resting(&self, scene: &Scene, part: usize, time: f64, queue: &mut Queue) {
-        let (bounds, by) = self.carried_bounds(scene, part, time);
+    pub(super) fn predict_resting(
+        &self,
+        scene: &Scene,
+        part: usize,
+        Way { time, bounds, by }: Way,
+        queue: &mut Queue,
+    ) {
         let mut first: Option<(_, Kind, SlotId, Meeting)> = None;
         scene.registry.resting().along(bounds, by, &mut 1.0, |other, until| {
             let slot = &scene.registry[other];

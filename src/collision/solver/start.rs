@@ -2,8 +2,8 @@
 
 use bevy::math::DVec2;
 
-use super::{Scene, Solver, crowd::Standing, event::Queue, settling::Found};
-use crate::{collision::registry::Move, geometry::portion::Portion, threads};
+use super::{Scene, Solver, crowd::Standing, event::Queue, predict::Way, settling::Found};
+use crate::{collision::survey::Prospect, geometry::portion::Portion, threads};
 
 /// How many parts make a portion of the work that is shared between threads.
 const PORTION: usize = 128;
@@ -20,21 +20,6 @@ pub(super) struct Sheet {
 }
 
 impl Solver {
-    /// Solves a body that can meet only walls.
-    pub fn solve_alone(&mut self, scene: &Scene, motion: &Move, starts_clear: bool) {
-        self.add(scene, motion);
-        if !starts_clear {
-            self.find_resting_overlaps(scene, 0);
-            self.apply_ease(scene);
-        }
-        self.predicting(|solver, queue| {
-            solver.predict_resting(scene, 0, 0.0, queue);
-            solver.predict_partings(scene, 0, 0.0, |_| true, queue);
-        });
-        self.run(scene);
-        self.finish();
-    }
-
     /// Indexes the bodies that have been added, for [`Self::solve_together`].
     pub fn arrange(&mut self, scene: &Scene) {
         self.part_numbers.resize(scene.registry.capacity(), 0);
@@ -45,9 +30,8 @@ impl Solver {
         self.awake.rebuild(&self.parts);
     }
 
-    /// Solves bodies that may meet each other. `are_clear` says of each whether its planned way is known to meet
-    /// no resting collider.
-    pub fn solve_together(&mut self, scene: &Scene, are_clear: impl Iterator<Item = bool>) {
+    /// Solves bodies that may meet each other. There is a prospect for each.
+    pub fn solve_together(&mut self, scene: &Scene, prospects: impl Iterator<Item = Prospect>) {
         let mut kept = core::mem::take(&mut self.sheets);
         let count = self.parts.len().div_ceil(PORTION);
         kept.resize_with(kept.len().max(count), Sheet::default);
@@ -56,11 +40,11 @@ impl Solver {
         fill(sheets, |portion, sheet| self.inspect(scene, portion, sheet));
         {
             let mut linked = sheets.iter_mut().flat_map(|sheet| sheet.linked.drain(..)).peekable();
-            for (body, is_clear) in are_clear.enumerate() {
-                self.bodies[body].is_clear = is_clear;
+            for (body, prospect) in prospects.enumerate() {
+                self.bodies[body].prospect = prospect;
                 match linked.next_if(|linked| linked.0 as usize == body) {
                     Some((_, is_settled)) => self.bodies[body].is_settled = is_settled,
-                    None if is_clear => {}
+                    None if prospect != Prospect::Unknown => {}
                     None => self.find_resting_overlaps(scene, body),
                 }
             }
@@ -71,15 +55,15 @@ impl Solver {
                 self.ease_apart(scene, a as usize, b as usize);
             }
         }
-        self.settle(scene);
-        self.apply_ease(scene);
-        self.predict_diverted(scene);
+        if self.settle(scene) | self.apply_ease(scene) {
+            self.predict_diverted(scene);
+        }
 
         fill(sheets, |portion, sheet| self.predict_first(scene, portion, sheet));
         self.queue.extend(sheets.iter_mut().flat_map(|sheet| sheet.events.drain()));
         self.sheets = kept;
         self.run(scene);
-        self.finish();
+        self.finish(scene);
     }
 
     fn inspect(&self, scene: &Scene, portion: Portion, sheet: &mut Sheet) {
@@ -102,8 +86,10 @@ impl Solver {
             let is_eased = body.ease != DVec2::ZERO;
             let may_outgrow =
                 is_eased || body.version > 0 && !self.parts[part].is_slow && !self.is_still(part);
-            if may_outgrow && (self.outgrows_bounds(scene, part, 0.0) || is_eased) {
-                self.predicting(|solver, queue| solver.predict_awake(scene, part, 0.0, queue));
+            if let Some(way) = may_outgrow.then(|| self.way(scene, part, 0.0))
+                && (self.outgrows_bounds(part, way) || is_eased)
+            {
+                self.predicting(|solver, queue| solver.predict_awake(scene, part, way, queue));
             }
         }
     }
@@ -112,11 +98,12 @@ impl Solver {
         for part in portion.of(self.parts.len()) {
             let body = self.body_of(part);
             let (is_changed, is_still) = (body.version > 0, self.is_still(part));
-            let meets_no_resting = body.is_settled && body.ease == DVec2::ZERO && self.parts[part].is_slow
-                || body.is_clear && (!is_changed || is_still)
-                || !body.was_awake && !is_changed;
-            if !meets_no_resting {
-                self.predict_resting(scene, part, 0.0, events);
+            match body.prospect {
+                _ if body.is_settled && body.ease == DVec2::ZERO && self.parts[part].is_slow => {}
+                _ if !body.was_awake && !is_changed => {}
+                Prospect::Clear if !is_changed || is_still => {}
+                Prospect::Only(other) if !is_changed => self.predict(scene, part, other, 0.0, events),
+                _ => self.predict_resting(scene, part, self.way(scene, part, 0.0), events),
             }
             if !is_still || scene.registry.refreshed_in == scene.registry.step {
                 // Of two that both move or both stand, the first looks. Otherwise the one that moves does.
@@ -133,7 +120,7 @@ impl Solver {
             }
         }
         for (a, b, _) in unsettled.drain(..) {
-            self.predict(scene, a as usize, self.parts[b as usize].slot, 0.0, events);
+            self.predict_parts(scene, [a as usize, b as usize], 0.0, events);
         }
     }
 
@@ -147,9 +134,9 @@ impl Solver {
         part.bounds = if part.is_slow { start.grown(1.001 * part.speed) } else { start.swept(by) };
     }
 
-    /// Grows a part's bounds to cover its motion from `time` on, and says whether they had to grow.
-    pub(super) fn outgrows_bounds(&mut self, scene: &Scene, part: usize, time: f64) -> bool {
-        let needed = self.swept_bounds(scene, part, time);
+    /// Grows a part's bounds to cover its way, and says whether they had to grow.
+    pub(super) fn outgrows_bounds(&mut self, part: usize, way: Way) -> bool {
+        let needed = way.swept();
         let outgrows = !self.parts[part].bounds.contains(needed);
         if outgrows {
             self.parts[part].bounds = self.parts[part].bounds.union(needed);
