@@ -40,6 +40,8 @@ pub(crate) fn share_after<W: Send, B>(
 }
 
 /// Has each worker take batches until none is left, the first of them on this thread.
+///
+/// Align a worker that is written often to 128 bytes, so that no two threads write to one cache line.
 pub(crate) fn share_between<W: Send, B>(
     workers: &mut [W],
     batches: impl Iterator<Item = B> + Send,

@@ -299,9 +299,11 @@ impl Registry {
     }
 
     /// Counts a collider as awake in this step. The caller adds its move.
-    #[inline]
+    #[inline(always)]
     pub fn wake(&mut self, id: SlotId) {
-        self.rouse(id);
+        if self[id].rests {
+            self.rouse(id);
+        }
         let slot = &mut self.slots[id as usize];
         self.still_awake += usize::from(slot.awake_in == self.step - 1);
         slot.awake_in = self.step;
@@ -310,7 +312,6 @@ impl Registry {
     }
 
     /// Takes a collider out of the resting index.
-    #[inline]
     pub fn rouse(&mut self, id: SlotId) {
         let slot = &mut self.slots[id as usize];
         if core::mem::take(&mut slot.rests) {

@@ -20,6 +20,7 @@ const BATCH: usize = 64;
 const WORTH_THREADS: usize = 384;
 
 #[derive(Default)]
+#[repr(align(128))]
 struct Worker {
     solver: Solver,
     /// For each of its notices, the rank and the slot of the body that it came from.

@@ -38,6 +38,7 @@ pub(super) struct Facer {
 
 /// Entities that depend on where another is, and so wait for the rest.
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct Waiting {
     /// Each entity without a parent that faces another, that other, and where it is.
     watchers: Vec<(Entity, Entity, Option<Seen>)>,

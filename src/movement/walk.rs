@@ -37,6 +37,7 @@ pub(super) struct Quiet(Option<Vec2>);
 
 /// Walkers that depend on where another entity is, and so wait for the rest.
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct Waiting {
     /// Each chaser without a parent, its quarry, and where that is.
     chasers: Vec<(Entity, Entity, Option<Vec2>)>,

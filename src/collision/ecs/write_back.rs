@@ -153,7 +153,9 @@ fn leave_here(id: SlotId, registry: &mut Registry, nodes: &mut Nodes) -> Option<
 #[inline]
 fn relocate(id: SlotId, pose: Pose, runway: Runway, registry: &mut Registry) {
     let rests = registry[id].rests;
-    registry.rouse(id);
+    if rests {
+        registry.rouse(id);
+    }
     (registry[id].pose, registry[id].runway) = (pose, runway);
     if rests {
         registry.rest(id);

@@ -10,6 +10,7 @@ const PORTION: usize = 128;
 
 /// What was found in one portion. They are read in order, so it does not matter which thread filled which.
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct Sheet {
     links: Vec<Found>,
     /// The bodies that have been linked to all that rests near them, and whether that settles each.
