@@ -7,6 +7,7 @@ mod error;
 mod files;
 mod follow;
 mod form;
+mod lists;
 mod save;
 mod scan;
 mod settings;

@@ -12,6 +12,7 @@ use super::{
     Preset, PresetError,
     error::place_after,
     form::Whole,
+    lists,
     scan::{Kind, tokens, tokens_and_fields},
     settings::{ColliderSettings, FacingSettings, MovementSettings},
 };
@@ -37,6 +38,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Preset, PresetError> {
     // The version goes first: a later format may differ in any other way.
     check_version(&text)?;
     check_depth(&text)?;
+    check_lists(&text)?;
     let File { facing, movement, collider, .. } =
         options().from_str(&text).map_err(|error| explain(&text, error))?;
     Ok(Preset { facing, movement, collider })
@@ -117,6 +119,16 @@ fn check_depth(text: &str) -> Result<(), PresetError> {
     }
 }
 
+/// The parser is given only the text up to the excess, to find any fault that comes first, such as a lost bracket.
+fn check_lists(text: &str) -> Result<(), PresetError> {
+    let Some((excess, cause)) = lists::first_excess(text) else { return Ok(()) };
+    let head = text[..excess].trim_end();
+    Err(match options().from_str::<File>(head) {
+        Err(error) if offset_of(head, error.span.end) < head.len() => explain(text, error),
+        _ => in_field(text, excess, cause),
+    })
+}
+
 fn offset_of(text: &str, Position { line, col }: Position) -> usize {
     let line_start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
     line_start + text[line_start..].chars().take(col - 1).map(char::len_utf8).sum::<usize>()
@@ -133,14 +145,24 @@ fn explain(text: &str, error: SpannedError) -> PresetError {
             "the file ends with a bracket still open: it is half-written, or a closing bracket is missing";
         return PresetError::after(text.trim_end(), cause);
     }
-    let before = tokens_and_fields(text).take_while(|(token, _)| token.start < start);
-    let field = before.filter_map(|(token, field)| Some((token.start, field?))).last();
-    match (error.code, field) {
-        // A value is judged once it is all read, and a list may end far below the name of its field.
-        (ron::Error::Message(cause), Some((start, (section, name)))) => {
-            let path = if name.is_empty() { section.to_owned() } else { format!("{section}.{name}") };
-            PresetError::after(&text[..start], format!("in `{path}`, {cause}"))
-        }
-        (cause, _) => PresetError::after(&text[..text.len() - text[start..].trim_start().len()], cause),
+    match error.code {
+        ron::Error::Message(cause) => in_field(text, start, cause),
+        cause => at_token(text, start, cause),
     }
+}
+
+/// A value is judged once it is all read, and a list may end far below the name of its field: the place is the name.
+fn in_field(text: &str, offset: usize, cause: String) -> PresetError {
+    let before = tokens_and_fields(text).take_while(|(token, _)| token.start < offset);
+    let Some((start, (section, name))) =
+        before.filter_map(|(token, field)| Some((token.start, field?))).last()
+    else {
+        return at_token(text, offset, cause);
+    };
+    let path = if name.is_empty() { section.to_owned() } else { format!("{section}.{name}") };
+    PresetError::after(&text[..start], format!("in `{path}`, {cause}"))
+}
+
+fn at_token(text: &str, offset: usize, cause: impl ToString) -> PresetError {
+    PresetError::after(&text[..text.len() - text[offset..].trim_start().len()], cause)
 }

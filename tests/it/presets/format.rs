@@ -154,6 +154,46 @@ fn limits_of_size_and_depth_hold_exactly() {
     assert!(error_of(nested(400_000)).contains("32 levels deep"));
 }
 
+/// Each list ends in a syntax error, which would be the message if the parser got that far.
+#[test]
+fn list_that_is_too_long_is_refused_without_being_read_to_its_end() {
+    for (section, name, opening, item, limit) in [
+        ("collider", "member", "[", "0,", "at most 32 layers"),
+        ("collider", "meets", "[[", "0,", "at most 32 layers"),
+        ("collider", "passes", "{", "a:0,", "at most 32 layers"),
+        ("collider", "shape", "Polyline([", "(0,0),", "a polyline 65536"),
+        ("movement", "directions", "Custom([", "0,", "at most 1024"),
+        ("facing", "snap", "Custom([", "(1,0),", "at most 1024"),
+    ] {
+        let items = item.repeat(1_000_000 / item.len());
+        let error = error_of(format!("(version: 1, {section}: (\n{name}: {opening}{items} ? ])))"));
+        let start = format!("line 2, column 1: in `{section}.{name}`");
+        assert!(error.starts_with(&start) && error.contains(limit), "{error}");
+    }
+}
+
+#[test]
+fn longest_lists_load() {
+    let layers: String = (0..32).map(|bit| format!("{bit}, /* , */")).collect();
+    let directions: String = (0..Directions::MAX).map(|y| format!("(1000, {y},),")).collect();
+    let vertices: String = (0..Shape::MAX_POLYLINE_VERTICES).map(|x| format!("({x}, {}),", x % 2)).collect();
+    let preset = parse(format!(
+        "(version: 1, movement: (directions: Custom([{directions}])), \
+          collider: (member: [{layers}], shape: Polyline([{vertices}]), meets: [{layers}]))"
+    ));
+    assert_eq!(preset.movement().unwrap().directions().as_slice().len(), Directions::MAX);
+    let collider = preset.collider().unwrap();
+    assert_eq!(collider.member(), Layers::ALL);
+    assert_eq!(collider.shape().vertices().len(), Shape::MAX_POLYLINE_VERTICES);
+}
+
+#[test]
+fn lost_bracket_is_not_taken_for_a_long_list() {
+    let vertices = "(0, 0), ".repeat(40);
+    let error = error_of(format!("(version: 1, collider: (member: [1,\nshape: Polyline([{vertices}])))"));
+    assert!(error.starts_with("line 2") && !error.contains("at most"), "{error}");
+}
+
 #[test]
 fn damaged_files_never_panic_and_those_that_load_survive_a_round_trip() {
     const PIECES: [&str; 14] = ["(", ")", "[", "]", ",", "-", "e9", "/*", "//", "\"", "é", "\n", "0", "None"];
