@@ -10,7 +10,7 @@ use super::{
     entities::list_area,
     widgets::{brief, label_of},
 };
-use crate::{Hit, TopDownSystems, gizmos::add_to_step};
+use crate::{Hit, TopDownSystems, Velocity, gizmos::add_to_step};
 
 const MOST_ENTRIES: usize = 100;
 
@@ -41,16 +41,17 @@ fn record(
     mut log: ResMut<HitLog>,
     panel: Res<TuningPanel>,
     names: Query<&Name>,
+    movers: Query<(), With<Velocity>>,
     time: Res<Time>,
 ) {
     if !panel.is_open || log.is_frozen {
         return hits.clear();
     }
-    // Each hit is told from both sides, and logged from one.
+    // Each hit is told from both sides, and logged from one: a bullet hits a wall, not a wall a bullet.
     let only_selected = log.only_selected;
     let wanted = hits.read().filter(|hit| match only_selected {
         true => panel.selected().is_some_and(|selected| selected == hit.entity || selected == hit.body),
-        false => hit.entity < hit.other,
+        false => (movers.contains(hit.other_body), hit.entity) < (movers.contains(hit.body), hit.other),
     });
     let wanted: Vec<_> = wanted.collect();
     for &&hit in &wanted[wanted.len().saturating_sub(MOST_ENTRIES)..] {
@@ -61,7 +62,9 @@ fn record(
     log.entries.truncate(MOST_ENTRIES);
 }
 
-pub(super) fn show(ui: &mut Ui, world: &mut World) {
+/// Returns the entity to edit, if a row was clicked.
+pub(super) fn show(ui: &mut Ui, world: &mut World) -> Option<Entity> {
+    let has_selected = world.resource::<TuningPanel>().selected().is_some();
     let mut log = world.resource_mut::<HitLog>();
     ui.horizontal(|ui| {
         let filter = ui.checkbox(&mut log.only_selected, "Only the selected entity").changed();
@@ -71,25 +74,34 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
         }
     });
     if log.entries.is_empty() {
-        ui.weak("No hits yet.");
-        return;
+        ui.weak(match log.only_selected && !has_selected {
+            true => "No entity is selected. Choose one under Entities.",
+            false => "No hits yet.",
+        });
+        return None;
     }
+    let log = world.resource::<HitLog>();
     let mut clicked = None;
     list_area(ui, "hits", log.entries.len(), 14, |ui, row| {
         let Entry { seconds, hit, names: [name, other_name] } = &log.entries[row];
         let (one, other) = (label_of(hit.entity, name.as_ref()), label_of(hit.other, other_name.as_ref()));
         let speed = brief(hit.relative_velocity.length());
         let line = ui.selectable_label(false, format!("{seconds:.2} s   {one} hit {other} at {speed}/s"));
+        // A bullet is often gone by the time that its row is read.
+        let alive = [(hit.entity, &one), (hit.other, &other)]
+            .into_iter()
+            .find(|(entity, _)| world.get_entity(*entity).is_ok());
         let details = |ui: &mut egui::Ui| {
             let (point, normal) = (hit.point.0, hit.normal.to_angle().to_degrees());
-            ui.label(format!("At ({}, {}), normal {}°.", brief(point.x), brief(point.y), brief(normal)));
-            ui.weak(format!("Click to edit {one}."));
+            let (x, y, normal) = (brief(point.x), brief(point.y), brief(normal));
+            ui.label(format!("At ({x}, {y}), normal {normal}°, relative speed {speed}/s."));
+            ui.weak(
+                alive.map_or("Both were despawned.".to_owned(), |(_, name)| format!("Click to edit {name}.")),
+            );
         };
         if line.on_hover_ui(details).clicked() {
-            clicked = Some(hit.entity);
+            clicked = alive.map(|(entity, _)| entity);
         }
     });
-    if let Some(entity) = clicked {
-        world.resource_mut::<TuningPanel>().select(entity);
-    }
+    clicked
 }

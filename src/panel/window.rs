@@ -14,6 +14,8 @@ use crate::gizmos::TopDownGizmos;
 
 const WIDTH: f32 = 310.0;
 const MARGIN: f32 = 8.0;
+/// In a narrower or lower window, such as a phone's, the panel starts folded to its title.
+const ROOMY: egui::Vec2 = egui::vec2(3.0 * WIDTH, 480.0);
 
 /// Everything that the panel remembers. It is not in egui's memory, so it outlives the camera.
 #[derive(Resource, Default)]
@@ -54,8 +56,11 @@ impl PanelState {
         }
         let title = toggle_key.map_or("Tuning".to_owned(), |key| format!("Tuning  ({key:?} hides)"));
         let screen = ctx.content_rect();
+        let is_roomy = screen.width() >= ROOMY.x && screen.height() >= ROOMY.y;
         let window = egui::Window::new(egui::RichText::new(title).size(14.0))
-            .id(egui::Id::new("bevy_topdown panel"))
+            // A browser gives the canvas its size only after the first frames, too late for one shared default.
+            .id(egui::Id::new(("bevy_topdown panel", is_roomy)))
+            .default_open(is_roomy)
             .pivot(Align2::RIGHT_TOP)
             .default_pos(screen.right_top() + egui::vec2(-MARGIN, MARGIN))
             .default_size([WIDTH, 200.0])
@@ -82,7 +87,13 @@ impl PanelState {
         match self.tab {
             Tab::Entities => self.entities.show(ui, world, &mut self.overlay),
             Tab::Presets => files::show_list(ui, world),
-            Tab::Hits => return hits::show(ui, world),
+            Tab::Hits => {
+                if let Some(entity) = hits::show(ui, world) {
+                    world.resource_mut::<TuningPanel>().select(entity);
+                    self.tab = Tab::Entities;
+                }
+                return;
+            }
             Tab::Timing => return timing::show(ui, world),
         }
         ui.separator();

@@ -10,7 +10,7 @@ use bevy::{
         touch::TouchPhase,
     },
     prelude::*,
-    window::WindowEvent,
+    window::{WindowEvent, WindowResized},
 };
 use bevy_egui::{EguiContext, EguiOutput, egui::accesskit::Role};
 use bevy_topdown::{
@@ -88,6 +88,12 @@ impl Driver {
 
     pub fn panel(&mut self) -> Mut<'_, TuningPanel> {
         self.app.world_mut().resource_mut()
+    }
+
+    pub fn resize(&mut self, width: f32, height: f32) {
+        self.app.world_mut().get_mut::<Window>(self.window).unwrap().resolution.set(width, height);
+        self.send(WindowResized { window: self.window, width, height });
+        self.frames(4);
     }
 
     pub fn is_paused(&self) -> bool {

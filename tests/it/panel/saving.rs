@@ -104,6 +104,21 @@ fn entity_made_in_code_is_saved_as_a_new_file_but_never_over_another() {
 }
 
 #[test]
+fn cancelling_save_as_writes_nothing_and_keeps_the_edit() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut driver = Driver::with_assets(folder.path());
+    let entity = driver.spawn_selected(QuantizedMovement::new(Directions::four(), 42.0));
+    driver.enter("Speed", "333");
+    driver.click("Save as…");
+    assert!(driver.shows("presets/new.preset.ron"));
+    driver.click("Cancel");
+    assert!(!driver.shows("presets/new.preset.ron"));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    assert!(driver.app.world().get::<FromPreset>(entity).is_none());
+    assert_eq!(driver.get::<QuantizedMovement>(entity).speed(), 333.0);
+}
+
+#[test]
 fn reset_and_save_leave_the_targets_that_the_game_and_the_file_gave() {
     let folder = folder();
     fs::write(folder.path().join(FILE), "(version: 1, facing: (), movement: ())").unwrap();

@@ -48,6 +48,20 @@ fn crossed_outline_is_shown_as_invalid_and_not_applied_until_mended() {
 }
 
 #[test]
+fn discarding_a_draft_puts_its_vertices_back_and_is_no_edit() {
+    let (mut driver, entity) = editing_a_square();
+    driver.drag(on_screen(0.0, 100.0), on_screen(-100.0, -700.0));
+    driver.click("Discard the draft");
+    assert!(!driver.shows("Not applied"));
+    assert_eq!(*driver.get::<SweptCollider>(entity).shape(), Shape::rectangle(100.0, 100.0));
+
+    driver.drag(on_screen(0.0, 100.0), on_screen(40.0, 120.0));
+    assert_eq!(vertices(&driver, entity), [(-50.0, -50.0), (50.0, -50.0), (70.0, 60.0), (-50.0, 50.0)]);
+    driver.click("Undo");
+    assert_eq!(*driver.get::<SweptCollider>(entity).shape(), Shape::rectangle(100.0, 100.0));
+}
+
+#[test]
 fn vertices_are_edited_as_numbers() {
     let mut driver = Driver::new();
     let entity =

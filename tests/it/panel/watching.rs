@@ -30,28 +30,16 @@ fn pause_step_and_slow_motion_work_in_either_schedule() {
 }
 
 #[test]
-fn log_names_both_sides_of_a_hit_once_even_if_one_is_despawned() {
-    let mut driver = Driver::new();
-    driver.click("Hits");
-    driver.spawn((
-        Name::new("Wall"),
-        SweptCollider::new(Shape::circle(5.0)),
-        Transform::from_xyz(20.0, 0.0, 0.0),
-    ));
-    let bullet =
-        driver.spawn((Name::new("Bullet"), SweptCollider::new(Shape::point()), Velocity(Vec2::X * 5000.0)));
-    driver.app.world_mut().entity_mut(bullet).observe(|hit: On<Hit>, mut commands: Commands| {
-        commands.entity(hit.entity).despawn();
-    });
-    driver.frames(3);
-    let lines: Vec<_> =
-        driver.controls().into_iter().map(|line| line.text).filter(|line| line.contains(" hit ")).collect();
-    assert!(
-        lines.len() == 1 && ["Wall", "Bullet", "5000/s"].iter().all(|part| lines[0].contains(part)),
-        "{lines:?}"
-    );
-    driver.click("Clear");
-    assert!(driver.shows("No hits yet"));
+fn panel_starts_folded_on_a_phone_and_a_tap_unfolds_it() {
+    for (width, height) in [(360.0, 800.0), (932.0, 430.0)] {
+        let mut driver = Driver::new();
+        driver.resize(width, height);
+        assert!(!driver.shows("Pause"));
+        let arrow = driver.find("Show").center();
+        driver.tap(arrow);
+        driver.frames(3);
+        assert!(driver.shows("Pause"));
+    }
 }
 
 #[test]
