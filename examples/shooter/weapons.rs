@@ -43,19 +43,24 @@ fn aim(
     enemies: Query<(Entity, &Transform), With<Enemy>>,
     blades: Query<(), With<Blade>>,
     world: SweptQuery,
+    mut usual: Local<Option<Aim>>,
 ) {
     let (transform, mut face) = hero.into_inner();
     let here = WorldPos(transform.translation.xy());
     let walls = CastFilter::default().with_layers(WALLS);
-    let target = enemies
+    let nearest = enemies
         .iter()
         .map(|(enemy, transform)| (enemy, WorldPos(transform.translation.xy())))
         .filter(|&(_, there)| arms.auto_fire && world.line_of_sight(here, there, &walls))
         .min_by(|a, b| here.distance(a.1).total_cmp(&here.distance(b.1)))
-        .map_or(Aim::Cursor, |(enemy, _)| Aim::Entity(enemy));
+        .map(|(enemy, _)| Aim::Entity(enemy));
     // The blade is the hero's child, so a turn would drag it off its swing.
-    let target = if blades.is_empty() { target } else { Aim::Nothing };
-    if face.target() != target {
+    let forced = if blades.is_empty() { nearest } else { Some(Aim::Nothing) };
+    // The usual target is for the preset or the panel to say, so it is only set aside.
+    if forced.is_some() {
+        usual.get_or_insert(face.target());
+    }
+    if let Some(target) = forced.or_else(|| usual.take()).filter(|&target| target != face.target()) {
         face.set_target(target);
     }
 }

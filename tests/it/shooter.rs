@@ -64,6 +64,21 @@ fn the_hero_faces_the_mouse_and_walks_to_a_click_along_eight_directions() {
 }
 
 #[test]
+fn a_target_chosen_for_the_hero_outlasts_auto_fire_and_a_swing() {
+    let mut player = Player::in_quiet_arena(Vec2::ZERO);
+    let hero = player.only::<Hero>();
+    let target = |player: &Player| player.get::<FaceTarget>(hero).target();
+    player.world_mut().get_mut::<FaceTarget>(hero).unwrap().set_target(Aim::Travel);
+    let enemy = player.add_enemy(Kind::Chaser, vec2(150.0, 0.0));
+    player.type_key(KeyCode::KeyF);
+    assert_eq!(target(&player), Aim::Entity(enemy));
+    player.type_key(KeyCode::KeyE);
+    player.type_key(KeyCode::KeyF);
+    player.wait(1.0);
+    assert_eq!(target(&player), Aim::Travel);
+}
+
+#[test]
 fn a_tap_walks_the_hero_unless_it_is_on_a_button() {
     let mut player = Player::in_quiet_arena(Vec2::ZERO);
     let button = player.pixel_of_button(Action::Weapon(2));
