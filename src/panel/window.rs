@@ -54,9 +54,10 @@ impl PanelState {
             self.overlay.set_tool(None, world);
             return Vec::new();
         }
-        let title = toggle_key.map_or("Tuning".to_owned(), |key| format!("Tuning  ({key:?} hides)"));
         let screen = ctx.content_rect();
         let is_roomy = screen.width() >= ROOMY.x && screen.height() >= ROOMY.y;
+        let named_key = toggle_key.filter(|_| is_roomy);
+        let title = named_key.map_or("Tuning".to_owned(), |key| format!("Tuning  ({key:?} hides)"));
         let window = egui::Window::new(egui::RichText::new(title).size(14.0))
             // A browser gives the canvas its size only after the first frames, too late for one shared default.
             .id(egui::Id::new(("bevy_topdown panel", is_roomy)))
