@@ -1,11 +1,11 @@
 //! Collisions that miss nothing at any speed.
 //!
-//! A step goes through four layers, each of which knows only the next:
+//! A step has four parts. Each may use those below it:
 //!
 //! 1. `ecs` finds what has changed or moved, and afterwards writes back what was corrected.
-//! 2. `registry` holds every collider in flat arrays, and indexes those that rest.
-//! 3. `sweeper` shares the moves out between threads.
-//! 4. `solver` takes impacts in time order, with the maths of [`crate::geometry`].
+//! 2. `sweeper` shares the moves out between threads.
+//! 3. `solver` takes impacts in time order, with the maths of [`crate::geometry`].
+//! 4. `registry` holds every collider in flat arrays, and indexes those that rest.
 
 mod collider;
 mod contacts;
@@ -39,7 +39,8 @@ pub use self::{
     state::{SweptFrom, SweptState},
 };
 use crate::{
-    schedule::{self, HitObserverSystems, StartPoseSystems, TopDownSystems},
+    schedule::{HitObserverSystems, StartPoseSystems, TopDownSystems},
+    step::share_step,
     teleport::Teleport,
 };
 
@@ -65,7 +66,7 @@ impl Default for SweptColliderPlugin {
 
 impl Plugin for SweptColliderPlugin {
     fn build(&self, app: &mut App) {
-        let schedule = schedule::share_step(app, self.schedule);
+        let schedule = share_step(app, self.schedule);
         ecs::changes::watch(app.world_mut());
         app.init_resource::<Contacts>()
             .init_resource::<registry::Registry>()

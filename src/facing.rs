@@ -20,10 +20,7 @@ pub use self::{
     readout::Facing,
     target::{Aim, FaceTarget, TurnArc},
 };
-use crate::{
-    cursor,
-    schedule::{self, TopDownSystems},
-};
+use crate::{pointer, schedule::TopDownSystems, step::share_step};
 
 /// Turns entities that have a [`FaceTarget`].
 #[derive(Clone, Debug)]
@@ -47,8 +44,8 @@ impl Default for FaceTargetPlugin {
 
 impl Plugin for FaceTargetPlugin {
     fn build(&self, app: &mut App) {
-        let schedule = schedule::share_step(app, self.schedule);
-        cursor::share_pointer(app, schedule);
+        let schedule = share_step(app, self.schedule);
+        pointer::share_pointer(app, schedule);
         app.register_type::<FaceTarget>().register_type::<Facing>().register_type::<Upright>().add_systems(
             schedule,
             aim::face.run_if(any_with_component::<FaceTarget>).in_set(TopDownSystems::Face),
@@ -66,5 +63,6 @@ impl Plugin for FaceTargetPlugin {
 
 /// The entity's [`FaceTarget`] turns only its [`Facing`], and leaves its `Transform` alone.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 pub struct Upright;

@@ -1,4 +1,4 @@
-//! Draws what the crate is doing: outlines, swept paths, impacts, facing and planned legs.
+//! Draws what the crate is doing: outlines, swept paths, hits, facing and planned legs.
 //!
 //! Add [`TopDownGizmosPlugin`], and switch the parts with [`TopDownGizmos`].
 
@@ -6,14 +6,11 @@ mod intent;
 mod outlines;
 mod trails;
 
-use bevy::{
-    ecs::system::{ScheduleSystem, SystemParam},
-    prelude::*,
-};
+use bevy::{ecs::system::SystemParam, prelude::*};
 
 #[cfg(feature = "panel")]
 pub(crate) use self::outlines::outline;
-use crate::{Tolerance, schedule::StepSchedule};
+use crate::Tolerance;
 
 /// Draws with Bevy's gizmos, in the group [`TopDownGizmoGroup`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,7 +22,7 @@ impl Plugin for TopDownGizmosPlugin {
         let drawing = (
             outlines::draw.run_if(when(|shown| shown.outlines)),
             trails::draw_paths.run_if(when(|shown| shown.paths)),
-            trails::draw_impacts.run_if(when(|shown| shown.impacts)),
+            trails::draw_hits.run_if(when(|shown| shown.hits)),
             intent::draw_facing.run_if(when(|shown| shown.facing)),
             intent::draw_legs.run_if(when(|shown| shown.legs)),
         );
@@ -39,6 +36,7 @@ impl Plugin for TopDownGizmosPlugin {
 
 /// Which gizmos are drawn. All are, unless said.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[type_path = "bevy_topdown::gizmos"]
 #[reflect(Resource, Default, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TopDownGizmos {
@@ -47,7 +45,7 @@ pub struct TopDownGizmos {
     /// The way that each collider went, through its hits. It fades in a quarter of a second.
     pub paths: bool,
     /// The point and the normal of each hit. They fade in a second.
-    pub impacts: bool,
+    pub hits: bool,
     /// Where each entity faces, in green once it is on target, and the ends of its arc.
     pub facing: bool,
     /// The legs that each entity has yet to walk.
@@ -56,9 +54,9 @@ pub struct TopDownGizmos {
 
 impl TopDownGizmos {
     /// Draws everything.
-    pub const ALL: Self = Self { outlines: true, paths: true, impacts: true, facing: true, legs: true };
+    pub const ALL: Self = Self { outlines: true, paths: true, hits: true, facing: true, legs: true };
     /// Draws nothing, and costs nothing.
-    pub const NONE: Self = Self { outlines: false, paths: false, impacts: false, facing: false, legs: false };
+    pub const NONE: Self = Self { outlines: false, paths: false, hits: false, facing: false, legs: false };
 }
 
 impl Default for TopDownGizmos {
@@ -69,6 +67,7 @@ impl Default for TopDownGizmos {
 
 /// The group to look up in `GizmoConfigStore`, to set the width or the render layers of the lines.
 #[derive(GizmoConfigGroup, Reflect, Clone, Copy, Debug, Default)]
+#[type_path = "bevy_topdown::gizmos"]
 #[reflect(Default, Clone, Debug)]
 pub struct TopDownGizmoGroup;
 
@@ -86,7 +85,11 @@ pub(crate) struct Canvas<'w, 's> {
 impl Canvas<'_, '_> {
     /// The length of a pixel, going by the tolerance, so that marks keep their size in a game in metres.
     pub fn pixel(&self) -> f32 {
-        self.tolerance.as_deref().map_or(1.0, |tolerance| tolerance.pixel())
+        self.tolerance().pixel()
+    }
+
+    fn tolerance(&self) -> Tolerance {
+        self.tolerance.as_deref().copied().unwrap_or_default()
     }
 
     /// A part of the plane that holds all that any camera sees. A large map is mostly outside it.
@@ -103,17 +106,4 @@ impl Canvas<'_, '_> {
         });
         seen.reduce(|a, b| a.union(b)).unwrap_or(everything)
     }
-}
-
-/// Adds systems to the schedule of the step, whether that was chosen before this call or is chosen after it.
-pub(crate) fn add_to_step<M, S>(app: &mut App, systems: fn() -> S)
-where
-    S: IntoScheduleConfigs<ScheduleSystem, M> + 'static,
-{
-    app.add_systems(PreStartup, move |step: If<Res<StepSchedule>>, mut commands: Commands| {
-        let StepSchedule(schedule) = **step;
-        commands.queue(move |world: &mut World| {
-            world.resource_mut::<Schedules>().add_systems(schedule, systems());
-        });
-    });
 }

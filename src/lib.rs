@@ -10,14 +10,15 @@ pub mod presets;
 
 mod collision;
 mod column;
-mod cursor;
 mod facing;
 mod hierarchy;
 mod movement;
+mod pointer;
 mod pose;
 mod schedule;
 mod smoothing;
 mod space;
+mod step;
 mod teleport;
 mod threads;
 mod tolerance;
@@ -36,13 +37,13 @@ pub use collision::{
     CastFilter, CastHit, Contacts, Crushed, Hit, Layers, Parted, Response, SweptCollider,
     SweptColliderPlugin, SweptFrom, SweptQuery, SweptState,
 };
-pub use cursor::{ClickButton, WorldClick, WorldPointer, WorldPointerSystems};
 #[cfg(feature = "sprite")]
 pub use facing::FacingSprite;
 pub use facing::{Aim, FaceTarget, FaceTargetPlugin, Facing, TurnArc, Upright};
 pub use movement::{
     Arrived, Blocked, ClickOrder, ClickToMove, FirstLeg, QuantizedMovement, QuantizedMovementPlugin,
 };
+pub use pointer::{ClickButton, WorldClick, WorldPointer, WorldPointerSystems};
 pub use schedule::TopDownSystems;
 pub use smoothing::{Smoothed, SmoothingPlugin, SmoothingSystems};
 pub use space::{LocalPos, ScreenOffset, ScreenPos, WorldPos};

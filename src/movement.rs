@@ -20,9 +20,10 @@ pub use self::{
     settings::QuantizedMovement,
 };
 use crate::{
-    cursor::{self, LocateSystems},
-    schedule::{self, HitObserverSystems, TopDownSystems},
+    pointer::{self, LocateSystems},
+    schedule::{HitObserverSystems, TopDownSystems},
     space::WorldPos,
+    step::share_step,
     velocity::VelocitySystems,
 };
 
@@ -50,8 +51,8 @@ impl Plugin for QuantizedMovementPlugin {
     fn build(&self, app: &mut App) {
         use TopDownSystems::{Move, Notify, Prepare};
 
-        let schedule = schedule::share_step(app, self.schedule);
-        cursor::share_pointer(app, schedule);
+        let schedule = share_step(app, self.schedule);
+        pointer::share_pointer(app, schedule);
         let has_walkers = any_with_component::<QuantizedMovement>;
         app.register_type::<QuantizedMovement>()
             .register_type::<ClickToMove>()
@@ -73,7 +74,8 @@ impl Plugin for QuantizedMovementPlugin {
 }
 
 /// An entity has reached its destination, the end of its path, or the range of what it chases.
-#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[non_exhaustive]
 pub struct Arrived {
     /// Who arrived.
@@ -83,7 +85,8 @@ pub struct Arrived {
 }
 
 /// An entity can get no closer: something is in the way, its directions do not lead there, or its quarry is gone.
-#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[non_exhaustive]
 pub struct Blocked {
     /// Who is blocked.

@@ -68,6 +68,7 @@ impl Plugin for PresetPlugin {
 ///
 /// It holds settings only: no order, no target but the cursor or travel, and no entity to ignore.
 #[derive(Asset, Reflect, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_topdown::presets"]
 #[reflect(opaque, Default, Clone, Debug, PartialEq)]
 pub struct Preset {
     pub(crate) facing: Option<FacingSettings>,

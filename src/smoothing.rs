@@ -21,6 +21,7 @@ pub struct SmoothingSystems;
 /// Only propagation sees the pose between: the `Transform` has its true value again right after, so game code
 /// and collision are not disturbed. A [`Teleport`] is drawn as a jump.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug)]
 #[require(Transform)]
 pub struct Smoothed {

@@ -47,21 +47,25 @@ use bevy::{math::Affine2, prelude::*};
 /// let _: WorldPos = bevy::math::Vec2::ONE.into();
 /// ```
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Default, Clone, Debug, PartialEq)]
 pub struct WorldPos(pub Vec2);
 
 /// A position in logical pixels from the window's top left, y down.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Default, Clone, Debug, PartialEq)]
 pub struct ScreenPos(pub Vec2);
 
 /// The difference of two [`ScreenPos`], in logical pixels, y down.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Default, Clone, Debug, PartialEq)]
 pub struct ScreenOffset(pub Vec2);
 
 /// A position relative to an entity.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Default, Clone, Debug, PartialEq)]
 pub struct LocalPos(pub Vec2);
 

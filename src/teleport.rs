@@ -6,6 +6,7 @@ use bevy::prelude::*;
 ///
 /// Insert it along with the new `Transform`. The step that uses it removes it.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[component(storage = "SparseSet")]
 pub struct Teleport;

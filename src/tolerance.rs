@@ -12,6 +12,7 @@ use bevy::prelude::*;
 /// App::new().insert_resource(Tolerance::for_pixels_per_unit(32.0));
 /// ```
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Resource, Default, Clone, Debug, PartialEq)]
 pub struct Tolerance(f32);
 

@@ -12,6 +12,7 @@ use crate::{
 ///
 /// It is in world space even on a child, which also goes wherever its parent carries it.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[require(Transform)]
 pub struct Velocity(pub Vec2);

@@ -33,6 +33,7 @@ use crate::geometry::Shape;
 /// }
 /// ```
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, SweptState)]
 #[component(on_add = changes::collider_added, on_remove = changes::collider_removed)]
@@ -50,6 +51,7 @@ pub struct SweptCollider {
 
 /// What a collider does when it runs into another. Each side answers for itself.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Default, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Response {
@@ -169,7 +171,7 @@ impl SweptCollider {
     }
 
     /// See [`Self::passing`]. [`Layers::ALL`] makes it a sensor.
-    pub fn set_passing(&mut self, layers: impl Into<Layers>) {
+    pub fn set_passes(&mut self, layers: impl Into<Layers>) {
         self.passes = layers.into();
     }
 

@@ -13,9 +13,9 @@ use super::SweptColliderPlugin;
 
 impl SweptColliderPlugin {
     /// The diagnostic for how many milliseconds the last step's `Collide` took.
-    pub const STEP_TIME: DiagnosticPath = DiagnosticPath::const_new("topdown/step_time");
+    pub const COLLIDE_TIME: DiagnosticPath = DiagnosticPath::const_new("topdown/collide_time");
     /// The diagnostic for how many colliders were awake in the last step.
-    pub const BODIES: DiagnosticPath = DiagnosticPath::const_new("topdown/bodies");
+    pub const AWAKE_COLLIDERS: DiagnosticPath = DiagnosticPath::const_new("topdown/awake_colliders");
     /// The diagnostic for how many impacts the last step responded to.
     pub const IMPACTS: DiagnosticPath = DiagnosticPath::const_new("topdown/impacts");
 }
@@ -27,11 +27,11 @@ pub(super) struct StepStats<'w> {
 }
 
 impl StepStats<'_> {
-    pub fn record(&mut self, duration: Duration, bodies: usize, impacts: usize) {
+    pub fn record(&mut self, duration: Duration, awake: usize, impacts: usize) {
         let Some(store) = &mut self.store else { return };
         for (path, suffix, value) in [
-            (SweptColliderPlugin::STEP_TIME, "ms", duration.as_secs_f64() * 1e3),
-            (SweptColliderPlugin::BODIES, "", bodies as f64),
+            (SweptColliderPlugin::COLLIDE_TIME, "ms", duration.as_secs_f64() * 1e3),
+            (SweptColliderPlugin::AWAKE_COLLIDERS, "", awake as f64),
             (SweptColliderPlugin::IMPACTS, "", impacts as f64),
         ] {
             if store.get(&path).is_none() {

@@ -14,6 +14,7 @@ use bevy::prelude::*;
 /// let shot = SweptCollider::new(Shape::point()).with_layers(SHOTS, WALLS | ENEMIES);
 /// ```
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[type_path = "bevy_topdown"]
 #[reflect(Clone, Debug, PartialEq, Hash)]
 pub struct Layers(pub u32);
 
@@ -32,6 +33,12 @@ impl Layers {
     #[inline]
     pub const fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
+    }
+
+    /// The number of each layer in the set, in order.
+    #[cfg(feature = "presets")]
+    pub(crate) fn numbers(self) -> impl Iterator<Item = u32> {
+        (0..u32::BITS).filter(move |&number| self.intersects(Self::bit(number)))
     }
 }
 

@@ -8,6 +8,7 @@ use crate::space::WorldPos;
 ///
 /// Leaning on a wall is one `Hit`, not one a step. Every `Hit` is followed by one [`Parted`].
 #[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[non_exhaustive]
 pub struct Hit {
     /// The collider that this is reported to.
@@ -52,6 +53,7 @@ impl Hit {
 ///
 /// Each gets one, even one that has been despawned.
 #[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[non_exhaustive]
 pub struct Parted {
     /// The collider that this is reported to.
@@ -64,6 +66,7 @@ pub struct Parted {
 
 /// A body that was being shoved had nowhere to go. It gets one, however long the squeeze lasts.
 #[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[non_exhaustive]
 pub struct Crushed {
     /// The body that is pinned.

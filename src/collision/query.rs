@@ -31,7 +31,7 @@ use crate::{
 /// # use bevy_topdown::prelude::*;
 /// fn watch(colliders: SweptQuery, guard: Single<(Entity, &Transform)>) {
 ///     let (guard, transform) = *guard;
-///     let filter = CastFilter::default().excluding(guard);
+///     let filter = CastFilter::default().ignoring(guard);
 ///     if let Some(hit) = colliders.cast_ray(WorldPos(transform.translation.xy()), Dir2::X, 400.0, &filter) {
 ///         info!("{} is {} away", hit.entity, hit.distance);
 ///     }
@@ -48,7 +48,7 @@ pub struct SweptQuery<'w> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct CastFilter {
     layers: Layers,
-    excluded: SmallVec<[Entity; 2]>,
+    ignored: SmallVec<[Entity; 2]>,
     sensors: bool,
 }
 
@@ -70,7 +70,7 @@ pub struct CastHit {
 
 impl Default for CastFilter {
     fn default() -> Self {
-        Self { layers: Layers::ALL, excluded: SmallVec::new(), sensors: false }
+        Self { layers: Layers::ALL, ignored: SmallVec::new(), sensors: false }
     }
 }
 
@@ -83,8 +83,8 @@ impl CastFilter {
 
     /// Leaves out this collider, or every collider of this body.
     #[must_use]
-    pub fn excluding(mut self, entity: Entity) -> Self {
-        self.excluded.push(entity);
+    pub fn ignoring(mut self, entity: Entity) -> Self {
+        self.ignored.push(entity);
         self
     }
 
@@ -97,7 +97,7 @@ impl CastFilter {
     fn admits(&self, slot: &Slot) -> bool {
         self.layers.intersects(slot.filter.member)
             && (self.sensors || slot.passes != Layers::ALL)
-            && !self.excluded.iter().any(|&entity| entity == slot.entity || entity == slot.carrier)
+            && !self.ignored.iter().any(|&entity| entity == slot.entity || entity == slot.carrier)
     }
 }
 
@@ -157,7 +157,7 @@ impl SweptQuery<'_> {
         first.map(|(_, hit)| hit)
     }
 
-    /// Whether a ray from one point reaches the other. Exclude the colliders that stand at the two ends.
+    /// Whether a ray from one point reaches the other. Ignore the colliders that stand at the two ends.
     pub fn line_of_sight(&self, from: WorldPos, to: WorldPos, filter: &CastFilter) -> bool {
         match Dir2::new_and_length(to.0 - from.0) {
             Ok((direction, distance)) => self.cast_ray(from, direction, distance, filter).is_none(),

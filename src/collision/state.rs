@@ -9,6 +9,7 @@ use crate::space::WorldPos;
 /// Spawn a bullet at the muzzle, with the position of whoever holds the gun in this. The step that uses it
 /// removes it.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[component(storage = "SparseSet")]
 pub struct SweptFrom(pub WorldPos);
@@ -17,6 +18,7 @@ pub struct SweptFrom(pub WorldPos);
 ///
 /// A game needs it only for rollback: save and restore it along with `Transform`.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 pub struct SweptState {
     /// Its own transform. `None` until it has had a finite one.

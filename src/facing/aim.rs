@@ -14,9 +14,9 @@ use super::{
 };
 use crate::{
     column::{self, BATCH, Column},
-    cursor::{self, WorldPointer},
     geometry::direction_of,
     hierarchy::{BAD_POSE, Hierarchy, Space, WorldSpace},
+    pointer::{self, WorldPointer},
     teleport::Teleport,
     threads,
     velocity::Velocity,
@@ -70,7 +70,7 @@ pub(super) fn face(
         warnings: &warnings,
     };
     // The very first frame takes no time either, but what it draws should face the right way.
-    let is_paused = time.delta().is_zero() && (cursor::is_paused(&clock) || !time.elapsed().is_zero());
+    let is_paused = time.delta().is_zero() && (pointer::is_paused(&clock) || !time.elapsed().is_zero());
     let see = |hierarchy: &Hierarchy, entity| {
         let carriers =
             hierarchy.lineage(entity).filter_map(|(entity, _)| Some(velocities.get(entity).ok()?.0));

@@ -6,6 +6,7 @@ use crate::geometry::angle_of;
 
 /// Where an entity's [`FaceTarget`](super::FaceTarget) has turned it, in the world.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 pub struct Facing {
     /// `None` before the first step.

@@ -12,6 +12,7 @@ use crate::{
 
 /// Shows an entity's [`Facing`] in its `Sprite`, and leaves its `Transform` alone.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Upright, Facing)]
 pub struct FacingSprite {

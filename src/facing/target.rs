@@ -10,6 +10,7 @@ use crate::{
 
 /// What a [`FaceTarget`] faces.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Default, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Aim {
@@ -38,7 +39,9 @@ impl MapEntities for Aim {
 
 /// The directions that a turret may face, in the space of its hull.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct TurnArc {
     /// The middle of the arc, in the parent's space; without a parent, in the world.
     pub center: Dir2,
@@ -46,10 +49,18 @@ pub struct TurnArc {
     pub half_angle: f32,
 }
 
+impl TurnArc {
+    /// The arc that reaches `half_angle` radians to either side of `center`.
+    pub fn new(center: Dir2, half_angle: f32) -> Self {
+        Self { center, half_angle }
+    }
+}
+
 /// Turns an entity toward a target, and reports on it in [`Facing`].
 ///
 /// With no direction to be had, as when the target is on the pivot or gone, the entity keeps the facing it has.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[require(Transform, Facing)]
 pub struct FaceTarget {

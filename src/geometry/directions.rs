@@ -30,6 +30,7 @@ pub(crate) const HYSTERESIS: f32 = 0.1;
 /// assert_eq!(eight.snap_index(Vec2::new(1.0, 9.0)), Some(2));
 /// ```
 #[derive(Reflect, Clone, Serialize, Deserialize)]
+#[type_path = "bevy_topdown::geometry"]
 #[reflect(opaque, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "saved::Saved", try_from = "saved::Saved")]
 pub struct Directions(Arc<Set>);
@@ -48,6 +49,7 @@ pub enum DirectionsKind {
     /// [`Directions::any`].
     Any,
     /// [`Directions::even_from`]; also `four`, `eight` and `even`, whose offset is zero.
+    #[non_exhaustive]
     Even {
         /// How many directions there are.
         count: usize,

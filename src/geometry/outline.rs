@@ -18,6 +18,7 @@ const LARGEST_PIECE: usize = 8;
 pub enum ShapeError {
     /// Too few points are left once repeats are dropped.
     #[error("the outline needs at least {needed} distinct vertices, and has {found}")]
+    #[non_exhaustive]
     TooFewVertices {
         /// How many distinct points there are.
         found: usize,
@@ -26,18 +27,21 @@ pub enum ShapeError {
     },
     /// There are more points than the limit.
     #[error("the outline has more than the limit of {limit} vertices")]
+    #[non_exhaustive]
     TooManyVertices {
         /// The most that this kind of shape may have.
         limit: usize,
     },
     /// A coordinate is NaN or infinite.
     #[error("vertex {vertex} of the outline is not finite (NaN or infinite)")]
+    #[non_exhaustive]
     NotFinite {
         /// The first such point.
         vertex: usize,
     },
     /// Two edges of a polygon cross, touch or double back on each other.
     #[error("edges {first} and {second} of the polygon cross or touch")]
+    #[non_exhaustive]
     EdgesCross {
         /// The earlier edge.
         first: usize,

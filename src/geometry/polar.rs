@@ -14,6 +14,7 @@ use bevy::{math::ops, prelude::*};
 /// assert_eq!(Polar::from_vector(Vec2::ZERO), None);
 /// ```
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_topdown::geometry"]
 #[reflect(Clone, Debug, PartialEq)]
 pub struct Polar {
     radius: f32,

@@ -23,6 +23,7 @@ use super::{
 /// # Ok::<(), bevy_topdown::geometry::ShapeError>(())
 /// ```
 #[derive(Reflect, Clone, Serialize, Deserialize)]
+#[type_path = "bevy_topdown::geometry"]
 #[reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Recipe", try_from = "Recipe")]
 pub struct Shape {
@@ -33,6 +34,7 @@ pub struct Shape {
 
 /// Which constructor made a [`Shape`].
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[type_path = "bevy_topdown::geometry"]
 #[non_exhaustive]
 pub enum ShapeKind {
     /// One vertex, at the origin.
@@ -102,6 +104,12 @@ impl Shape {
     pub fn polyline(points: impl IntoIterator<Item = Vec2>) -> Result<Self, ShapeError> {
         let outline = Outline::read(points, Self::MAX_POLYLINE_VERTICES, false)?;
         Ok(Self::new(ShapeKind::Polyline, &outline.points, outline.segments()))
+    }
+
+    /// How far it reaches from its origin along each axis, either way.
+    #[cfg(feature = "gizmos")]
+    pub(crate) fn extent(&self) -> Vec2 {
+        self.vertices.iter().fold(Vec2::ZERO, |extent, vertex| extent.max(vertex.abs())) + self.radius()
     }
 
     /// Which constructor made it.

@@ -46,7 +46,7 @@ pub(super) fn draw_legs(walkers: Query<(&QuantizedMovement, &GlobalTransform)>, 
     let radius = 4.0 * canvas.pixel();
     for (movement, pose) in &walkers {
         let at = WorldPos(pose.translation().xy());
-        let route = movement.planned_route(at);
+        let route = movement.planned_route(at, canvas.tolerance());
         if let Some(end) = route.last() {
             canvas.gizmos.linestrip_2d([&at].into_iter().chain(&route).map(|corner| corner.0), LEGS);
             canvas.gizmos.circle_2d(end.0, radius, LEGS).resolution(12);

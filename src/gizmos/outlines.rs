@@ -20,8 +20,7 @@ pub(super) fn draw(colliders: Query<(&SweptCollider, &GlobalTransform)>, mut can
     for (collider, pose) in &colliders {
         let (shape, at) = (collider.shape(), pose.translation().xy());
         let to_world = |point: Vec2| pose.transform_point(point.extend(0.0)).xy();
-        let extent = shape.vertices().iter().fold(Vec2::ZERO, |extent, vertex| extent.max(vertex.abs()))
-            + shape.radius();
+        let extent = shape.extent();
         let axes = pose.affine().matrix3;
         let reach = axes.x_axis.xy().abs() * extent.x + axes.y_axis.xy().abs() * extent.y;
         let is_in_view = (at + reach).cmpge(view.min).all() && (at - reach).cmple(view.max).all();

@@ -1,10 +1,11 @@
-//! Swept paths and impacts. Each lasts one step, so they are recorded, and fade in game time.
+//! Swept paths and hits. Each lasts one step, so they are recorded, and fade in game time.
 
 use std::collections::VecDeque;
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::{Canvas, TopDownGizmos, add_to_step};
+use super::{Canvas, TopDownGizmos};
+use crate::step::add_to_step;
 use crate::{Hit, SweptFrom, SweptState, TopDownSystems, hierarchy::Hierarchy};
 
 const PATH: Color = Color::srgb(0.3, 0.8, 1.0);
@@ -18,7 +19,7 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Trails>().add_systems(PreUpdate, age);
     add_to_step(app, || {
         use TopDownSystems::{Collide, Face, Notify, Step};
-        let is_wanted = |shown: Res<TopDownGizmos>| shown.paths || shown.impacts;
+        let is_wanted = |shown: Res<TopDownGizmos>| shown.paths || shown.hits;
         (begin_sweeps.run_if(is_wanted).after(Face).before(Collide), record.after(Collide).before(Notify))
             .in_set(Step)
     });
@@ -30,7 +31,7 @@ pub(super) struct Trails {
     sweeps: EntityHashMap<Sweep>,
     paths: VecDeque<Mark>,
     /// The point and the normal of each.
-    impacts: VecDeque<Mark>,
+    hits: VecDeque<Mark>,
 }
 
 struct Sweep {
@@ -70,10 +71,10 @@ fn record(
     time: Res<Time>,
     mut trails: ResMut<Trails>,
 ) {
-    if !shown.paths && !shown.impacts {
+    if !shown.paths && !shown.hits {
         return hits.clear();
     }
-    let Trails { sweeps, paths, impacts } = &mut *trails;
+    let Trails { sweeps, paths, hits } = &mut *trails;
     let mut add_path = |from, to| add(paths, Mark { from, vector: to - from, seconds_left: PATH_SECONDS });
     for hit in hits.read() {
         let others_velocity = sweeps.get(&hit.other).map_or(Vec2::ZERO, |other| other.velocity);
@@ -89,8 +90,8 @@ fn record(
         }
         // Of a hit's two sides, the one that moves is drawn: a wall's normal would point into the wall.
         let rank = |entity| (sweeps.contains_key(&entity), entity);
-        if shown.impacts && rank(hit.entity) > rank(hit.other) {
-            add(impacts, Mark { from: hit.point.0, vector: *hit.normal, seconds_left: IMPACT_SECONDS });
+        if shown.hits && rank(hit.entity) > rank(hit.other) {
+            add(hits, Mark { from: hit.point.0, vector: *hit.normal, seconds_left: IMPACT_SECONDS });
         }
     }
     for (entity, sweep) in sweeps.drain() {
@@ -108,8 +109,8 @@ fn add(marks: &mut VecDeque<Mark>, mark: Mark) {
 }
 
 fn age(mut trails: ResMut<Trails>, time: Res<Time>) {
-    let Trails { paths, impacts, .. } = &mut *trails;
-    for marks in [paths, impacts] {
+    let Trails { paths, hits, .. } = &mut *trails;
+    for marks in [paths, hits] {
         marks.retain_mut(|mark| {
             mark.seconds_left -= time.delta_secs();
             mark.seconds_left > 0.0
@@ -123,9 +124,9 @@ pub(super) fn draw_paths(trails: Res<Trails>, mut canvas: Canvas) {
     }
 }
 
-pub(super) fn draw_impacts(trails: Res<Trails>, mut canvas: Canvas) {
+pub(super) fn draw_hits(trails: Res<Trails>, mut canvas: Canvas) {
     let pixel = canvas.pixel();
-    for mark in &trails.impacts {
+    for mark in &trails.hits {
         let color = IMPACT.with_alpha(mark.seconds_left / IMPACT_SECONDS);
         canvas.gizmos.circle_2d(mark.from, 2.5 * pixel, color).resolution(8);
         canvas

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::QuantizedMovement;
 use crate::{
-    cursor::{self, ClickButton, WorldClick, WorldPointer},
+    pointer::{self, ClickButton, WorldClick, WorldPointer},
     space::{ScreenPos, WorldPos},
 };
 
@@ -15,6 +15,7 @@ const CLICK_PIXELS: f32 = 3.0;
 
 /// The order that a click gives.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[type_path = "bevy_topdown"]
 #[reflect(Default, Clone, Debug, PartialEq, Hash)]
 #[non_exhaustive]
 pub enum ClickOrder {
@@ -29,6 +30,7 @@ pub enum ClickOrder {
 ///
 /// Holding the button follows the pointer, and a shift-click queues a waypoint.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 pub struct ClickToMove {
     button: ClickButton,
@@ -68,7 +70,7 @@ impl ClickToMove {
 
     /// Whether holding the button follows the pointer. It does unless said.
     #[must_use]
-    pub fn with_follow_while_held(mut self, follows: bool) -> Self {
+    pub fn with_follows_while_held(mut self, follows: bool) -> Self {
         self.set_follows_while_held(follows);
         self
     }
@@ -98,7 +100,7 @@ impl ClickToMove {
         self.follows_while_held
     }
 
-    /// See [`with_follow_while_held`](Self::with_follow_while_held).
+    /// See [`with_follows_while_held`](Self::with_follows_while_held).
     pub fn set_follows_while_held(&mut self, follows: bool) {
         self.follows_while_held = follows;
     }
@@ -146,7 +148,7 @@ pub(super) fn give_orders(
     (time, clock): (Res<Time>, Res<Time<Virtual>>),
     mut units: Query<(&mut ClickToMove, &mut QuantizedMovement)>,
 ) {
-    if cursor::is_paused(&clock) {
+    if pointer::is_paused(&clock) {
         return;
     }
     for (mut control, mut movement) in &mut units {

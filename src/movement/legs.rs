@@ -6,6 +6,7 @@ use crate::geometry::Directions;
 
 /// Which of the two legs to a destination comes first. Both ways are equally long.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[type_path = "bevy_topdown"]
 #[reflect(Default, Clone, Debug, PartialEq, Hash)]
 #[non_exhaustive]
 pub enum FirstLeg {

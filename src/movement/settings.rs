@@ -22,6 +22,7 @@ use crate::{
 /// It writes the entity's [`Velocity`] in every step: to throw the entity, use
 /// [`knock_back`](Self::knock_back). Changing a setting keeps the order.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Velocity, SelfPropelled, Quiet)]
 #[component(on_remove = hand_back_velocity)]

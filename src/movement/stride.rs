@@ -55,12 +55,12 @@ pub(super) struct Start {
 
 impl QuantizedMovement {
     /// The corners and waypoints still to come, for an entity that is at `from`. The last is where it will stop.
-    pub fn planned_route(&self, from: WorldPos) -> Vec<WorldPos> {
+    pub fn planned_route(&self, from: WorldPos, tolerance: Tolerance) -> Vec<WorldPos> {
         let mut route = Vec::new();
         if !matches!(self.order, Order::Go | Order::Chase { .. }) {
             return route;
         }
-        let rules = self.rules(from.0, Tolerance::default());
+        let rules = self.rules(from.0, tolerance);
         let (mut at, mut legs) = (from.0, self.legs);
         for &goal in core::iter::once(&self.goal).chain(self.path.ahead()) {
             for _ in 0..2 {

@@ -21,7 +21,7 @@ const TRIFLE: f32 = 0.01;
 pub(super) enum Outcome {
     Arrived,
     Blocked,
-    LostQuarry,
+    LostQuarry(Entity),
 }
 
 /// The last thing that the game was told, which it is not told twice.
@@ -37,7 +37,7 @@ impl Report {
     }
 
     pub(super) fn is_loss(self) -> bool {
-        self.outcome == Outcome::LostQuarry
+        matches!(self.outcome, Outcome::LostQuarry(_))
     }
 }
 
@@ -120,7 +120,7 @@ impl QuantizedMovement {
     /// Ends an order that is done, and returns the report unless the game has had it.
     fn conclude(&mut self, outcome: Outcome, tolerance: f32) -> Option<Report> {
         let is_chasing = self.quarry().is_some();
-        if !is_chasing || outcome == Outcome::LostQuarry {
+        if !is_chasing || matches!(outcome, Outcome::LostQuarry(_)) {
             (self.order, self.pace) = (Order::Idle, 0.0);
         }
         if outcome == Outcome::Arrived && !is_chasing {
@@ -139,7 +139,7 @@ impl QuantizedMovement {
 
     fn outcome(&mut self, stride: Stride, correction: Vec2, seconds: f32, tolerance: f32) -> Option<Outcome> {
         if stride.end == Some(End::LostQuarry) {
-            return Some(Outcome::LostQuarry);
+            return self.quarry().map(Outcome::LostQuarry);
         }
         let (meant, moved) = (stride.by.length(), stride.by + correction);
         let at = stride.from + moved;

@@ -123,8 +123,7 @@ fn choose_shape(ui: &mut Ui, shape: &mut Shape, unit: f32) {
         ("Polyline", |half| Shape::polyline(arrowhead(half)).ok()),
     ];
     if let Some(make) = choice(ui, present, kinds) {
-        let half =
-            shape.vertices().iter().fold(Vec2::ZERO, |half, vertex| half.max(vertex.abs())) + shape.radius();
+        let half = shape.extent();
         let fallback = Some(half.max_element()).filter(|size| size.is_normal()).unwrap_or(8.0 * unit);
         if let Some(made) = make(half.map(|side| if side.is_normal() { side } else { fallback })) {
             *shape = made;
@@ -186,10 +185,7 @@ fn show_response(ui: &mut Ui, response: &mut Response) {
 }
 
 fn show_layers(ui: &mut Ui, name: &str, tip: &str, layers: &mut Layers) {
-    let listed = |layers: Layers| {
-        let bits = (0..u32::BITS).filter(|&bit| layers.intersects(Layers::bit(bit)));
-        bits.map(|bit| bit.to_string()).collect::<Vec<_>>().join(", ")
-    };
+    let listed = |layers: Layers| layers.numbers().map(|bit| bit.to_string()).collect::<Vec<_>>().join(", ");
     let summary = match *layers {
         Layers::ALL => "all".to_owned(),
         Layers::NONE => "none".to_owned(),

@@ -10,7 +10,7 @@ use super::{
     entities::list_area,
     widgets::{brief, label_of},
 };
-use crate::{Hit, TopDownSystems, Velocity, gizmos::add_to_step};
+use crate::{Hit, TopDownSystems, Velocity, step::add_to_step};
 
 const MOST_ENTRIES: usize = 100;
 

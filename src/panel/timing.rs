@@ -11,8 +11,8 @@ use crate::SweptColliderPlugin;
 
 pub(super) fn show(ui: &mut Ui, world: &World) {
     let plots = [
-        ("Step time", " ms", SweptColliderPlugin::STEP_TIME, ACCENT),
-        ("Bodies", "", SweptColliderPlugin::BODIES, Color32::from_rgb(120, 220, 140)),
+        ("Step time", " ms", SweptColliderPlugin::COLLIDE_TIME, ACCENT),
+        ("Bodies", "", SweptColliderPlugin::AWAKE_COLLIDERS, Color32::from_rgb(120, 220, 140)),
         ("Impacts", "", SweptColliderPlugin::IMPACTS, Color32::from_rgb(255, 170, 80)),
     ];
     for (name, unit, path, color) in plots {

@@ -126,7 +126,7 @@ fn show_gizmo_switches(ui: &mut Ui, world: &mut World) {
         for (is_on, name, tip) in [
             (&mut shown.outlines, "outlines", "The shape of every collider."),
             (&mut shown.paths, "paths", "The way that each body went in the last steps."),
-            (&mut shown.impacts, "impacts", "The point and the normal of each hit."),
+            (&mut shown.hits, "hits", "The point and the normal of each hit."),
             (&mut shown.facing, "facing", "Where each entity faces: green once it is on target."),
             (&mut shown.legs, "legs", "The legs still to walk to a destination."),
         ] {

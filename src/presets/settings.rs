@@ -207,7 +207,7 @@ impl Settings for ColliderSettings {
         }
         collider.set_response(self.response);
         collider.set_layers(self.member, self.meets);
-        collider.set_passing(self.passes);
+        collider.set_passes(self.passes);
         collider.set_hit_limit(self.hit_limit);
         collider.set_one_way(self.one_way);
     }

@@ -183,9 +183,7 @@ impl Serialize for LayersForm {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.0 {
             Layers::ALL => serializer.serialize_unit_variant("Layers", 0, "All"),
-            layers => {
-                serializer.collect_seq((0..u32::BITS).filter(|&bit| layers.intersects(Layers::bit(bit))))
-            }
+            layers => serializer.collect_seq(layers.numbers()),
         }
     }
 }

@@ -67,7 +67,7 @@ fn capsule_is_drawn_at_its_radius() {
 
 #[test]
 fn path_bends_at_each_bounce_of_one_step_and_stays_while_paused() {
-    let mut app = app(|shown| (shown.paths, shown.impacts) = (true, true));
+    let mut app = app(|shown| (shown.paths, shown.hits) = (true, true));
     for x in [-12.0, 12.0] {
         app.world_mut().spawn(SweptCollider::new(Shape::segment(vec2(x, -999.0), vec2(x, 999.0))));
     }

@@ -10,5 +10,6 @@ mod memory;
 mod moment;
 mod own_process;
 mod replay;
+mod runways;
 mod saving;
 mod worlds;

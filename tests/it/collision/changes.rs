@@ -112,7 +112,7 @@ fn replacing_a_collider_does_not_skip_the_sweep() {
 fn wall_that_becomes_a_sensor_lets_the_leaner_through() {
     everywhere(|s| {
         let (hero, wall) = leaning(s);
-        s.collider(wall).set_passing(Layers::ALL);
+        s.collider(wall).set_passes(Layers::ALL);
         s.drive(hero, (3, 0), 5);
         s.assert_at(hero, (31, 0));
         assert_eq!((s.met(hero), s.left(hero)), (vec![wall], vec![wall]));

@@ -311,3 +311,65 @@ fn despawning_a_parent_parts_its_children() {
     s.step();
     assert_eq!(s.left(wall), [child]);
 }
+
+#[test]
+fn child_that_was_once_carried_is_a_wall_again() {
+    everywhere(|s| {
+        let level = s.put((0, 50), Pivot);
+        s.attach(level, (0, 0), polyline([(-100, 4), (100, 4), (100, -4), (-100, -4)]));
+        s.step();
+        s.set_position(level, (0, 0));
+        s.steps(2);
+        let hero = s.put((-120, 0), rect(8, 8));
+        s.drive(hero, (40, 0), 3);
+        s.assert_at(hero, (0, 0));
+    });
+}
+
+#[test]
+fn child_wall_goes_with_a_parent_that_is_disabled() {
+    here_and_there(|s| {
+        let level = s.put((0, 0), Pivot);
+        s.attach(level, (0, 0), rect(2, 100));
+        s.step();
+        s.entity(level).insert(bevy::ecs::entity_disabling::Disabled);
+        s.step();
+        s.set_position(level, (100, 0));
+        s.steps(2);
+        let hero = s.put((-50, 0), circle(4));
+        s.drive(hero, (300, 0), 1);
+        s.assert_x(hero, 95);
+    });
+}
+
+#[test]
+fn hand_on_two_hinges_takes_its_true_way() {
+    // Halfway, the shoulder has turned by 45° and the elbow by as much again.
+    let halfway = Vec2::from_angle(45_f32.to_radians()) * 100.0 + Vec2::Y * 60.0;
+    everywhere(|s| {
+        let shoulder = s.put((0, 0), Pivot);
+        let elbow = s.attach(shoulder, (100, 0), Pivot);
+        let hand = s.attach(elbow, (60, 0), rect(1, 1).sensor());
+        let [on_way, _inside, _outside] = [1.0, 0.98, 1.02].map(|scale| s.put(halfway * scale, circle(0.2)));
+        s.step();
+        s.turn(shoulder, 90.0);
+        s.turn(elbow, 90.0);
+        s.step();
+        assert_eq!(s.met(hand), [on_way]);
+        assert!((s.hits[0].time - 0.5).abs() < 0.01, "{}", s.hits[0].time);
+    });
+}
+
+#[test]
+fn two_hinges_together_turn_the_long_way_round() {
+    everywhere(|s| {
+        let hero = s.put((0, 0), Pivot);
+        let blade = s.attach(hero, (0, 0), segment((0, 0), (50, 0)).sensor());
+        let (swept, _spared) = (s.put((0, 40), circle(2)), s.put((10, -40), circle(2)));
+        s.step();
+        s.turn(hero, 120.0);
+        s.turn(blade, 120.0);
+        s.step();
+        assert_eq!(s.met(blade), [swept]);
+    });
+}

@@ -175,3 +175,29 @@ fn body_with_a_way_out_slides_along_the_wall_uncrushed() {
         assert!(s.crushed.is_empty());
     });
 }
+
+#[test]
+fn shoved_body_hits_at_the_speed_of_the_shove() {
+    everywhere(|s| {
+        s.launch((0, 0), (300, 0), rect(8, 8).with_response(Push));
+        let (shoved, next) = (s.launch((10, 0), (0, 0), rect(8, 8)), s.launch((30, 0), (0, 0), rect(8, 8)));
+        s.steps(5);
+        let hit = s.hits_on(shoved).into_iter().find(|hit| hit.other == next).unwrap();
+        assert_near(hit.relative_velocity, (300, 0), 0.1 + s.place.rounding() / DT);
+    });
+}
+
+#[test]
+fn point_that_is_dragged_along_a_thin_wall_stays_on_its_side() {
+    everywhere(|s| {
+        s.put((0, 0), segment((-2_000, 0), (2_000, 0)));
+        let (speck, lid) = (s.put((-500, 1), point()), s.put((0, 6), rect(4_000, 8).with_response(Push)));
+        for _ in 0..300 {
+            s.move_by(lid, (0, -1));
+            s.drive(speck, (2.3, -1), 1);
+        }
+        s.entity(lid).despawn();
+        s.drive(speck, (0, 10), 1);
+        assert!(s.at(speck).y > 9.0, "{}", s.at(speck));
+    });
+}

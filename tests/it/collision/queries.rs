@@ -106,8 +106,8 @@ fn filter_picks_layers_sensors_and_entities() {
         (all().with_sensors(), Some(mist)),
         (all().with_layers(6), Some(glass)),
         (all().with_layers(8), None),
-        (all().excluding(body), Some(glass)),
-        (all().excluding(shield).excluding(body).excluding(glass), Some(stone)),
+        (all().ignoring(body), Some(glass)),
+        (all().ignoring(shield).ignoring(body).ignoring(glass), Some(stone)),
     ] {
         assert_eq!(ray(s, (0, 0), (100, 0), filter).map(|hit| hit.entity), first);
     }

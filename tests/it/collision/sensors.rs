@@ -208,3 +208,28 @@ fn one_way_direction_turns_and_mirrors_with_its_wall() {
         });
     }
 }
+
+#[test]
+fn long_slide_along_a_one_way_wall_does_not_work_through_it() {
+    for pace in [0.7, 3.3] {
+        everywhere(|s| {
+            s.put((0, -10), rect(4_000, 20).one_way(Dir2::Y));
+            let hero = s.put((-500, 4), circle(4));
+            s.drive(hero, (pace, -1.7), 300);
+            s.assert_y(hero, 4);
+        });
+    }
+}
+
+#[test]
+fn one_way_sensor_reports_only_what_comes_against_its_way() {
+    both_ways(|s| {
+        let line = s.put((0, 0), rect(100, 4).sensor().one_way(Dir2::Y));
+        let racer = s.put((0, -20), circle(4));
+        s.drive(racer, (0, 5), 8);
+        assert!(s.hits.is_empty());
+        s.drive(racer, (0, -5), 8);
+        assert_eq!((s.met(racer), s.left(racer)), (vec![line], vec![line]));
+        s.assert_at(racer, (0, -20));
+    });
+}

@@ -83,7 +83,7 @@ fn button_and_order_are_settings() {
 fn held_button_follows_the_pointer_unless_told_not_to() {
     for (follows, x) in [(true, 200.0), (false, 100.0)] {
         let (mut rig, window, hero) =
-            with_hero(default(), ClickToMove::default().with_follow_while_held(follows));
+            with_hero(default(), ClickToMove::default().with_follows_while_held(follows));
         rig.hover(window, 500.0, 300.0);
         rig.mouse(window, MouseButton::Left, Pressed);
         rig.update();

@@ -179,6 +179,44 @@ fn chaser_of_a_despawned_quarry_is_blocked_once_and_rests() {
 }
 
 #[test]
+fn chaser_is_blocked_once_for_each_quarry_that_it_loses() {
+    let mut rig = Rig::default();
+    let unit = rig.spawn(eight(60.0));
+    for lost in 1..=2 {
+        let quarry = rig.spawn(placed(100.0, 0.0));
+        rig.world_mut().despawn(quarry);
+        rig.track_while(unit, 3, |order| order.chase(quarry, 0.0));
+        assert_eq!(rig.reports(), (0, lost));
+    }
+}
+
+#[test]
+fn thousands_face_walk_and_chase_as_a_few_do() {
+    let play = |count: usize| {
+        let mut rig = Rig::default();
+        let quarry = rig.spawn(placed(100.0, 70.0));
+        let spawn = |index| {
+            let mut movement = QuantizedMovement::new(Directions::eight(), 300.0);
+            match index % 3 {
+                0 => movement.go_to(WorldPos(Vec2::new(30.0, 10.0))),
+                1 => movement.chase(quarry, 5.0),
+                _ => movement.steer(Vec2::NEG_Y),
+            }
+            rig.spawn((
+                movement,
+                if index % 2 == 0 { FaceTarget::entity(quarry) } else { FaceTarget::travel() },
+            ))
+        };
+        let units: Vec<_> = (0..count).map(spawn).collect();
+        rig.steps(10);
+        (units.iter().map(|&unit| (rig.at(unit), rig.degrees(unit))).collect::<Vec<_>>(), rig.reports())
+    };
+    let ((few, _), (many, reports)) = (play(6), play(3_000));
+    assert!(few.iter().all(|&(at, degrees)| at != Vec2::ZERO && degrees != 0.0), "{few:?}");
+    assert!(many.chunks(6).all(|six| six == few) && reports == (1_000, 0));
+}
+
+#[test]
 fn knockback_fades_off_the_set_and_then_the_order_goes_on() {
     for hz in [30, 60, 144] {
         let mut rig = Rig::default().at_hz(hz as f64);

@@ -31,7 +31,7 @@ fn one_turn_and_the_same_place_at_any_frame_rate() {
     for hz in [7, 30, 60, 144, 1000] {
         let mut rig = walk_alone().at_hz(hz as f64);
         let unit = rig.spawn(going(eight(240.0), 300.0, 100.0));
-        let route = rig.order(unit).planned_route(WorldPos::default());
+        let route = rig.order(unit).planned_route(WorldPos::default(), Tolerance::default());
         assert!(
             route.len() == 2 && (route[0].0.length() + route[0].distance(route[1]) - 341.42).abs() < 0.005
         );

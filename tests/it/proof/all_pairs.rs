@@ -15,6 +15,9 @@ use crate::{
     stage::*,
 };
 
+/// How many colliders there are in each step: few enough for a tree at first, and then enough for a grid.
+const COUNTS: [usize; 11] = [50, 50, 50, 120, 120, 120, 120, 120, 600, 600, 600];
+
 /// A collider and the straight way that it goes in this step.
 struct Drifter {
     entity: Entity,
@@ -41,11 +44,11 @@ fn any_size(dice: &mut Dice, most: f32) -> f32 {
 }
 
 /// Replaces some of the sensors, and steps with others on the move. Nothing blocks, so each way is straight.
-fn drift(s: &mut Stage, dice: &mut Dice, drifters: &mut Vec<Drifter>) {
+fn drift(s: &mut Stage, dice: &mut Dice, drifters: &mut Vec<Drifter>, count: usize) {
     for gone in drifters.extract_if(.., |_| dice.one_in(8)) {
         s.entity(gone.entity).despawn();
     }
-    while drifters.len() < 120 {
+    while drifters.len() < count {
         let (size, at, angle) = (any_size(dice, 300.0), dice.within(1_000.0), dice.angle());
         let layers = (dice.pick(&[1, 2, 3, 4]), dice.pick(&[1, 3, 6, 7, 7]));
         let collider = SweptCollider::new(dice.shape(size)).sensor().with_layers(layers.0, layers.1);
@@ -77,8 +80,8 @@ fn step_reports_the_pairs_that_sweeping_every_pair_finds() {
     let mut found = 0;
     for_seeds(6, |dice| {
         let (s, mut drifters) = (&mut Stage::default(), Vec::new());
-        for step in 0..12 {
-            drift(s, dice, &mut drifters);
+        for (step, count) in COUNTS.into_iter().enumerate() {
+            drift(s, dice, &mut drifters, count);
             let hit: BTreeSet<_> = s.hits.iter().map(|hit| (hit.entity, hit.other)).collect();
             let parted: BTreeSet<_> = s.partings.iter().map(|parted| (parted.entity, parted.other)).collect();
             let contacts = s.app.world().resource::<bevy_topdown::Contacts>();
@@ -119,8 +122,8 @@ fn queries_find_what_trying_every_collider_finds() {
     let mut found = 0;
     for_seeds(6, |dice| {
         let (s, mut drifters) = (&mut Stage::default(), Vec::new());
-        for _ in 0..5 {
-            drift(s, dice, &mut drifters);
+        for count in COUNTS.into_iter().step_by(2) {
+            drift(s, dice, &mut drifters, count);
             for _ in 0..40 {
                 found += check_queries(s, dice, &drifters)?;
             }
@@ -151,7 +154,7 @@ fn check_queries(s: &mut Stage, dice: &mut Dice, drifters: &[Drifter]) -> Result
 
     let question = format!("{shape:?} from {from} along {direction} for {length}");
     let (first, all, overlaps, is_clear) = s.query(move |query, _| {
-        let filter = &CastFilter::default().with_sensors().with_layers(layers).excluding(left_out);
+        let filter = &CastFilter::default().with_sensors().with_layers(layers).ignoring(left_out);
         let (from, to, rotation) =
             (WorldPos(from), WorldPos(from + direction * length), Rot2::radians(angle));
         if is_ray {

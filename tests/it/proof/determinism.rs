@@ -136,7 +136,7 @@ fn rollback_leaves_no_trace_of_a_wrong_guess() {
         match number.0 % 7 {
             1 => transform.translation.x += 9.0,
             2 => collider.set_shape(Shape::circle(5.0)),
-            3 => collider.set_passing(Layers::ALL),
+            3 => collider.set_passes(Layers::ALL),
             _ => {}
         }
     }

@@ -10,7 +10,7 @@ use crate::dice::Dice;
 /// What [`hash`] gives, on every platform.
 ///
 /// It needs Bevy's `libm` feature, and changes whenever a step's arithmetic does.
-pub const STORED_HASH: u64 = 0x43c1_c9be_f528_aaa2;
+pub const STORED_HASH: u64 = 0xa840_1a5d_5876_053b;
 
 /// Stands for an entity in the log: ids depend on what else the app has spawned.
 #[derive(Component, PartialEq, Eq, PartialOrd, Ord)]

@@ -18,6 +18,7 @@ use crate::{
 
 /// A button of the [`WorldPointer`].
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[type_path = "bevy_topdown"]
 #[reflect(Default, Clone, Debug, PartialEq, Hash)]
 #[non_exhaustive]
 pub enum ClickButton {

@@ -1,0 +1,49 @@
+//! The set-up that every feature's plugin shares.
+
+use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+
+use crate::{
+    schedule::{HitObserverSystems, StartPoseSystems, TopDownSystems},
+    tolerance::Tolerance,
+    velocity,
+};
+
+/// The schedule that the step runs in.
+#[derive(Resource, Clone, Copy)]
+pub(crate) struct StepSchedule(pub InternedScheduleLabel);
+
+/// Sets up what the features share, once, and returns the schedule of the step.
+///
+/// The features hand one another their results within a step, so the first schedule named serves them all.
+pub(crate) fn share_step(app: &mut App, schedule: InternedScheduleLabel) -> InternedScheduleLabel {
+    use TopDownSystems::{Collide, Face, Move, Notify, Prepare, Step};
+
+    if let Some(&StepSchedule(first)) = app.world().get_resource() {
+        if first != schedule {
+            warn!("bevy_topdown already steps in {first:?}, so it cannot step in {schedule:?} too");
+        }
+        return first;
+    }
+    app.insert_resource(StepSchedule(schedule))
+        .init_resource::<Tolerance>()
+        .register_type::<Tolerance>()
+        .configure_sets(schedule, (Prepare, Move, Face, Collide, Notify).chain().in_set(Step))
+        .configure_sets(schedule, (StartPoseSystems.in_set(Prepare), HitObserverSystems.in_set(Notify)))
+        .configure_sets(schedule, Step.before(TransformSystems::Propagate));
+    velocity::add_systems(app, schedule);
+    schedule
+}
+
+/// Adds systems to the schedule of the step, whether that was chosen before this call or is chosen after it.
+#[cfg(feature = "gizmos")]
+pub(crate) fn add_to_step<M, S>(app: &mut App, systems: fn() -> S)
+where
+    S: IntoScheduleConfigs<bevy::ecs::system::ScheduleSystem, M> + 'static,
+{
+    app.add_systems(PreStartup, move |step: If<Res<StepSchedule>>, mut commands: Commands| {
+        let StepSchedule(schedule) = **step;
+        commands.queue(move |world: &mut World| {
+            world.resource_mut::<Schedules>().add_systems(schedule, systems());
+        });
+    });
+}
