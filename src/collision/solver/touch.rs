@@ -137,13 +137,18 @@ impl Solver {
         let may_be_refreshed = time == 0.0 && scene.registry.refreshed_in == scene.registry.step;
         let is_refreshed =
             |id: SlotId| may_be_refreshed && scene.registry[id].refreshed_in == scene.registry.step;
+        // Within a step even a pair that has just stopped may have parted: a parting from a corner is foreseen late.
+        let may_have_parted = |other| {
+            time > 0.0
+                || !self.are_still(part, other)
+                || is_refreshed(self.parts[part].slot)
+                || is_refreshed(other)
+        };
         for &other in self.touching.of(part) {
             if self
                 .part_of(other)
                 .is_none_or(|other| is_wanted(other) && !self.discs_stay_near(scene, part, other))
-                && (!self.are_still(part, other)
-                    || is_refreshed(self.parts[part].slot)
-                    || is_refreshed(other))
+                && may_have_parted(other)
             {
                 self.predict_parting(scene, part, other, time, queue);
             }

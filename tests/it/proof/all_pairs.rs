@@ -1,6 +1,6 @@
 //! The broad phase and the queries, against trying every pair.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::{math::ops, prelude::*};
 use bevy_topdown::{
@@ -82,7 +82,7 @@ fn step_reports_the_pairs_that_sweeping_every_pair_finds() {
         let (s, mut drifters) = (&mut Stage::default(), Vec::new());
         for (step, count) in COUNTS.into_iter().enumerate() {
             drift(s, dice, &mut drifters, count);
-            let hit: BTreeSet<_> = s.hits.iter().map(|hit| (hit.entity, hit.other)).collect();
+            let hit: BTreeMap<_, _> = s.hits.iter().rev().map(|hit| ((hit.entity, hit.other), hit)).collect();
             let parted: BTreeSet<_> = s.partings.iter().map(|parted| (parted.entity, parted.other)).collect();
             let contacts = s.app.world().resource::<bevy_topdown::Contacts>();
             for (a, b) in
@@ -99,12 +99,12 @@ fn step_reports_the_pairs_that_sweeping_every_pair_finds() {
                 if let Some(impact) = impact {
                     found += 1;
                     let is_known =
-                        hit.contains(&pair) || parted.contains(&pair) || contacts.between(pair.0, pair.1);
+                        hit.contains_key(&pair) || parted.contains(&pair) || contacts.between(pair.0, pair.1);
                     ensure!(
                         is_known || least_gap(impact.time) > -0.051,
                         "step {step} missed {impact:?}: {ca:?} {cb:?}"
                     );
-                } else if let Some(hit) = s.hits.iter().find(|hit| (hit.entity, hit.other) == pair) {
+                } else if let Some(hit) = hit.get(&pair) {
                     ensure!(
                         meets && least_gap(hit.time) < 0.051,
                         "step {step} invented {hit:?}: {ca:?} {cb:?}"
