@@ -148,15 +148,37 @@ impl Registry {
     }
 
     /// Adds the move of a collider that is its own body.
-    #[inline(always)]
+    #[inline]
     pub fn add_move(&mut self, motion: Move) {
         self.wake(motion.slot);
-        if motion.course == Course::Coasting && !self[motion.slot].filter.admits(self.was_changeable) {
-            self.coasting_filter = self.coasting_filter.union(self[motion.slot].filter);
-            self.coasting.push((motion.slot, motion.from.at, motion.velocity));
-        } else {
-            self.moves.push(motion);
+        self.moves.push(motion);
+    }
+
+    /// Takes a collider on along its runway, if it stays on that and is unlikely to meet a mover. Says whether it did.
+    ///
+    /// This is all that a step does for most bullets.
+    #[inline(always)]
+    pub fn coast(&mut self, entity: Entity, to: Vec2, velocity: Vec2) -> bool {
+        let Some(id) = self.id(entity) else { return false };
+        let slot = &mut self.slots[id as usize];
+        let coasts = !slot.filter.admits(self.was_changeable)
+            && slot.is_plain
+            && !slot.may_touch
+            && slot.awake_in == self.step - 1
+            && slot.runway.carries(slot.pose.at, to) == (true, true);
+        if coasts {
+            self.coasting.push((id, slot.pose.at, velocity));
+            self.coasting_filter = self.coasting_filter.union(slot.filter);
+            (slot.pose.at, slot.awake_in) = (to, self.step);
         }
+        coasts
+    }
+
+    /// Counts as awake those that have coasted.
+    pub fn wake_the_coasting(&mut self) {
+        self.still_awake += self.coasting.len();
+        self.awake_filter = self.awake_filter.union(self.coasting_filter);
+        self.awake.extend(self.coasting.iter().map(|coaster| coaster.0));
     }
 
     /// Hands on the coasting moves that may meet a mover, and distrusts the runways that something may have
@@ -174,7 +196,7 @@ impl Registry {
                     from: Pose { at, ..end },
                     to: end.at,
                     turn: 0.0,
-                    velocity,
+                    velocity: if velocity.is_finite() { velocity } else { Vec2::ZERO },
                     course: Course::Coasting,
                 }
             });
@@ -299,7 +321,7 @@ impl Registry {
     }
 
     /// Counts a collider as awake in this step. The caller adds its move.
-    #[inline(always)]
+    #[inline]
     pub fn wake(&mut self, id: SlotId) {
         if self[id].rests {
             self.rouse(id);

@@ -42,20 +42,25 @@ pub(super) enum Course {
 }
 
 impl Runway {
+    /// Whether a move keeps to the runway's line, and whether it stops short of its end.
     /// `from` is where the last step's move ended.
+    #[inline(always)]
+    pub fn carries(&self, from: Vec2, to: Vec2) -> (bool, bool) {
+        let left = self.end - to;
+        (
+            self.stride.perp_dot(left).abs() < self.width && self.stride.dot(to - from) > 0.0,
+            self.stride.dot(left) > 0.0,
+        )
+    }
+
     #[inline]
     pub fn course(&self, from: Vec2, to: Vec2) -> Course {
-        let (left, forward) = (self.end - to, self.stride.dot(to - from));
-        if self.stride.perp_dot(left).abs() < self.width && forward > 0.0 {
-            match (self.stride.dot(left) > 0.0, self.ending) {
-                (true, _) => Course::Coasting,
-                (false, Ending::OPEN) => Course::Steady,
-                (false, _) => Course::Landing,
-            }
-        } else if self.stride.perp_dot(to - from).abs() <= 1e-3 * forward {
-            Course::Steady
-        } else {
-            Course::Veering
+        match (self.carries(from, to), self.ending) {
+            ((true, true), _) => Course::Coasting,
+            ((true, false), Ending::OPEN) => Course::Steady,
+            ((true, false), _) => Course::Landing,
+            _ if self.stride.perp_dot(to - from).abs() <= 1e-3 * self.stride.dot(to - from) => Course::Steady,
+            _ => Course::Veering,
         }
     }
 

@@ -226,12 +226,13 @@ impl Solver {
                 continue;
             }
             let (part, by) = (&self.parts[body.parts.start as usize], body.position(1.0) - body.start);
-            // What has no inside cannot be lifted back from the far side of a wall, so rounding must not take it there.
+            // Rounding must take nothing deeper that has sunk in, and nothing that has no inside across a wall.
             let is_thin = self.parts[body.part_indices()]
                 .iter()
                 .any(|part| !scene.registry[part.slot].form.has_inside());
-            let walls = self.holds.of(body).filter(|hold| is_thin && hold.holder == Holder::Wall);
-            let away = walls.map(|hold| hold.normal.as_vec2()).sum::<Vec2>();
+            let strict =
+                self.holds.of(body).filter(|hold| hold.is_sunk || is_thin && hold.holder == Holder::Wall);
+            let away = strict.map(|hold| hold.normal.as_vec2()).sum::<Vec2>();
             self.findings.corrections.push(Correction {
                 away: Vec2::select(away.abs().cmpgt(Vec2::splat(1e-3)), away, Vec2::ZERO),
                 slot: part.slot,

@@ -81,6 +81,14 @@ impl Joint {
         }
     }
 
+    /// Whether a transform has its rotation and its scale.
+    #[inline]
+    pub fn differs_only_in_place(&self, transform: &Transform) -> bool {
+        let scales = Vec4::from((self.scale, self.scale))
+            .cmpeq(Vec4::from((transform.scale.xy(), transform.scale.xy())));
+        (scales & Vec4::from(self.rotation).cmpeq(transform.rotation.into())).all()
+    }
+
     /// Whether its rotation turns the plane over.
     pub fn is_flipped(self) -> bool {
         let [x, y, z, w] = self.rotation;

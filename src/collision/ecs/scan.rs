@@ -53,6 +53,7 @@ impl Scanner<'_, '_> {
     }
 
     /// Adds the moves of plain movers to the registry, and notes any other collider that has been touched.
+    #[inline(never)]
     pub(super) fn gather_moves(&mut self, registry: &mut Registry, changes: &mut Changes) {
         let (since, now) = (Since::of(&self.ticks), self.ticks.this_run());
         let Ok(tables) = self.poses.contiguous_iter_mut() else {
@@ -63,31 +64,42 @@ impl Scanner<'_, '_> {
             let (states, mut state_ticks) = ContiguousMut::bypass_change_detection_split(states);
             let state_ticks = state_ticks.changed_mut();
             since.each_change(transforms.changed_ticks_slice(), |row| {
-                let (entity, joint) = (entities[row], Joint::of(&transforms[row]));
+                let (entity, transform, state) = (entities[row], &transforms[row], &mut states[row]);
                 let velocity = velocities.map_or(Vec2::ZERO, |velocities| velocities[row].0);
                 // A state that has been written since the last step has been restored, or is being seen to.
                 if since.covers(state_ticks[row]) {
                     changes.stale.push(entity);
-                } else if states[row].own != Some(joint) {
-                    match gather(entity, joint, velocity, &mut states[row], registry) {
-                        Some(()) => state_ticks[row] = now,
+                } else if let Some(own) = &mut state.own
+                    && own.differs_only_in_place(transform)
+                    && registry.coast(entity, transform.translation.xy(), velocity)
+                {
+                    (own.translation, state_ticks[row]) = (transform.translation.xy(), now);
+                } else {
+                    match gather(entity, transform, velocity, state, registry) {
+                        Some(true) => state_ticks[row] = now,
+                        Some(false) => {}
                         None => changes.stale.push(entity),
                     }
                 }
             });
         }
+        registry.wake_the_coasting();
     }
 }
 
-/// `None` if more has changed than a plain mover's position and heading.
-#[inline]
+/// Says whether it has moved. `None` if more has changed than a plain mover's position and heading.
+#[inline(never)]
 fn gather(
     entity: Entity,
-    now: Joint,
+    transform: &Transform,
     velocity: Vec2,
     state: &mut SweptState,
     registry: &mut Registry,
-) -> Option<()> {
+) -> Option<bool> {
+    let now = Joint::of(transform);
+    if state.own == Some(now) {
+        return Some(false);
+    }
     let (id, last) = (registry.id(entity)?, state.own?);
     let slot = &registry[id];
     if !(slot.is_plain && now.scale == last.scale && now.translation.is_finite() && velocity.is_finite()) {
@@ -107,7 +119,7 @@ fn gather(
     registry[id].pose = Pose { at: now.translation, rotation };
     registry.add_move(Move { slot: id, from, to: now.translation, turn, velocity, course });
     (state.own, state.has_moved) = (Some(now), true);
-    Some(())
+    Some(true)
 }
 
 /// The ticks since a system last ran.
@@ -134,11 +146,11 @@ impl Since {
         const BLOCK: usize = 128;
         for (block, first) in ticks.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
             if block.iter().fold(0, |any, &tick| any | u32::from(self.covers(tick))) != 0 {
-                block
-                    .iter()
-                    .enumerate()
-                    .filter(|&(_, &tick)| self.covers(tick))
-                    .for_each(|(row, _)| visit(first + row));
+                for (&tick, row) in block.iter().zip(first..) {
+                    if self.covers(tick) {
+                        visit(row);
+                    }
+                }
             }
         }
     }

@@ -46,6 +46,11 @@ impl Easing {
         self.among_seams.clear();
     }
 
+    /// Ends a burial, from one side.
+    pub fn forget(&mut self, part: usize, other: SlotId) {
+        self.among_seams.retain(|burial| (burial.0, burial.1) != (part, other));
+    }
+
     #[inline]
     pub fn way_out(&self, part: usize, other: SlotId) -> Option<DVec2> {
         self.among_seams.iter().find(|burial| (burial.0, burial.1) == (part, other)).map(|burial| burial.2)

@@ -27,8 +27,10 @@ impl Solver {
 
     pub(super) fn part(&mut self, scene: &Scene, event: &Event) {
         let part = event.part as usize;
+        // What was buried could cross the pieces on its way out. From now on it meets them.
+        let was_buried = self.easing.way_out(part, event.other).is_some();
         if self.end_contact(scene, part, event.other, event.time)
-            && self.relation(scene, part, event.other) == Relation::Passing
+            && (was_buried || self.relation(scene, part, event.other) == Relation::Passing)
             && event.time < 1.0
         {
             self.predicting(|solver, queue| solver.predict(scene, part, event.other, event.time, queue));
@@ -112,7 +114,9 @@ impl Solver {
         }
         if let Some(other) = self.part_of(other) {
             self.touching.remove(other, id);
+            self.easing.forget(other, id);
         }
+        self.easing.forget(part, other);
         let touched = self.touching.remove(part, other);
         if touched {
             self.findings.notices.push(Notice::parted(

@@ -55,4 +55,7 @@ findings! {
     corners_part_at_their_true_distance,
     point_parts_from_the_tip_of_a_turning_triangle,
     point_parts_from_a_sharp_corner,
+    wedged_segment_is_rounded_out_of_what_it_has_sunk_into,
+    polyline_that_has_left_a_concave_mover_meets_it_again,
+    point_that_has_left_a_concave_mover_meets_it_again,
 }
