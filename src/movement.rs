@@ -4,6 +4,7 @@ mod click;
 mod legs;
 mod orders;
 mod pace;
+mod report;
 mod settings;
 mod stride;
 mod verdict;
@@ -67,7 +68,7 @@ impl Plugin for QuantizedMovementPlugin {
                         .after(LocateSystems),
                     // Parents and quarry have moved by then, so an arrival is where they are now.
                     walk::walk.run_if(has_walkers).in_set(Move).after(VelocitySystems),
-                    walk::report.run_if(has_walkers).in_set(Notify).before(HitObserverSystems),
+                    report::report.run_if(has_walkers).in_set(Notify).before(HitObserverSystems),
                 ),
             );
     }

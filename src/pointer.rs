@@ -126,7 +126,7 @@ impl WorldPointer {
         self.buttons[button as usize].pressed
     }
 
-    /// Whether the button went down in this frame. In a fixed schedule, use [`clicks`](Self::clicks).
+    /// Whether the button went down in this frame. If the step runs in a fixed schedule, use [`clicks`](Self::clicks).
     pub fn just_pressed(&self, button: ClickButton) -> bool {
         self.buttons[button as usize].just_pressed
     }

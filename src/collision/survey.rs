@@ -1,7 +1,5 @@
 //! Looking along a mover's way and beyond, to find its runway.
 
-use bevy::prelude::*;
-
 use super::{
     margins::Margins,
     registry::Registry,

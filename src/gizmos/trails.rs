@@ -11,7 +11,7 @@ use crate::{Hit, SweptFrom, SweptState, TopDownSystems, hierarchy::Hierarchy};
 const PATH: Color = Color::srgb(0.3, 0.8, 1.0);
 const IMPACT: Color = Color::srgb(1.0, 0.3, 0.3);
 const PATH_SECONDS: f32 = 0.25;
-const IMPACT_SECONDS: f32 = 1.0;
+const HIT_SECONDS: f32 = 1.0;
 /// Of each kind. Past it the oldest go early.
 const MOST_MARKS: usize = 20_000;
 
@@ -65,18 +65,18 @@ fn begin_sweeps(
 }
 
 fn record(
-    mut hits: If<MessageReader<Hit>>,
+    mut messages: If<MessageReader<Hit>>,
     shown: Res<TopDownGizmos>,
     hierarchy: Hierarchy,
     time: Res<Time>,
     mut trails: ResMut<Trails>,
 ) {
     if !shown.paths && !shown.hits {
-        return hits.clear();
+        return messages.clear();
     }
     let Trails { sweeps, paths, hits } = &mut *trails;
     let mut add_path = |from, to| add(paths, Mark { from, vector: to - from, seconds_left: PATH_SECONDS });
-    for hit in hits.read() {
+    for hit in messages.read() {
         let others_velocity = sweeps.get(&hit.other).map_or(Vec2::ZERO, |other| other.velocity);
         if let Some(sweep) = sweeps.get_mut(&hit.entity) {
             // A hit does not say where the collider was, but it says how fast it came.
@@ -91,7 +91,7 @@ fn record(
         // Of a hit's two sides, the one that moves is drawn: a wall's normal would point into the wall.
         let rank = |entity| (sweeps.contains_key(&entity), entity);
         if shown.hits && rank(hit.entity) > rank(hit.other) {
-            add(hits, Mark { from: hit.point.0, vector: *hit.normal, seconds_left: IMPACT_SECONDS });
+            add(hits, Mark { from: hit.point.0, vector: *hit.normal, seconds_left: HIT_SECONDS });
         }
     }
     for (entity, sweep) in sweeps.drain() {
@@ -127,7 +127,7 @@ pub(super) fn draw_paths(trails: Res<Trails>, mut canvas: Canvas) {
 pub(super) fn draw_hits(trails: Res<Trails>, mut canvas: Canvas) {
     let pixel = canvas.pixel();
     for mark in &trails.hits {
-        let color = IMPACT.with_alpha(mark.seconds_left / IMPACT_SECONDS);
+        let color = IMPACT.with_alpha(mark.seconds_left / HIT_SECONDS);
         canvas.gizmos.circle_2d(mark.from, 2.5 * pixel, color).resolution(8);
         canvas
             .gizmos

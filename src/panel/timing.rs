@@ -12,7 +12,7 @@ use crate::SweptColliderPlugin;
 pub(super) fn show(ui: &mut Ui, world: &World) {
     let plots = [
         ("Step time", " ms", SweptColliderPlugin::COLLIDE_TIME, ACCENT),
-        ("Bodies", "", SweptColliderPlugin::AWAKE_COLLIDERS, Color32::from_rgb(120, 220, 140)),
+        ("Awake colliders", "", SweptColliderPlugin::AWAKE_COLLIDERS, Color32::from_rgb(120, 220, 140)),
         ("Impacts", "", SweptColliderPlugin::IMPACTS, Color32::from_rgb(255, 170, 80)),
     ];
     for (name, unit, path, color) in plots {

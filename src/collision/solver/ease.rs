@@ -4,7 +4,7 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{Scene, Solver, crowd::Standing, event::Kind, holds::allowed, one_way::is_one_way};
+use super::{Scene, Solver, event::Kind, holds::allowed, links::Standing, one_way::is_one_way};
 use crate::{
     collision::{
         collider::Response,

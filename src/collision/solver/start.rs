@@ -2,7 +2,7 @@
 
 use bevy::math::DVec2;
 
-use super::{Scene, Solver, crowd::Standing, event::Queue, predict::Way, settling::Found};
+use super::{Scene, Solver, event::Queue, links::Standing, predict::Way, settling::Found};
 use crate::{collision::survey::Prospect, geometry::portion::Portion, threads};
 
 /// How many parts make a portion of the work that is shared between threads.
