@@ -32,6 +32,8 @@ pub(super) struct Body {
     pub free: DVec2,
     /// Takes it out of an overlap.
     pub ease: DVec2,
+    /// The sum of the normals of what it started only just too deep in.
+    pub sunk_normals: Vec2,
     pub velocity: Vec2,
     /// What `wish` is to `free`, this is to `velocity`.
     pub wished_velocity: Vec2,
@@ -78,6 +80,7 @@ impl Body {
             intent: to - from,
             free: by,
             ease: DVec2::ZERO,
+            sunk_normals: Vec2::ZERO,
             velocity,
             wished_velocity: velocity,
             planned_velocity: velocity,

@@ -227,6 +227,13 @@ impl Solver {
             self.easing.among_seams.push((part, other, overlap.way));
             self.easing.among_seams.extend(self.part_of(other).map(|other| (other, id, -overlap.way)));
         }
+        if !overlap.is_buried {
+            let sides =
+                [(Some(part), overlap.meeting.normal), (self.part_of(other), -overlap.meeting.normal)];
+            for (part, normal) in sides.into_iter().filter_map(|(part, normal)| Some((part?, normal))) {
+                self.bodies[self.parts[part].body as usize].sunk_normals += normal;
+            }
+        }
         if !self.touching.contains(part, other) {
             self.queue.push(self.event(scene, Kind::Overlap, part, other, overlap.meeting));
         }

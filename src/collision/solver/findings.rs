@@ -68,9 +68,8 @@ impl Solver {
             let is_thin = self.parts[body.part_indices()]
                 .iter()
                 .any(|part| !scene.registry[part.slot].form.has_inside());
-            let strict =
-                self.holds.of(body).filter(|hold| hold.is_sunk || is_thin && hold.holder == Holder::Wall);
-            let away = strict.map(|hold| hold.normal.as_vec2()).sum::<Vec2>();
+            let walls = self.holds.of(body).filter(|hold| is_thin && hold.holder == Holder::Wall);
+            let away = body.sunk_normals + walls.map(|hold| hold.normal.as_vec2()).sum::<Vec2>();
             self.findings.corrections.push(Correction {
                 away: Vec2::select(away.abs().cmpgt(Vec2::splat(1e-3)), away, Vec2::ZERO),
                 slot: part.slot,

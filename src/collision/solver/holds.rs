@@ -32,8 +32,6 @@ pub(super) struct Hold {
     pub shove: f64,
     /// What it needs on top of that, to make room for its own turn.
     pub lift: f64,
-    /// The body has sunk into the holder already.
-    pub is_sunk: bool,
 }
 
 /// The newest hold of a body, in [`Holds`].

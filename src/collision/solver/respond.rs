@@ -40,7 +40,6 @@ struct Side {
     /// See [`Meeting::recoil`](crate::geometry::cast::Meeting::recoil).
     recoil: f64,
     tolerance: f64,
-    is_sunk: bool,
 }
 
 /// What a side runs into. Rates are toward that side.
@@ -178,7 +177,6 @@ impl Solver {
             lasts,
             recoil: event.meeting.recoil.into(),
             tolerance,
-            is_sunk: event.kind == Kind::BlockInside,
         }
     }
 
@@ -370,8 +368,7 @@ impl Solver {
             0.0
         };
         let lift = if body.since < body.spins_until { (room - side.spin).max(0.0) } else { 0.0 };
-        let hold =
-            Hold { normal, holder: obstacle.holder, own, shove: obstacle.shove, lift, is_sunk: side.is_sunk };
+        let hold = Hold { normal, holder: obstacle.holder, own, shove: obstacle.shove, lift };
         for (applies, lasts) in [(lift > 0.0, side.lasts), (hold.is_shove(), obstacle.lasts)] {
             body.lapses_at = if applies { body.lapses_at.min(body.since + lasts) } else { body.lapses_at };
         }

@@ -53,13 +53,13 @@ fn timing_shows_the_diagnostics_of_the_step() {
         ));
     }
     driver.click("Timing");
-    assert!(driver.shows("Bodies: 3") && driver.shows("Impacts: 0") && driver.shows(" ms"));
+    assert!(driver.shows("Awake colliders: 3") && driver.shows("Impacts: 0") && driver.shows(" ms"));
 }
 
 #[test]
 fn gizmos_start_off_and_are_switched_one_by_one() {
     let mut driver = Driver::new();
-    for name in ["outlines", "paths", "impacts", "facing", "legs"] {
+    for name in ["outlines", "paths", "hits", "facing", "legs"] {
         assert_ne!(*driver.app.world().resource::<TopDownGizmos>(), TopDownGizmos::ALL);
         driver.click(name);
     }

@@ -58,4 +58,5 @@ findings! {
     wedged_segment_is_rounded_out_of_what_it_has_sunk_into,
     polyline_that_has_left_a_concave_mover_meets_it_again,
     point_that_has_left_a_concave_mover_meets_it_again,
+    body_that_is_eased_along_a_wall_is_rounded_no_deeper,
 }
