@@ -265,10 +265,12 @@ fn from_contact(a: &Moving, b: &Moving, solid: bool) -> Option<Meeting> {
     if solid || gap < -2.0 * rounding {
         return Some(if both_convex { meeting } else { overlap(way_out_of(a, b, 0.0)) });
     }
+    if !(a.form.has_inside() || b.form.has_inside()) {
+        return pressing_on(a, b);
+    }
     let clearance = (8.0 * rounding).max(f32::MIN_POSITIVE);
     let way = way_out_of(a, b, clearance);
-    let on_a_surface = a.form.has_inside() || b.form.has_inside();
-    if on_a_surface && way.length() < 16.0 * f64::from(clearance) {
+    if way.length() < 16.0 * f64::from(clearance) {
         // Stepped just off the surface, the shapes can move along it and still meet what lies ahead.
         // At a vertex, which side that is depends on where they are heading.
         let ahead = (a.path.by - b.path.by).normalize_or_zero() * f64::from(64.0 * clearance);
