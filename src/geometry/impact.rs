@@ -234,18 +234,21 @@ fn opposing(meeting: Meeting, a: &Moving, b: &Moving, contact: Contact) -> Meeti
     Meeting { normal: if speed > 0.0 { (against / speed).as_vec2() } else { meeting.normal }, ..meeting }
 }
 
-/// The deepest pair of pieces at the start, of those within `margin`, as a meeting, a gap and its rounding.
+/// The deepest pair of pieces at the start, of those within `margin`, as a meeting and a gap. Last comes the
+/// coarsest rounding of any of those pairs, as the two sides of a seam may differ in that.
 pub(crate) fn deepest_at_start(a: &Moving, b: &Moving, margin: f32) -> Option<(Meeting, f32, f32)> {
-    let mut deepest: Option<(&Convex, &Convex, f32)> = None;
+    let (mut deepest, mut rounding): (Option<(&Convex, &Convex, f32)>, _) = (None, 0.0_f32);
     piece_pairs(&a.at_start(), &b.at_start(), margin, |of_a, of_b, _| {
-        let gap = Pair::new(of_a, &a.path, of_b, &b.path).separation().gap;
+        let pair = Pair::new(of_a, &a.path, of_b, &b.path);
+        let gap = pair.separation().gap;
+        rounding = rounding.max(pair.rounding());
         if deepest.is_none_or(|(.., deepest)| gap < deepest) {
             deepest = Some((of_a, of_b, gap));
         }
     });
     let pair = deepest.map(|(of_a, of_b, _)| Pair::new(of_a, &a.path, of_b, &b.path))?;
     let separation = pair.separation();
-    Some((Meeting::at_start(&pair, &b.path, &separation), separation.gap, pair.rounding()))
+    Some((Meeting::at_start(&pair, &b.path, &separation), separation.gap, rounding))
 }
 
 /// Where shapes that start inside each other are deepest.
