@@ -124,8 +124,7 @@ fn bevy_primitives_keep_their_size() {
 
 #[test]
 fn point_on_the_seam_between_a_small_piece_and_a_large_one_is_inside() {
-    let dart = Shape::polygon([(2.0, 2.0), (16.0, 8.0), (0.0, 0.0), (0.0, 2.0)].map(Vec2::from)).unwrap();
-    let rest = |at| bevy_topdown::geometry::Motion::new(at, Vec2::ZERO);
-    let impact = sweep(&Shape::point(), rest(Vec2::ONE), &dart, rest(Vec2::ZERO));
+    let dart = polygon(&[(2, 2), (16, 8), (0, 0), (0, 2)]).unwrap();
+    let impact = sweep(&Shape::point(), resting((1, 1)), &dart, resting((0, 0)));
     assert_eq!(impact.map(|impact| impact.time), Some(0.0));
 }
