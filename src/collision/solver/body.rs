@@ -48,6 +48,8 @@ pub(super) struct Body {
     pub impacts: u16,
     /// Impacts that come from a turn. One turn takes many, so they have a share of their own.
     pub turn_impacts: u16,
+    /// How many times it has met again what it had parted from.
+    pub returns: u16,
     pub was_awake: bool,
     /// It has no collider that a hit could move it by.
     pub is_fixed: bool,
@@ -90,6 +92,7 @@ impl Body {
             bends_at: f64::INFINITY,
             impacts: 0,
             turn_impacts: 0,
+            returns: 0,
             was_awake: true,
             is_fixed: true,
             waits: false,

@@ -137,9 +137,16 @@ impl Solver {
         }
     }
 
-    /// Finds when a pair next blocks, or next begins to touch.
     #[inline]
     pub(super) fn predict(&self, scene: &Scene, part: usize, other: SlotId, time: f64, queue: &mut Queue) {
+        if let Some(event) = self.next_event(scene, part, other, time) {
+            queue.push(event);
+        }
+    }
+
+    /// When a pair next blocks, or next begins to touch.
+    #[inline]
+    pub(super) fn next_event(&self, scene: &Scene, part: usize, other: SlotId, time: f64) -> Option<Event> {
         let found = match self.relation(scene, part, other) {
             Relation::Unrelated => None,
             Relation::Solid if self.are_still(part, other) => None,
@@ -148,9 +155,7 @@ impl Solver {
                 self.next_pass(scene, part, other, time).map(|meeting| (Kind::Pass, meeting))
             }
         };
-        if let Some((kind, meeting)) = found {
-            queue.push(self.event(scene, kind, part, other, meeting.after(time)));
-        }
+        found.map(|(kind, meeting)| self.event(scene, kind, part, other, meeting.after(time)))
     }
 
     #[inline]

@@ -15,6 +15,9 @@ use crate::{
     geometry::{cast::Meeting, parting::parting_time},
 };
 
+/// How many times in one step a body may pass again into what it has parted from.
+const MOST_RETURNS: u16 = 4096;
+
 impl Solver {
     pub(super) fn pass(&mut self, scene: &Scene, event: &Event) {
         let part = event.part as usize;
@@ -32,8 +35,14 @@ impl Solver {
         if self.end_contact(scene, part, event.other, event.time)
             && (was_buried || self.relation(scene, part, event.other) == Relation::Passing)
             && event.time < 1.0
+            && let Some(next) = self.next_event(scene, part, event.other, event.time)
         {
-            self.predicting(|solver, queue| solver.predict(scene, part, event.other, event.time, queue));
+            // Rounding can make a huge shape both touch and part at one moment, over and over.
+            let returns = &mut self.bodies[self.parts[part].body as usize].returns;
+            if next.kind != Kind::Pass || next.time > event.time && *returns < MOST_RETURNS {
+                *returns = returns.saturating_add(1);
+                self.queue.push(next);
+            }
         }
     }
 

@@ -175,3 +175,28 @@ fn speck_and_giant_meet_each_other() {
         s.assert_x(giant, -10_000);
     });
 }
+
+#[test]
+fn extremes_among_hundreds_of_colliders_affect_no_other() {
+    let play = |with_extremes: bool| {
+        let s = &mut Stage::default();
+        let spot = |i: i32| Vec2::new((i % 20) as f32, (i / 20) as f32) * 40.0;
+        let bouncer = circle(3).with_response(bevy_topdown::Response::Bounce(1.0));
+        let launch = |i| {
+            s.put(spot(i), rect(12, 12));
+            s.launch(spot(i) + 20.0, Vec2::from_angle(i as f32) * 900.0, bouncer.clone())
+        };
+        let crowd: Vec<_> = (0..300).map(launch).collect();
+        for far in [1e6_f32, 1e12, 1e30, 3e38].into_iter().filter(|_| with_extremes) {
+            s.put(Vec2::new(-far, far), rect(12, 12));
+            s.put(Vec2::new(0.0, -far), segment((-far, 0), (far, 0)));
+            s.launch(Vec2::splat(far), Vec2::new(0.0, 1e9), bouncer.clone());
+            s.launch(Vec2::new(-5_000.0, 5_000.0), Vec2::new(-far, 0.0), bouncer.clone().sensor());
+        }
+        s.steps(20);
+        let hits: usize = crowd.iter().map(|&member| s.met(member).len()).sum();
+        (hits, crowd.iter().map(|&member| s.at(member)).collect::<Vec<_>>())
+    };
+    let plain = play(false);
+    assert!(plain.0 > 300 && plain == play(true), "{}", plain.0);
+}
