@@ -28,6 +28,8 @@ pub(super) struct Easing {
     burials: Vec<(usize, SlotId, DVec2)>,
     /// The same for every body, where either is a polygon with seams, which must not hold it in.
     among_seams: Vec<(usize, SlotId, DVec2)>,
+    /// The same where one with no inside is only just in the other, and so may be at the mouth of a seam.
+    at_seams: Vec<(usize, SlotId, DVec2)>,
     shifts: Vec<Shift>,
 }
 
@@ -44,6 +46,12 @@ struct Shift {
 impl Easing {
     pub fn clear(&mut self) {
         self.among_seams.clear();
+        self.at_seams.clear();
+    }
+
+    /// The way back out of a seam that the pair may be about to slip down.
+    pub fn way_back(&self, part: usize, other: SlotId) -> Option<DVec2> {
+        self.at_seams.iter().find(|entry| (entry.0, entry.1) == (part, other)).map(|entry| entry.2)
     }
 
     /// Ends a burial, from one side.
@@ -221,11 +229,17 @@ impl Solver {
 
     fn report_overlap(&mut self, scene: &Scene, part: usize, other: SlotId, overlap: &Overlap) {
         let id = self.parts[part].slot;
-        if overlap.is_buried
-            && (scene.registry[id].form.has_seams() || scene.registry[other].form.has_seams())
-        {
-            self.easing.among_seams.push((part, other, overlap.way));
-            self.easing.among_seams.extend(self.part_of(other).map(|other| (other, id, -overlap.way)));
+        let forms = [id, other].map(|id| &scene.registry[id].form);
+        if forms.iter().any(|form| form.has_seams()) {
+            let sides = [
+                Some((part, other, overlap.way)),
+                self.part_of(other).map(|other| (other, id, -overlap.way)),
+            ];
+            if overlap.is_buried {
+                self.easing.among_seams.extend(sides.into_iter().flatten());
+            } else if forms.iter().any(|form| !form.has_inside()) && overlap.way != DVec2::ZERO {
+                self.easing.at_seams.extend(sides.into_iter().flatten());
+            }
         }
         if !overlap.is_buried {
             let sides =

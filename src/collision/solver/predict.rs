@@ -209,6 +209,15 @@ impl Solver {
         let ([a, b], margins) = (self.rest_of_step(scene, part, other, time), self.margins(scene, part));
         let contact = margins.blocking(slots[0], slots[1]);
         let way_out = self.easing.way_out(part, other);
+        // Each new sweep of a turning overlap lets it sink by this much, so a long exchange gets ever less.
+        let leeway = || {
+            let sides = [Some(part), self.part_of(other)].into_iter().flatten();
+            let impacts = sides.map(|part| self.body_of(part).turn_impacts).max().unwrap_or(0);
+            margins.tolerance / (4.0 + f32::from(impacts))
+        };
+        let counts = |meeting: &Meeting| {
+            meeting.deep_time <= 1.0 || self.presses_in(part, other, [&a, &b], meeting, margins)
+        };
         let (mut first, mut kind): (Option<Meeting>, _) = (None, Kind::Block);
         piece_pairs(&a, &b, contact.margin(), |of_a, of_b, until| {
             let meeting = match cast(of_a, &a.path, of_b, &b.path, contact) {
@@ -229,15 +238,17 @@ impl Solver {
                 }
                 Cast::Inside => {
                     kind = Kind::BlockInside;
-                    let Some(meeting) = going_deeper([of_a, of_b], [&a, &b], way_out, margins) else {
+                    // The nearest face of a piece may be a seam, which leaves the way along the seam open.
+                    let ways = [way_out].into_iter().chain(self.easing.way_back(part, other).map(Some));
+                    let mut meetings =
+                        ways.filter_map(|way| going_deeper([of_a, of_b], [&a, &b], way, leeway()));
+                    let Some(meeting) = meetings.find(counts) else {
                         return;
                     };
                     meeting
                 }
             };
-            if first.is_none_or(|first| meeting.order() < first.order())
-                && (meeting.deep_time <= 1.0 || self.presses_in(part, other, [&a, &b], &meeting, margins))
-            {
+            if first.is_none_or(|first| meeting.order() < first.order()) && counts(&meeting) {
                 (first, *until) = (Some(meeting), until.min(meeting.settled_by()));
             }
         });
@@ -275,18 +286,12 @@ fn going_deeper(
     [of_a, of_b]: [&Convex; 2],
     [a, b]: [&Moving; 2],
     way_out: Option<DVec2>,
-    margins: Margins,
+    leeway: f32,
 ) -> Option<Meeting> {
     let pair = Pair::new(of_a, &a.path, of_b, &b.path);
     let separation = pair.separation();
     if way_out.is_none() && (a.path.turn != 0.0 || b.path.turn != 0.0) {
-        return match cast(
-            of_a,
-            &a.path,
-            of_b,
-            &b.path,
-            Contact::Deepening(separation.gap, 0.25 * margins.tolerance),
-        ) {
+        return match cast(of_a, &a.path, of_b, &b.path, Contact::Deepening(separation.gap, leeway)) {
             Cast::Meets(meeting) => Some(meeting),
             _ => None,
         };
