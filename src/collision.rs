@@ -7,6 +7,7 @@
 //! 3. `solver` takes impacts in time order, with the maths of [`crate::geometry`].
 //! 4. `registry` holds every collider in flat arrays, and indexes those that rest.
 
+mod changes;
 mod collider;
 mod contacts;
 mod diagnostics;
@@ -41,7 +42,7 @@ pub use self::{
 use crate::{
     schedule::{HitObserverSystems, StartPoseSystems, TopDownSystems},
     step::share_step,
-    teleport::Teleport,
+    teleport::SweepsTeleports,
 };
 
 /// Sweeps every [`SweptCollider`]. It works without facing and movement.
@@ -67,7 +68,7 @@ impl Default for SweptColliderPlugin {
 impl Plugin for SweptColliderPlugin {
     fn build(&self, app: &mut App) {
         let schedule = share_step(app, self.schedule);
-        ecs::changes::watch(app.world_mut());
+        ecs::watch::structure(app.world_mut());
         app.init_resource::<Contacts>()
             .init_resource::<registry::Registry>()
             .init_resource::<report::Report>()
@@ -78,7 +79,8 @@ impl Plugin for SweptColliderPlugin {
             .register_type::<SweptCollider>()
             .register_type::<SweptState>()
             .register_type::<SweptFrom>()
-            .register_type::<Teleport>()
+            .init_resource::<SweepsTeleports>()
+            .add_systems(PreStartup, ecs::watch::own_disablers)
             .add_systems(
                 schedule,
                 (

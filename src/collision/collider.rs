@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{
-    ecs::changes,
+    changes,
     layers::{Filter, Layers},
     state::SweptState,
 };

@@ -1,11 +1,11 @@
 //! The two systems of a step, which carry colliders from the ECS to the registry and back.
 
-pub(super) mod changes;
 mod nodes;
 mod placement;
 mod refresh;
 mod scan;
 mod starts;
+pub(super) mod watch;
 mod write_back;
 
 use bevy::{
@@ -15,13 +15,13 @@ use bevy::{
 };
 
 use self::{
-    changes::{Changes, HoldsColliders},
     nodes::Nodes,
     refresh::{Refresher, Work},
     scan::Scanner,
     starts::Starts,
 };
 use super::{
+    changes::{Changes, HoldsColliders},
     contacts::Contacts,
     diagnostics::StepStats,
     query::QueryIndex,

@@ -6,9 +6,9 @@ use bevy::{
 };
 use smallvec::SmallVec;
 
-use super::changes::HoldsColliders;
 use crate::{
     collision::{
+        changes::HoldsColliders,
         collider::SweptCollider,
         state::{Joint, SweptFrom, SweptState},
     },

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    changes::Changes,
     nodes::{Link, Nodes},
     placement::Placement,
 };
 use crate::{
     collision::{
+        changes::Changes,
         collider::{Response, SweptCollider},
         contacts::Contacts,
         layers::Filter,

@@ -9,12 +9,10 @@ use bevy::{
     prelude::*,
 };
 
-use super::{
-    changes::{Changes, HoldsColliders},
-    placement::{heading, turn_between},
-};
+use super::placement::{heading, turn_between};
 use crate::{
     collision::{
+        changes::{Changes, HoldsColliders},
         collider::SweptCollider,
         registry::{Move, Registry},
         runway::Course,

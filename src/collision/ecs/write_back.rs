@@ -2,9 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::{changes::Changes, nodes::Nodes, placement::Placement, refresh::Work};
+use super::{nodes::Nodes, placement::Placement, refresh::Work};
 use crate::{
     collision::{
+        changes::Changes,
         registry::Registry,
         runway::Runway,
         slot::{Pose, SlotId},

@@ -72,6 +72,28 @@ fn collider_that_comes_back_starts_from_where_it_is() {
 }
 
 #[test]
+fn game_may_disable_colliders_with_a_component_of_its_own() {
+    #[derive(Component)]
+    struct Pooled;
+
+    let mut app = app_with(default());
+    app.world_mut().register_disabling_component::<Pooled>();
+    let wall = app.world_mut().spawn((rect(2, 100), Transform::from_xyz(21.0, 0.0, 0.0))).id();
+    let hero = app.world_mut().spawn((rect(8, 8), Velocity::default())).id();
+    let mut run_to = |x: f32, is_pooled: bool| {
+        match is_pooled {
+            true => _ = app.world_mut().entity_mut(wall).insert(Pooled),
+            false => _ = app.world_mut().entity_mut(wall).remove::<Pooled>(),
+        }
+        app.world_mut().get_mut::<Transform>(hero).unwrap().translation.x = x;
+        app.update();
+        app.world().get::<Transform>(hero).unwrap().translation.x.round()
+    };
+    let ends = [run_to(0.0, false), run_to(50.0, false), run_to(50.0, true), run_to(0.0, false)];
+    assert_eq!(ends, [0.0, 16.0, 50.0, 26.0]);
+}
+
+#[test]
 fn change_of_settings_keeps_a_contact() {
     let changes: [fn(&mut Stage, Entity); 5] = [
         |s, entity| s.collider(entity).set_response(Stop),
