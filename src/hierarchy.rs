@@ -36,14 +36,6 @@ impl Hierarchy<'_, '_> {
             .then(|| ParentSpace { to_world, from_world: to_world.matrix2.inverse() })
     }
 
-    /// Puts ancestors before their descendants.
-    pub(crate) fn sort_by_depth(&self, entities: &mut [(usize, Entity)]) {
-        for (depth, entity) in entities.iter_mut() {
-            *depth = self.lineage(*entity).count();
-        }
-        entities.sort_unstable();
-    }
-
     fn world_from(&self, entity: Entity) -> Affine2 {
         pose::world_from_local(entity, |entity| self.node(entity))
     }

@@ -25,6 +25,7 @@ mod tolerance;
 #[cfg(feature = "sprite")]
 mod trace_image;
 mod velocity;
+mod waiting;
 mod warnings;
 
 use bevy::{

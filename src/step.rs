@@ -4,6 +4,7 @@ use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 use crate::{
     schedule::{HitObserverSystems, StartPoseSystems, TopDownSystems},
+    teleport,
     tolerance::Tolerance,
     velocity,
 };
@@ -30,6 +31,7 @@ pub(crate) fn share_step(app: &mut App, schedule: InternedScheduleLabel) -> Inte
         .configure_sets(schedule, (Prepare, Move, Face, Collide, Notify).chain().in_set(Step))
         .configure_sets(schedule, (StartPoseSystems.in_set(Prepare), HitObserverSystems.in_set(Notify)))
         .configure_sets(schedule, Step.before(TransformSystems::Propagate));
+    teleport::add_systems(app, schedule);
     velocity::add_systems(app, schedule);
     schedule
 }

@@ -1,6 +1,8 @@
 //! Moving an entity without travelling.
 
-use bevy::prelude::*;
+use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+
+use crate::schedule::TopDownSystems;
 
 /// The entity and its descendants start this step from their new `Transform`, and hit nothing on the way.
 ///
@@ -10,3 +12,21 @@ use bevy::prelude::*;
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[component(storage = "SparseSet")]
 pub struct Teleport;
+
+/// Says that the sweep removes each [`Teleport`] as it uses it, so that none can be removed unseen.
+#[derive(Resource, Default)]
+pub(crate) struct SweepsTeleports;
+
+pub(crate) fn add_systems(app: &mut App, schedule: InternedScheduleLabel) {
+    let is_left_over = |sweep: Option<Res<SweepsTeleports>>, teleported: Query<(), With<Teleport>>| {
+        sweep.is_none() && !teleported.is_empty()
+    };
+    app.register_type::<Teleport>()
+        .add_systems(schedule, remove.run_if(is_left_over).in_set(TopDownSystems::Collide));
+}
+
+fn remove(teleported: Query<Entity, With<Teleport>>, mut commands: Commands) {
+    for entity in &teleported {
+        commands.entity(entity).try_remove::<Teleport>();
+    }
+}

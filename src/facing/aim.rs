@@ -20,6 +20,7 @@ use crate::{
     teleport::Teleport,
     threads,
     velocity::Velocity,
+    waiting::{Waiting, WaitingLists},
     warnings::Warnings,
 };
 
@@ -34,15 +35,6 @@ pub(super) struct Facer {
     velocity: Option<&'static Velocity>,
     is_upright: Has<Upright>,
     has_parent: Has<ChildOf>,
-}
-
-/// Entities that depend on where another is, and so wait for the rest.
-#[derive(Default)]
-#[repr(align(128))]
-pub(super) struct Waiting {
-    /// Each entity without a parent that faces another, that other, and where it is.
-    watchers: Vec<(Entity, Entity, Option<Seen>)>,
-    children: Vec<(usize, Entity)>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +52,7 @@ pub(super) fn face(
     mut world: ParamSet<(Query<Facer>, Hierarchy)>,
     (velocities, teleports): (Query<&Velocity>, Query<(), Changed<Teleport>>),
     warnings: Warnings,
-    (mut lists, mut last_target): (Local<Vec<Waiting>>, Local<Option<Entity>>),
+    (mut lists, mut last_target): (Local<WaitingLists<Seen>>, Local<Option<Entity>>),
 ) {
     let view = View {
         seconds: time.delta_secs(),
@@ -83,25 +75,15 @@ pub(super) fn face(
     let favourite = favourite.and_then(|target| see(&hierarchy, target));
     let mut step = Step { view, favourite, is_paused, max_turn: MaxTurn::NONE };
 
-    lists.resize_with(threads::count(true), Waiting::default);
-    step.turn_all(&mut world.p0(), &mut lists);
-    let [Waiting { watchers, children }, others @ ..] = lists.as_mut_slice() else { return };
-    for other in others {
-        watchers.append(&mut other.watchers);
-        children.append(&mut other.children);
-    }
-    if favourite.is_none() {
-        *last_target = watchers.last().map(|watcher| watcher.1);
-    }
+    step.turn_all(&mut world.p0(), lists.open());
 
     let hierarchy = world.p1();
-    for crowd in watchers.chunk_by_mut(|a, b| a.1 == b.1) {
-        let seen = see(&hierarchy, crowd[0].1);
-        crowd.iter_mut().for_each(|watcher| watcher.2 = seen);
+    let Waiting { followers, children } = lists.close(&hierarchy, |target| see(&hierarchy, target));
+    if favourite.is_none() {
+        *last_target = followers.last().map(|follower| follower.1);
     }
-    hierarchy.sort_by_depth(children);
     let mut facers = world.p0();
-    for (entity, _, seen) in watchers.drain(..) {
+    for (entity, _, seen) in followers.drain(..) {
         if let Ok(facer) = facers.get_mut(entity) {
             step.turn_root(facer, seen);
         }
@@ -126,7 +108,7 @@ pub(super) fn face(
 
 impl Step<'_> {
     /// Turns the entities that need not wait. There is a list for each thread.
-    fn turn_all(mut self, facers: &mut Query<Facer>, lists: &mut [Waiting]) {
+    fn turn_all(mut self, facers: &mut Query<Facer>, lists: &mut [Waiting<Seen>]) {
         let Ok(tables) = facers.contiguous_iter_mut() else {
             return facers.iter_mut().for_each(|facer| self.turn_or_wait(facer, &mut lists[0]));
         };
@@ -166,12 +148,12 @@ impl Step<'_> {
     }
 
     #[inline(always)]
-    fn turn_or_wait(&mut self, facer: FacerItem, waiting: &mut Waiting) {
+    fn turn_or_wait(&mut self, facer: FacerItem, waiting: &mut Waiting<Seen>) {
         let watched = match facer.face.target() {
             _ if facer.has_parent => return waiting.children.push((0, facer.entity)),
             Aim::Entity(target) => match self.favourite {
                 Some(seen) if seen.entity == target => seen,
-                _ => return waiting.watchers.push((facer.entity, target, None)),
+                _ => return waiting.followers.push((facer.entity, target, None)),
             },
             _ => Seen {
                 entity: facer.entity,

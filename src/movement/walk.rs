@@ -14,6 +14,7 @@ use crate::{
     threads,
     tolerance::Tolerance,
     velocity::Velocity,
+    waiting::{Waiting, WaitingLists},
     warnings::Warnings,
 };
 
@@ -33,15 +34,6 @@ type WalkerItem<'a> =
 #[derive(Component, Clone, Copy, Default)]
 pub(super) struct Quiet(pub Option<Vec2>);
 
-/// Walkers that depend on where another entity is, and so wait for the rest.
-#[derive(Default)]
-#[repr(align(128))]
-pub(super) struct Waiting {
-    /// Each chaser without a parent, its quarry, and where that is.
-    chasers: Vec<(Entity, Entity, Option<Vec2>)>,
-    children: Vec<(usize, Entity)>,
-}
-
 struct Step<'a> {
     seconds: f32,
     tolerance: Tolerance,
@@ -52,29 +44,18 @@ pub(super) fn walk(
     (time, tolerance, _): (Res<Time>, Res<Tolerance>, NonSendMarker),
     mut world: ParamSet<(Query<(Walker, Has<ChildOf>)>, Hierarchy)>,
     warnings: Warnings,
-    mut lists: Local<Vec<Waiting>>,
+    mut lists: Local<WaitingLists<Vec2>>,
 ) {
     let step = Step { seconds: time.delta_secs(), tolerance: *tolerance, warnings: &warnings };
     if step.seconds == 0.0 {
         return;
     }
-    lists.resize_with(threads::count(true), Waiting::default);
-    step.take_all(&mut world.p0(), &mut lists);
-    let [Waiting { chasers, children }, others @ ..] = lists.as_mut_slice() else { return };
-    for other in others {
-        chasers.append(&mut other.chasers);
-        children.append(&mut other.children);
-    }
+    step.take_all(&mut world.p0(), lists.open());
 
-    // Every chaser looks before any moves, so their order does not matter. Most share one quarry.
     let hierarchy = world.p1();
-    for pack in chasers.chunk_by_mut(|a, b| a.1 == b.1) {
-        let seen = hierarchy.position(pack[0].1);
-        pack.iter_mut().for_each(|chaser| chaser.2 = seen);
-    }
-    hierarchy.sort_by_depth(children);
+    let Waiting { followers, children } = lists.close(&hierarchy, |quarry| hierarchy.position(quarry));
     let mut walkers = world.p0();
-    for (entity, _, seen) in chasers.drain(..) {
+    for (entity, _, seen) in followers.drain(..) {
         if let Ok((walker, _)) = walkers.get_mut(entity) {
             step.take(walker, WorldSpace, seen);
         }
@@ -94,7 +75,7 @@ pub(super) fn walk(
 
 impl Step<'_> {
     /// Moves the walkers that need not wait. There is a list for each thread.
-    fn take_all(&self, walkers: &mut Query<(Walker, Has<ChildOf>)>, lists: &mut [Waiting]) {
+    fn take_all(&self, walkers: &mut Query<(Walker, Has<ChildOf>)>, lists: &mut [Waiting<Vec2>]) {
         let Ok(tables) = walkers.contiguous_iter_mut() else {
             return walkers
                 .iter_mut()
@@ -132,12 +113,12 @@ impl Step<'_> {
     }
 
     #[inline(always)]
-    fn take_or_wait(&self, mut walker: WalkerItem, has_parent: bool, waiting: &mut Waiting) {
+    fn take_or_wait(&self, mut walker: WalkerItem, has_parent: bool, waiting: &mut Waiting<Vec2>) {
         if has_parent {
             waiting.children.push((0, walker.0));
         } else if !self.keep_going(&mut walker) {
             match walker.1.quarry() {
-                Some(quarry) => waiting.chasers.push((walker.0, quarry, None)),
+                Some(quarry) => waiting.followers.push((walker.0, quarry, None)),
                 None => self.take(walker, WorldSpace, None),
             }
         }

@@ -71,3 +71,12 @@ fn child_of_a_flattened_parent_gives_one_warning_and_stays() {
     assert_one_warning(&mut rig, child, |_| {});
     assert_eq!(*rig.get::<Transform>(child), Transform::IDENTITY);
 }
+
+#[test]
+fn teleport_is_used_up_without_the_collision_plugin() {
+    for mut rig in [Rig::with(FaceTargetPlugin::default()), Rig::with(QuantizedMovementPlugin::default())] {
+        let entity = rig.spawn((Transform::default(), Teleport));
+        rig.update();
+        assert!(!rig.world().entity(entity).contains::<Teleport>());
+    }
+}

@@ -1,0 +1,55 @@
+//! Entities that depend on where another is, and so are stepped after the rest.
+
+use bevy::prelude::*;
+
+use crate::{hierarchy::Hierarchy, threads};
+
+/// One thread's list. `T` is what a follower needs to know of its target.
+#[repr(align(128))]
+pub(crate) struct Waiting<T> {
+    /// Each entity without a parent that follows another, that other, and what was seen of it.
+    pub followers: Vec<(Entity, Entity, Option<T>)>,
+    /// Each entity with a parent, and its depth.
+    pub children: Vec<(usize, Entity)>,
+}
+
+/// A list for each thread. Their memory is kept from step to step.
+pub(crate) struct WaitingLists<T> {
+    by_thread: Vec<Waiting<T>>,
+}
+
+impl<T> Default for WaitingLists<T> {
+    fn default() -> Self {
+        Self { by_thread: Vec::new() }
+    }
+}
+
+impl<T: Copy> WaitingLists<T> {
+    /// The lists to fill.
+    pub fn open(&mut self) -> &mut [Waiting<T>] {
+        let empty = || Waiting { followers: Vec::new(), children: Vec::new() };
+        self.by_thread.resize_with(threads::count(true), empty);
+        &mut self.by_thread
+    }
+
+    /// Merges the lists, and puts ancestors before their descendants. Every follower looks before any is stepped,
+    /// so their order does not matter.
+    pub fn close(&mut self, hierarchy: &Hierarchy, see: impl Fn(Entity) -> Option<T>) -> &mut Waiting<T> {
+        let (all, others) = self.open().split_at_mut(1);
+        let all = &mut all[0];
+        for other in others {
+            all.followers.append(&mut other.followers);
+            all.children.append(&mut other.children);
+        }
+        // Most share one target.
+        for pack in all.followers.chunk_by_mut(|a, b| a.1 == b.1) {
+            let seen = see(pack[0].1);
+            pack.iter_mut().for_each(|follower| follower.2 = seen);
+        }
+        for (depth, entity) in &mut all.children {
+            *depth = hierarchy.lineage(*entity).count();
+        }
+        all.children.sort_unstable();
+        all
+    }
+}
