@@ -54,15 +54,31 @@ impl Figure {
         self.path.windows(if self.is_convex { self.path.len() } else { 2 })
     }
 
-    /// How deep each vertex of `other` lies in this figure, if it is a concave polygon that holds the vertex.
+    /// How deep `other` lies in this figure, if that is a concave polygon: at each vertex that it holds, and half
+    /// way along each stretch of an edge that cuts through it.
     fn depths_of(&self, other: &Self) -> impl Iterator<Item = f64> {
         let holds = |point: DVec2| {
             let crosses = |&(a, b): &(DVec2, DVec2)| {
                 (a.y > point.y) != (b.y > point.y) && ((b - a).perp_dot(point - a) > 0.0) == (b.y > a.y)
             };
-            self.is_polygon && !self.is_convex && edges(&self.path).filter(crosses).count() % 2 == 1
+            edges(&self.path).filter(crosses).count() % 2 == 1
         };
-        other.path.iter().filter(move |&&point| holds(point)).map(|&point| distance(point, &self.path))
+        let path = if self.is_polygon && !self.is_convex { other.path.as_slice() } else { &[] };
+        let midpoints = path.windows(2).flat_map(|ends| self.midpoints(ends[0], ends[1]));
+        let probes = path.iter().copied().chain(midpoints);
+        probes.filter(move |&point| holds(point)).map(|point| distance(point, &self.path))
+    }
+
+    /// The middle of each stretch into which this figure's edges cut a segment.
+    fn midpoints(&self, from: DVec2, to: DVec2) -> Vec<DVec2> {
+        let side = |point: DVec2| (to - from).perp_dot(point - from);
+        let mut cuts: Vec<_> = edges(&self.path)
+            .filter(|&(a, b)| (side(a) > 0.0) != (side(b) > 0.0))
+            .map(|(a, b)| ((a - from).perp_dot(b - a) / (to - from).perp_dot(b - a)).clamp(0.0, 1.0))
+            .filter(|cut| cut.is_finite())
+            .collect();
+        cuts.sort_by(f64::total_cmp);
+        cuts.windows(2).map(|cuts| from.lerp(to, cuts[0].midpoint(cuts[1]))).collect()
     }
 }
 
@@ -105,6 +121,7 @@ fn gaps_match_known_values() {
         (at(&disc, 0.0, 0.0), at(&disc, 3.0, 4.0), 3.0),
         (at(&dart, 0.0, 0.0), at(&disc, 15.0, 0.0), 20f64.sqrt() - 1.0),
         (at(&dart, 0.0, 0.0), at(&Shape::point(), 2.0, 0.0), -2f64.sqrt()),
+        (at(&dart, 0.0, 0.0), at(&Shape::segment(Vec2::ZERO, Vec2::X * 10.0), 0.0, 0.0), -12.5f64.sqrt()),
     ] {
         assert!((a.gap(&b) - gap).abs() < 1e-9, "{} is not {gap}: {a:?} {b:?}", a.gap(&b));
     }

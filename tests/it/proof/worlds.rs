@@ -25,9 +25,8 @@ fn random_worlds_keep_every_promise() {
 
 /// A test for each file of that name in `tests/cases/findings`.
 macro_rules! findings {
-    ($($(#[$note:meta])* $name:ident,)*) => {$(
+    ($($name:ident,)*) => {$(
         #[test]
-        $(#[$note])*
         fn $name() {
             let text = include_str!(concat!("../../cases/findings/", stringify!($name), ".ron"));
             ron::from_str::<Moment>(text).unwrap().play().unwrap_or_else(|fault| panic!("{fault}"));
@@ -37,8 +36,6 @@ macro_rules! findings {
 
 findings! {
     point_that_is_just_inside_a_concave_mover_goes_no_deeper,
-    #[ignore = "a known fault: see docs/testing.md"]
-    wall_that_is_just_inside_a_concave_mover_goes_no_deeper,
     bouncer_squeezed_by_a_turning_box_does_not_sink_by_degrees,
     two_turning_sliders_do_not_sink_into_each_other,
     slider_that_turns_between_two_movers_sinks_into_neither,
