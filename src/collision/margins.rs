@@ -81,10 +81,10 @@ impl Margins {
         0.5 * self.tolerance
     }
 
-    /// The gap at which a pair has parted.
+    /// The gap at which a pair has parted. Rounding their ends may widen it.
     #[inline]
     pub fn parting(self) -> f32 {
-        2.0 * self.tolerance
+        2.0 * self.tolerance - self.rounding
     }
 
     /// The depth past which an overlap is more than the step's own leftovers.

@@ -1,6 +1,7 @@
 //! The rules of collision, one small scene each.
 
 mod bad_input;
+mod bouncing;
 mod changes;
 mod contacts;
 mod crowds;

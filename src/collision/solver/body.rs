@@ -129,6 +129,12 @@ impl Body {
         }
     }
 
+    /// A corner takes two bounces. A body that has more on one spot is not getting clear.
+    #[inline]
+    pub fn rattles(&self) -> bool {
+        self.impacts_here > 2
+    }
+
     pub fn stop_spinning(&mut self) {
         self.spins_until = self.spins_until.min(self.since);
     }

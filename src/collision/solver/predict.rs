@@ -210,10 +210,12 @@ impl Solver {
         let contact = margins.blocking(slots[0], slots[1]);
         let way_out = self.easing.way_out(part, other);
         // Each new sweep of a turning overlap lets it sink by this much, so a long exchange gets ever less.
-        let leeway = || {
+        // So does an overlap that is about as deep as the tolerance.
+        let leeway = |gap: f32| {
             let sides = [Some(part), self.part_of(other)].into_iter().flatten();
             let impacts = sides.map(|part| self.body_of(part).turn_impacts).max().unwrap_or(0);
-            margins.tolerance / (4.0 + f32::from(impacts))
+            let share = margins.tolerance / (4.0 + f32::from(impacts));
+            (margins.tolerance + gap).abs().clamp(share / 8.0, share)
         };
         let counts = |meeting: &Meeting| {
             meeting.deep_time <= 1.0 || self.presses_in(part, other, [&a, &b], meeting, margins)
@@ -241,7 +243,7 @@ impl Solver {
                     // The nearest face of a piece may be a seam, which leaves the way along the seam open.
                     let ways = [way_out].into_iter().chain(self.easing.way_back(part, other).map(Some));
                     let mut meetings =
-                        ways.filter_map(|way| going_deeper([of_a, of_b], [&a, &b], way, leeway()));
+                        ways.filter_map(|way| going_deeper([of_a, of_b], [&a, &b], way, leeway));
                     let Some(meeting) = meetings.find(counts) else {
                         return;
                     };
@@ -286,12 +288,18 @@ fn going_deeper(
     [of_a, of_b]: [&Convex; 2],
     [a, b]: [&Moving; 2],
     way_out: Option<DVec2>,
-    leeway: f32,
+    leeway: impl Fn(f32) -> f32,
 ) -> Option<Meeting> {
     let pair = Pair::new(of_a, &a.path, of_b, &b.path);
     let separation = pair.separation();
     if way_out.is_none() && (a.path.turn != 0.0 || b.path.turn != 0.0) {
-        return match cast(of_a, &a.path, of_b, &b.path, Contact::Deepening(separation.gap, leeway)) {
+        return match cast(
+            of_a,
+            &a.path,
+            of_b,
+            &b.path,
+            Contact::Deepening(separation.gap, leeway(separation.gap)),
+        ) {
             Cast::Meets(meeting) => Some(meeting),
             _ => None,
         };

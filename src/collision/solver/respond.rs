@@ -47,6 +47,9 @@ struct Side {
 struct Obstacle {
     holder: Holder,
     rate: f64,
+    /// What a bounce reflects off. Of an approach, only what is driven counts: bouncers that each reflected off
+    /// what the other had gained, or off an ease, would speed up without end.
+    rebound: f64,
     /// The same in world units a second, for `Velocity`.
     speed: f64,
     shove: f64,
@@ -54,7 +57,7 @@ struct Obstacle {
 }
 
 const WALL: Obstacle =
-    Obstacle { holder: Holder::Wall, rate: 0.0, speed: 0.0, shove: 0.0, lasts: f64::INFINITY };
+    Obstacle { holder: Holder::Wall, rate: 0.0, rebound: 0.0, speed: 0.0, shove: 0.0, lasts: f64::INFINITY };
 
 impl Side {
     /// A little more than a turn needs, so that its curve never carries it in by degrees.
@@ -104,8 +107,7 @@ impl Solver {
                 self.charge(self.parts[part].body as usize, is_turn);
             }
         }
-        // A corner takes two bounces. A body that has more on one spot is rattling, and not getting clear.
-        let rattles = [Some(a), b].iter().flatten().all(|side| self.bodies[side.body].impacts_here > 2);
+        let rattles = [Some(a), b].iter().flatten().all(|side| self.bodies[side.body].rattles());
         match (bounced && !rattles && event.kind == Kind::Block, self.findings.notices.get_mut(notice)) {
             (true, Some(Notice::Hit { bounced, .. })) if is_new => *bounced = true,
             (true, _) => _ = self.end_contact(scene, part, event.other, event.time),
@@ -182,16 +184,16 @@ impl Solver {
 
     /// Says whether either bounced clear.
     fn respond_to_each_other(&mut self, scene: &Scene, a: Side, b: Side, time: f64) -> bool {
+        let traded = self.trade(scene, a, b);
         for (driver, shoved) in [(a, b), (b, a)] {
             let shove = self.drive(driver);
             if shove > 0.0 && shoved.can_be_shoved() {
-                return self.shove(scene, driver, shoved, shove, time);
+                return self.shove(scene, driver, shoved, shove, time) || traded;
             }
         }
         for (from, to) in [(a, b), (b, a)] {
             self.pass_ease_on(from, to);
         }
-        let traded = self.trade(scene, a, b);
         // A bounce is off the other's motion as the other's response leaves it.
         let (first, second) = if matches!(a.response, Response::Bounce(_)) { (b, a) } else { (a, b) };
         let bounced =
@@ -233,8 +235,9 @@ impl Solver {
             _ if side.can_be_shoved() && !body.waits => Holder::Yielding,
             _ => Holder::Unyielding,
         };
-        let speed = if scene.seconds > 0.0 { rate / f64::from(scene.seconds) } else { 0.0 };
-        Obstacle { holder, rate, speed, shove: 0.0, lasts: side.lasts }
+        let rebound = if rate > 0.0 { rate.min(self.drive(side).max(-side.spin).max(0.0)) } else { rate };
+        let speed = if scene.seconds > 0.0 { rebound / f64::from(scene.seconds) } else { 0.0 };
+        Obstacle { holder, rate, rebound, speed, shove: 0.0, lasts: side.lasts }
     }
 
     /// Two bouncing movers exchange their approach as equal masses. Says whether that takes them clear.
@@ -342,20 +345,21 @@ impl Solver {
         let (body, normal) = (&mut self.bodies[side.body], side.normal);
         let (rate, mut bounced) = (normal.dot(body.wish), false);
         let rounding = 1e-6 * body.wish.abs().element_sum();
+        // In a gap that has closed, each bounce would add speed, and take no time.
+        let [rebound, speed] =
+            [obstacle.rebound, obstacle.speed].map(|rate| if body.rattles() { rate.min(0.0) } else { rate });
         match side.response {
             Response::Stop if rate < -rounding => {
                 (body.wish, body.wished_velocity) = (DVec2::ZERO, Vec2::ZERO)
             }
-            Response::Bounce(restitution) if obstacle.rate - rate > rounding => {
+            Response::Bounce(restitution) if rebound - rate > rounding => {
                 let velocity = body.wished_velocity.as_dvec2();
-                let restitution =
-                    bounded(restitution, velocity.abs().max_element().max(obstacle.rate - rate));
+                let restitution = bounded(restitution, velocity.abs().max_element().max(rebound - rate));
                 let kick = (1.0 + restitution) * normal;
-                body.wish += kick * (obstacle.rate - rate);
+                body.wish += kick * (rebound - rate);
                 body.intent = body.wish.as_vec2();
-                body.wished_velocity =
-                    (velocity + kick * (obstacle.speed - normal.dot(velocity)).max(0.0)).as_vec2();
-                bounced = restitution * (obstacle.rate - rate) > side.tolerance;
+                body.wished_velocity = (velocity + kick * (speed - normal.dot(velocity)).max(0.0)).as_vec2();
+                bounced = rebound + restitution * (rebound - rate) - obstacle.rate > side.tolerance;
                 self.holds.rewrite(body, |hold| Some(hold).filter(Hold::is_shove));
             }
             _ => {}

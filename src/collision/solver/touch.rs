@@ -59,7 +59,8 @@ impl Solver {
             sides.map(|side| side.map_or(DVec2::ZERO, |part| self.velocity_at(scene, part, meeting)));
         let is_last = sides.map(|side| side.is_some_and(|part| self.count_hit(scene, part, meeting.time)));
         let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
-        self.findings.notices.push(Notice::hit(slots, meeting, (own - others).as_vec2(), is_last));
+        let relative_velocity = (own - others).as_vec2().clamp(Vec2::MIN, Vec2::MAX);
+        self.findings.notices.push(Notice::hit(slots, meeting, relative_velocity, is_last));
         is_last == [false; 2]
     }
 

@@ -12,6 +12,9 @@ use crate::{
     stage::{DT, TOLERANCE},
 };
 
+/// Two hundred times the speed that any member is given.
+const FASTEST: f32 = 1e6;
+
 /// A collider at one moment.
 struct Sighting {
     entity: Entity,
@@ -141,6 +144,7 @@ impl Inspector {
                 && (after[i].entity == after[i].body
                     || after[i].angle == before[i].angle && after[i].at == before[i].at)
         };
+        check_energy(before, ordered, &after)?;
         let describe = |i: usize| before[i].describe(&after[i]);
         let live: Vec<_> = (0..after.len()).filter(|&i| !is_spent(after[i].entity)).collect();
         for (rank, &i) in live.iter().enumerate() {
@@ -249,6 +253,24 @@ impl Inspector {
         }
         Ok(())
     }
+}
+
+/// Only a pusher, a turn or a written move can put energy in, and none of them without bound.
+fn check_energy(before: &[Sighting], ordered: &[Sighting], after: &[Sighting]) -> Result<(), String> {
+    let [from, to] = [ordered, after].map(|sightings| {
+        let bodies = sightings.iter().filter(|sighting| sighting.entity == sighting.body);
+        bodies
+            .filter_map(|body| body.velocity)
+            .map(|velocity| velocity.as_dvec2().length_squared())
+            .sum::<f64>()
+    });
+    let is_driven = before.iter().zip(ordered).any(|(before, ordered)| {
+        ordered.collider.response() == Response::Push
+            || (before.at, before.angle) != (ordered.at, ordered.angle)
+    });
+    let most = if is_driven { f64::from(FASTEST).powi(2) } else { 1.001 * from + 1.0 };
+    ensure!(to <= most, "sped up: from {} to {}", from.sqrt(), to.sqrt());
+    Ok(())
 }
 
 /// Two solid walls are left alone.

@@ -35,6 +35,9 @@ macro_rules! findings {
 }
 
 findings! {
+    circles_that_are_rounded_apart_far_out_have_parted,
+    turn_takes_no_overlap_past_the_tolerance,
+    body_that_pushes_and_bounces_does_not_speed_itself_up,
     point_that_is_just_inside_a_concave_mover_goes_no_deeper,
     bouncer_squeezed_by_a_turning_box_does_not_sink_by_degrees,
     two_turning_sliders_do_not_sink_into_each_other,
