@@ -16,6 +16,7 @@ pub(crate) mod path;
 pub(crate) mod planes;
 pub(crate) mod portion;
 pub(crate) mod quad;
+pub(crate) mod seam;
 
 mod directions;
 mod grid;

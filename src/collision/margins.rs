@@ -81,6 +81,12 @@ impl Margins {
         0.5 * self.tolerance
     }
 
+    /// How far two faces may differ in height and still be one surface.
+    #[inline]
+    pub fn unevenness(self) -> f32 {
+        Self::SUNK * self.tolerance
+    }
+
     /// The gap at which a pair has parted. Rounding their ends may widen it.
     #[inline]
     pub fn parting(self) -> f32 {

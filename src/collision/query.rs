@@ -7,18 +7,22 @@ use smallvec::SmallVec;
 
 use super::{
     layers::Layers,
+    margins::Margins,
     registry::Registry,
     slot::{Slot, SlotId},
 };
 use crate::{
     geometry::{
         Motion, Shape,
+        bounds::Bounds,
+        cast::{Cast, Contact},
         form::{Form, Moving},
-        impact::{deepest_at_start, sweep_forms},
+        impact::{deepest_at_start, first_of_pieces, sweep_forms},
         index::Index,
         quad::Item,
     },
     space::WorldPos,
+    tolerance::Tolerance,
 };
 
 /// Casts rays and shapes, and finds overlaps, with the maths of [`sweep`](crate::geometry::sweep).
@@ -42,6 +46,7 @@ use crate::{
 pub struct SweptQuery<'w> {
     registry: Res<'w, Registry>,
     index: Res<'w, QueryIndex>,
+    tolerance: Res<'w, Tolerance>,
 }
 
 /// Which colliders a [`SweptQuery`] finds. By default, all but sensors.
@@ -123,7 +128,7 @@ impl SweptQuery<'_> {
     ) -> Vec<CastHit> {
         let mut hits = Vec::new();
         let cast =
-            Cast { form: self.index.point.form(), origin, rotation: Rot2::IDENTITY, direction, max_distance };
+            Shot { form: self.index.point.form(), origin, rotation: Rot2::IDENTITY, direction, max_distance };
         self.cast(&cast, filter, |rank, hit| {
             hits.push((rank, hit));
             max_distance
@@ -135,6 +140,9 @@ impl SweptQuery<'_> {
     }
 
     /// The first collider that a shape meets as it moves in a straight line.
+    ///
+    /// A step may leave a body up to the [`Tolerance`] inside what it leans on. A shape with an inside that starts
+    /// so is judged as a step would judge it, and can leave that surface or slide along it.
     pub fn cast_shape(
         &self,
         shape: &Shape,
@@ -146,7 +154,7 @@ impl SweptQuery<'_> {
     ) -> Option<CastHit> {
         let mut first: Option<(u32, CastHit)> = None;
         self.cast(
-            &Cast { form: shape.form(), origin, rotation, direction, max_distance },
+            &Shot { form: shape.form(), origin, rotation, direction, max_distance },
             filter,
             |rank, hit| {
                 let earlier =
@@ -183,7 +191,7 @@ impl SweptQuery<'_> {
             return Vec::new();
         };
         let mut found = Vec::new();
-        self.candidates(&probe, filter, |slot, _| {
+        self.along(probe.bounds(), filter, |slot, _| {
             let sign = if probe.form.has_inside() && slot.form.has_inside() { -1.0 } else { 1.0 };
             if deepest_at_start(&probe, &slot.at_rest(), 0.0)
                 .is_some_and(|(_, gap, rounding)| gap <= sign * rounding)
@@ -196,12 +204,13 @@ impl SweptQuery<'_> {
     }
 
     /// `found` is given each hit with its collider's rank, and returns the distance up to which more are wanted.
-    fn cast(&self, cast: &Cast, filter: &CastFilter, mut found: impl FnMut(u32, CastHit) -> f32) {
+    fn cast(&self, cast: &Shot, filter: &CastFilter, mut found: impl FnMut(u32, CastHit) -> f32) {
         // Longer than any world, and short enough to square.
         let length = cast.max_distance.clamp(-1.0, 1e18);
         let motion = Motion::new(cast.origin.0, cast.direction * length).rotated(cast.rotation);
         let Some(probe) = motion.of(cast.form).filter(|_| length >= 0.0) else { return };
-        self.candidates(&probe, filter, |slot, until| {
+        let leaning = probe.form.has_inside().then(|| self.leaning(&probe.at_start(), filter)).flatten();
+        self.along(probe.bounds(), filter, |slot, until| {
             // Sweep no further than the collider's far side, which keeps a very long cast exact.
             let (bounds, target) = (probe.bounds().0, slot.bounds());
             let far_side = (target.max - bounds.min).max(bounds.max - target.min).element_sum();
@@ -209,7 +218,12 @@ impl SweptQuery<'_> {
             let probe = Moving { path: probe.path.moving(cast.direction.as_dvec2() * length), ..probe };
             // Rounding leaves hairline gaps between turned tiles, and no ray may slip down one.
             let seam = f32::EPSILON * target.magnitude();
-            let Some(meeting) = sweep_forms(&probe, &slot.at_rest(), seam) else { return };
+            let meeting = match leaning.map(|contact| first_of_pieces(&probe, &slot.at_rest(), contact)) {
+                None | Some(Cast::Inside) => sweep_forms(&probe, &slot.at_rest(), seam),
+                Some(Cast::Meets(met)) if met.time > 0.0 || met.deep_time <= 1.0 => Some(met),
+                Some(_) => None,
+            };
+            let Some(meeting) = meeting else { return };
             let Some(normal) = meeting.direction() else { return };
             let (distance, point) = ((meeting.time * length) as f32, WorldPos(meeting.point.as_vec2()));
             let wanted =
@@ -218,8 +232,26 @@ impl SweptQuery<'_> {
         });
     }
 
-    fn candidates(&self, probe: &Moving, filter: &CastFilter, mut visit: impl FnMut(&Slot, &mut f32)) {
-        let ((bounds, by), until) = (probe.bounds(), &mut 1.0);
+    /// What it takes to block a shape that rests on a collider, if it does.
+    fn leaning(&self, probe: &Moving, filter: &CastFilter) -> Option<Contact> {
+        let margins = Margins::at(*self.tolerance, probe.path.pivot.as_vec2());
+        let (resting, mut leans) = (-margins.tolerance..=2.0 * margins.rounding, false);
+        let near = probe.bounds().0.grown(margins.reach());
+        self.along((near, Vec2::ZERO), filter, |slot, _| {
+            leans |= deepest_at_start(probe, &slot.at_rest(), margins.reach())
+                .is_some_and(|(_, gap, _)| resting.contains(&gap));
+        });
+        leans.then_some(Contact::Pressing(margins.tolerance))
+    }
+
+    /// Visits the colliders that moving bounds may meet.
+    fn along(
+        &self,
+        (bounds, by): (Bounds, Vec2),
+        filter: &CastFilter,
+        mut visit: impl FnMut(&Slot, &mut f32),
+    ) {
+        let until = &mut 1.0;
         let mut visit = |id: SlotId, until: &mut f32| {
             if filter.admits(&self.registry[id]) {
                 visit(&self.registry[id], until);
@@ -230,7 +262,7 @@ impl SweptQuery<'_> {
     }
 }
 
-struct Cast<'a> {
+struct Shot<'a> {
     form: &'a Form,
     origin: WorldPos,
     rotation: Rot2,

@@ -12,16 +12,19 @@ mod crowd;
 mod ease;
 mod event;
 mod findings;
+mod herds;
 mod holds;
 mod links;
 mod load;
 mod one_way;
 mod predict;
 mod respond;
+mod seams;
 mod settling;
 mod start;
 mod touch;
 mod touching;
+mod way_out;
 
 pub(super) use self::findings::{Correction, Findings};
 use self::{
@@ -31,6 +34,7 @@ use self::{
     ease::Easing,
     event::{Event, Kind, Queue},
     holds::Holds,
+    seams::Rut,
     settling::Settling,
     start::Sheet,
     touching::Touching,
@@ -65,6 +69,7 @@ pub(super) struct Solver {
     touching: Touching,
     holds: Holds,
     easing: Easing,
+    ruts: Vec<Rut>,
     /// By part.
     bent: Vec<Bent>,
     crowd: Settling,
@@ -83,14 +88,17 @@ pub(super) struct Solver {
 
 impl Solver {
     fn run(&mut self, scene: &Scene) {
-        while let Some(event) = self.queue.pop() {
+        while let Some(mut event) = self.queue.pop() {
             if !self.still_holds(&event) {
                 continue;
             }
             match event.kind {
                 Kind::Overlap | Kind::Pass => self.pass(scene, &event),
                 Kind::Part => self.part(scene, &event),
-                Kind::Block | Kind::BlockInside => self.block(scene, &event),
+                Kind::Block | Kind::BlockInside => {
+                    self.cross_seam(scene, &mut event);
+                    self.block(scene, &event);
+                }
                 Kind::Lapse => self.lapse(scene, &event),
             }
             if self.part_numbers.is_empty() && self.flies_clear(scene, &event) {
@@ -180,6 +188,7 @@ impl Solver {
         self.parts.clear();
         self.bent.clear();
         self.muted.clear();
+        self.ruts.clear();
         self.touching.clear();
         self.holds.clear();
         self.easing.clear();

@@ -92,6 +92,8 @@ pub(crate) struct Meeting {
     pub recoil: f32,
     /// Corner against corner, where the normal may be that of a seam between two pieces.
     pub corner: bool,
+    /// Sharp corners are near enough for that, if a face is only slightly tilted.
+    pub near_corner: bool,
 }
 
 impl Meeting {
@@ -105,6 +107,7 @@ impl Meeting {
             normal: Vec2::X,
             recoil: 0.0,
             corner: false,
+            near_corner: false,
         }
     }
 
@@ -133,6 +136,7 @@ impl Meeting {
             normal: separation.normal,
             recoil: 0.0,
             corner,
+            near_corner: false,
         }
     }
 
@@ -176,6 +180,7 @@ struct Local {
     point: Vec2,
     normal: Vec2,
     corner: bool,
+    near_corner: bool,
 }
 
 #[inline(never)]
@@ -247,7 +252,7 @@ fn cast_straight<const PLACE: bool, const ROTATED: bool>(
     let in_step = |time: f32| zero + if stretch > 1.0 { f64::from(time) / stretch } else { time.into() };
     match found {
         Err(missed) => missed,
-        Ok(Local { time, deep_time, point, normal, corner }) => {
+        Ok(Local { time, deep_time, point, normal, corner, near_corner }) => {
             let time = if time <= span[0] { 0.0 } else { in_step(time).clamp(0.0, 1.0) };
             let point = centre_b + path_b.by * time + point.as_dvec2();
             Cast::Meets(Meeting {
@@ -258,6 +263,7 @@ fn cast_straight<const PLACE: bool, const ROTATED: bool>(
                 normal,
                 recoil: 0.0,
                 corner,
+                near_corner,
             })
         }
     }
@@ -289,7 +295,14 @@ fn cast_faces<const PLACE: bool, const ROTATED: bool>(
         return Err(Cast::Inside);
     }
     if !PLACE {
-        return Ok(Local { time, deep_time, point: Vec2::ZERO, normal: Vec2::X, corner: false });
+        return Ok(Local {
+            time,
+            deep_time,
+            point: Vec2::ZERO,
+            normal: Vec2::X,
+            corner: false,
+            near_corner: false,
+        });
     }
     let axis = last_to_close.axis();
     let normal = pair.normal(axis);
@@ -299,7 +312,14 @@ fn cast_faces<const PLACE: bool, const ROTATED: bool>(
     }
     let time = greater(time, start);
     let (point, play) = pair.moved(by * time).touch(axis, levels.flat);
-    Ok(Local { time, deep_time, point, normal, corner: play < levels.flat })
+    Ok(Local {
+        time,
+        deep_time,
+        point,
+        normal,
+        corner: play < levels.flat,
+        near_corner: play < 32.0 * levels.flat,
+    })
 }
 
 #[inline(never)]
@@ -326,5 +346,12 @@ fn cast_rounded(pair: &Pair, by: Vec2, levels: Levels, [start, end]: [f32; 2]) -
     // Over a lip lower than the depth, the side beyond it is what is met.
     let normal = if deep.on_end || levels.deep >= levels.touch { normal } else { deep.normal };
     let corner = deep.on_end && !pair.are_points();
-    Ok(Local { time: greater(touch.time, start), deep_time: deep.time, point, normal, corner })
+    Ok(Local {
+        time: greater(touch.time, start),
+        deep_time: deep.time,
+        point,
+        normal,
+        corner,
+        near_corner: false,
+    })
 }

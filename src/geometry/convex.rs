@@ -85,6 +85,16 @@ impl Convex {
         }
     }
 
+    /// The point at its centre.
+    pub(crate) fn middle(&self) -> Self {
+        Self::new(&[self.centre], 0.0)
+    }
+
+    #[inline]
+    pub(crate) fn is_rounded(&self) -> bool {
+        self.radius > 0.0
+    }
+
     /// The same piece under a linear map, with a new radius.
     pub(super) fn mapped(&self, map: Mat2, radius: f32) -> Self {
         let mut points: SmallVec<[Vec2; 8]> =

@@ -7,6 +7,7 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
+    cast::Levels,
     form::{Moving, piece_pairs},
     pair::{Pair, Separation},
     planes::{HalfPlane, nearest_allowed},
@@ -39,17 +40,23 @@ impl Obstacle {
             }
         });
         let (depth, pair, separation) = deepest?;
-        let exit = |normal: Vec2, gap: f32| {
-            let normal = normal.as_dvec2().normalize();
-            HalfPlane { normal, least: normal.dot(shift) + f64::from(clearance - gap) }
-        };
-        let mut exits = vec![exit(separation.normal, separation.gap)];
-        for (_, normal, gap) in pair.axes() {
-            if exits.iter().all(|exit| exit.normal.distance_squared(normal.as_dvec2()) > 1e-10) {
-                exits.push(exit(normal, gap));
-            }
+        let mut exits = Vec::new();
+        let faces = pair.axes().map(|(_, normal, gap)| (normal, gap));
+        for (normal, gap) in [(separation.normal, separation.gap)].into_iter().chain(faces) {
+            add_exit(&mut exits, normal, |normal| normal.dot(shift) + f64::from(clearance - gap));
         }
         Some(Self { depth, exits })
+    }
+
+    /// A piece that a shift must stay on its own side of.
+    pub fn barrier(pair: &Pair, levels: Levels) -> Self {
+        let Separation { normal, gap, .. } = pair.separation();
+        let mut exits = Vec::<HalfPlane>::new();
+        let faces = pair.axes().map(|(_, normal, gap)| (normal, gap)).filter(|&(_, gap)| gap >= levels.deep);
+        for (normal, gap) in [(normal, gap)].into_iter().chain(faces) {
+            add_exit(&mut exits, normal, |_| (levels.touch - gap).min(0.0).into());
+        }
+        Self { depth: 0.0, exits }
     }
 
     pub fn depth(&self) -> f32 {
@@ -61,6 +68,26 @@ impl Obstacle {
         self.exits.retain(|exit| exit.normal.dot(way_out) > -0.01);
         self
     }
+}
+
+/// Adds an exit, unless there is one that way already.
+fn add_exit(exits: &mut Vec<HalfPlane>, normal: Vec2, least: impl Fn(DVec2) -> f64) {
+    if exits.iter().all(|exit| exit.normal.distance_squared(normal.as_dvec2()) > 1e-10) {
+        let normal = normal.as_dvec2().normalize();
+        exits.push(HalfPlane { normal, least: least(normal) });
+    }
+}
+
+/// The way from `b` to the centre of `a`, unless that is inside `b`.
+pub(crate) fn side_of_centre(pair: &Pair) -> Option<Vec2> {
+    let centre = pair.a.middle();
+    let separation = Pair::<true> { a: &centre, ..*pair }.separation();
+    (separation.gap > 0.0).then_some(separation.normal)
+}
+
+/// The side of `b` that `a` belongs on, of two that overlap: that of its centre, unless most of it is across.
+pub(crate) fn home_side(pair: &Pair) -> Option<Vec2> {
+    side_of_centre(pair).filter(|side| side.dot(pair.separation().normal) > -0.9)
 }
 
 /// The shortest shift at which `in_the_way` finds nothing, unless the search runs out.

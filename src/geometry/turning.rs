@@ -103,7 +103,17 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
             }
             let sunk = (-separation.gap).min(4.0 * (touch - levels.deep)).max(0.0);
             let recoil = (2.0 * best.bend as f32 * sunk).sqrt();
-            return Cast::Meets(Meeting { time, deep_time, point, lever, normal, recoil, corner });
+            let near_corner = !pair.is_rounded();
+            return Cast::Meets(Meeting {
+                time,
+                deep_time,
+                point,
+                lever,
+                normal,
+                recoil,
+                corner,
+                near_corner,
+            });
         }
         time += if touching && deep_time >= 1.0 { best.until_deep } else { best.until_touch };
         if time.is_nan() || time > 1.0 {

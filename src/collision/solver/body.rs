@@ -50,6 +50,10 @@ pub(super) struct Body {
     pub turn_impacts: u16,
     /// How many times it has met again what it had parted from.
     pub returns: u16,
+    /// That of the last shove which reached it, as an index into the holds' herds.
+    pub herd: Option<u32>,
+    /// It goes as that herd does, and not as it wishes.
+    pub is_herded: bool,
     pub was_awake: bool,
     /// It has no collider that a hit could move it by.
     pub is_fixed: bool,
@@ -93,6 +97,8 @@ impl Body {
             impacts: 0,
             turn_impacts: 0,
             returns: 0,
+            herd: None,
+            is_herded: false,
             was_awake: true,
             is_fixed: true,
             waits: false,
@@ -142,7 +148,7 @@ impl Body {
     /// Stays where it is for the rest of the step.
     pub fn wait(&mut self) {
         (self.by, self.wish, self.free, self.waits) = (DVec2::ZERO, DVec2::ZERO, DVec2::ZERO, true);
-        (self.holds, self.lapses_at) = (HoldList::EMPTY, f64::INFINITY);
+        (self.holds, self.lapses_at, self.is_herded) = (HoldList::EMPTY, f64::INFINITY, false);
         self.stop_spinning();
     }
 }

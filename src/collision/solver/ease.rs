@@ -4,7 +4,9 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{Scene, Solver, event::Kind, holds::allowed, links::Standing, one_way::is_one_way};
+use super::{
+    Scene, Solver, event::Kind, holds::allowed, links::Standing, one_way::is_one_way, way_out::Burial,
+};
 use crate::{
     collision::{
         collider::Response,
@@ -14,23 +16,32 @@ use crate::{
     geometry::{
         cast::Meeting,
         form::{Moving, piece_pairs},
-        overlap::{Obstacle, way_out, way_out_of},
+        overlap::way_out_of,
         pair::Pair,
-        planes::{HalfPlane, nearest_allowed},
+        planes::HalfPlane,
     },
 };
 
 #[derive(Default)]
 pub(super) struct Easing {
     /// For the body in hand, the shifts that clear each piece of wall that it has sunk into.
-    planes: Vec<HalfPlane>,
-    /// For the body in hand, each part and the wall that it is buried in, with the way out of that one.
-    burials: Vec<(usize, SlotId, DVec2)>,
-    /// The same for every body, where either is a polygon with seams, which must not hold it in.
+    pub planes: Vec<HalfPlane>,
+    /// Those of the body in hand.
+    pub burials: Vec<Burial>,
+    /// Each part, what it is buried in, and its way out, where either is a polygon whose seams must not hold it in.
     among_seams: Vec<(usize, SlotId, DVec2)>,
-    /// The same where one with no inside is only just in the other, and so may be at the mouth of a seam.
-    at_seams: Vec<(usize, SlotId, DVec2)>,
+    pub guards: Vec<Guard>,
     shifts: Vec<Shift>,
+}
+
+/// A way that a part may not go against, where the nearest face of what it is in is not enough to hold it.
+#[derive(Clone, Copy)]
+pub(super) struct Guard {
+    pub part: usize,
+    pub other: SlotId,
+    pub way: DVec2,
+    /// The piece of the other whose nearest face would bar that way, and so does not hold.
+    pub instead_of: Option<usize>,
 }
 
 /// What would take a body out of one overlap.
@@ -46,12 +57,20 @@ struct Shift {
 impl Easing {
     pub fn clear(&mut self) {
         self.among_seams.clear();
-        self.at_seams.clear();
+        self.guards.clear();
     }
 
-    /// The way back out of a seam that the pair may be about to slip down.
-    pub fn way_back(&self, part: usize, other: SlotId) -> Option<DVec2> {
-        self.at_seams.iter().find(|entry| (entry.0, entry.1) == (part, other)).map(|entry| entry.2)
+    pub fn guards(&self, part: usize, other: SlotId) -> impl Iterator<Item = &Guard> + Clone {
+        self.guards.iter().filter(move |guard| (guard.part, guard.other) == (part, other))
+    }
+
+    /// Gives each burial of the body in hand another way out.
+    pub fn reroute(&mut self, way: DVec2) {
+        for entry in &mut self.among_seams {
+            if self.burials.iter().any(|burial| (burial.part, burial.wall) == (entry.0, entry.1)) {
+                entry.2 = way;
+            }
+        }
     }
 
     /// Ends a burial, from one side.
@@ -128,12 +147,14 @@ impl Solver {
 
     fn inspect_wall(&mut self, scene: &Scene, part: usize, wall: SlotId) {
         let mut planes = core::mem::take(&mut self.easing.planes);
-        let (count, is_moving) = (planes.len(), !self.are_still(part, wall));
+        let (count, is_moving) = (planes.len(), !self.are_still(part, wall) || self.parts[part].fellows > 0);
         let overlap = self.overlap(scene, part, wall, |plane| planes.push(plane));
         match overlap {
             Some(_) if self.waits_for_hit(scene, part, wall) => planes.truncate(count),
-            Some(Overlap { way, is_buried: true, .. }) => self.easing.burials.push((part, wall, way)),
-            // What has come to rest within the tolerance is left in peace.
+            Some(Overlap { way, is_buried: true, .. }) => {
+                self.easing.burials.push(Burial { part, wall, way })
+            }
+            // What has come to rest within the tolerance is left in peace, unless a mover may be shoving it.
             None if !is_moving => planes.truncate(count),
             _ => {}
         }
@@ -146,7 +167,11 @@ impl Solver {
     pub(super) fn ease_apart(&mut self, scene: &Scene, a: usize, b: usize) {
         let ids = [self.parts[a].slot, self.parts[b].slot];
         let slots = ids.map(|id| &scene.registry[id]);
-        let Some(mut overlap) = self.overlap(scene, a, ids[1], |_| {}) else { return };
+        let mut sunk = DVec2::ZERO;
+        let Some(mut overlap) = self.overlap(scene, a, ids[1], |plane| sunk += plane.normal) else {
+            // A lift would shift the other. Rounding no deeper is enough to clear the next of a row of crates.
+            return self.round_apart(a, ids[1], sunk.as_vec2());
+        };
         let has_side = !self.share_a_spot(a, b);
         if !has_side {
             // On one spot every way out is as good. A pile that took the same one would end as a queue.
@@ -194,7 +219,7 @@ impl Solver {
             return None;
         }
         let (blocking, sinking) = (margins.blocking(slots[0], slots[1]), margins.sunk(slots[0], slots[1]));
-        let mut deepest: Option<(f32, Meeting)> = None;
+        let (mut deepest, mut is_in): (Option<(f32, Meeting)>, _) = (None, false);
         piece_pairs(&a, &b, sinking.margin(), |of_a, of_b, _| {
             let pair = Pair::new(of_a, &a.path, of_b, &b.path);
             let separation = pair.separation();
@@ -203,6 +228,7 @@ impl Solver {
             {
                 let levels = blocking.levels(&pair);
                 let depth = levels.touch - separation.gap;
+                is_in |= pair.are_within(0.01 * blocking.margin());
                 sunk(HalfPlane { normal: separation.normal.as_dvec2().normalize(), least: depth.into() });
                 if separation.gap < levels.deep && deepest.is_none_or(|deepest| depth > deepest.0) {
                     deepest = Some((depth, Meeting::at_start(&pair, &b.path, &separation)));
@@ -216,14 +242,15 @@ impl Solver {
         }
         let way = way_out_of(&a, &b, blocking.margin().max(0.1 * margins.tolerance));
         let normal = way.try_normalize().map_or(meeting.normal, |normal| normal.as_vec2());
+        // A skin that is too thin in a narrow notch has a long way out too.
         Some(Overlap {
             meeting: Meeting { normal, ..meeting },
             way,
-            is_buried: way.length() > margins.buried().into(),
+            is_buried: is_in && way.length() > margins.buried().into(),
         })
     }
 
-    fn at_start<'a>(&self, scene: &Scene<'a>, part: usize, other: SlotId) -> [Moving<'a>; 2] {
+    pub(super) fn at_start<'a>(&self, scene: &Scene<'a>, part: usize, other: SlotId) -> [Moving<'a>; 2] {
         self.rest_of_step(scene, part, other, 0.0).map(|side| side.at_start())
     }
 
@@ -238,51 +265,24 @@ impl Solver {
             if overlap.is_buried {
                 self.easing.among_seams.extend(sides.into_iter().flatten());
             } else if forms.iter().any(|form| !form.has_inside()) && overlap.way != DVec2::ZERO {
-                self.easing.at_seams.extend(sides.into_iter().flatten());
+                // One with no inside that is only just in a polygon may be at the mouth of a seam.
+                let guard = |(part, other, way)| Guard { part, other, way, instead_of: None };
+                self.easing.guards.extend(sides.into_iter().flatten().map(guard));
             }
         }
         if !overlap.is_buried {
-            let sides =
-                [(Some(part), overlap.meeting.normal), (self.part_of(other), -overlap.meeting.normal)];
-            for (part, normal) in sides.into_iter().filter_map(|(part, normal)| Some((part?, normal))) {
-                self.bodies[self.parts[part].body as usize].sunk_normals += normal;
-            }
+            self.round_apart(part, other, overlap.meeting.normal);
         }
         if !self.touching.contains(part, other) {
             self.queue.push(self.event(scene, Kind::Overlap, part, other, overlap.meeting));
         }
     }
 
-    /// The shortest shift that clears every wall that a body is in, without passing through one.
-    fn way_out_of_walls(&self, scene: &Scene, body: usize) -> DVec2 {
-        let (planes, burials) = (&self.easing.planes, &self.easing.burials);
-        let &[(part, _, way), ..] = burials.as_slice() else {
-            // In a corridor that fits exactly, the two sides ask for opposite shifts.
-            let deepest = planes.iter().map(|plane| plane.least).fold(0.0, f64::max);
-            let shift = nearest_allowed(DVec2::ZERO, planes.iter().copied());
-            return shift
-                .filter(|shift| shift.length_squared() <= 64.0 * deepest * deepest)
-                .unwrap_or_default();
-        };
-        if planes.len() == 1 || (burials.len() == 1 && self.easing.way_out(part, burials[0].1).is_some()) {
-            return way;
+    fn round_apart(&mut self, part: usize, other: SlotId, normal: Vec2) {
+        let sides = [(Some(part), normal), (self.part_of(other), -normal)];
+        for (part, normal) in sides.into_iter().filter_map(|(part, normal)| Some((part?, normal))) {
+            self.bodies[self.parts[part].body as usize].sunk_normals += normal;
         }
-        let clearance = 0.1 * self.margins(scene, part).tolerance;
-        let shift = way_out(|shift| {
-            let obstacles = burials.iter().filter_map(|&(part, wall, way)| {
-                let [a, b] = self.at_start(scene, part, wall);
-                let obstacle = Obstacle::deepest(&a, &b, shift, clearance)?;
-                Some(if b.form.has_seams() { obstacle } else { obstacle.near_side(way.normalize_or_zero()) })
-            });
-            obstacles.max_by(|a, b| a.depth().total_cmp(&b.depth()))
-        });
-        // A body that is too big for its corridor stays, rather than drift along to the far end.
-        let size = self.bodies[body]
-            .part_indices()
-            .map(|part| self.moving(scene, part, 0.0).form.bounds().half_size().length());
-        let deepest = burials.iter().map(|burial| burial.2.length()).fold(0.0, f64::max);
-        let furthest = 8.0 * (deepest + f64::from(size.fold(0.0, f32::max)));
-        shift.filter(|shift| shift.length() <= furthest).unwrap_or_default()
     }
 
     /// Adds to each body's motion the sum of its shifts, as far as that deepens none of its overlaps and the
@@ -304,6 +304,21 @@ impl Solver {
             }
         }
         self.easing.shifts.drain(..).len() > 0
+    }
+
+    /// Whether a pair's own motions press it together while an ease parts it. They must be held as at any impact, or
+    /// the two would cancel out before the overlap was gone.
+    pub(super) fn leans_against_ease(&self, part: usize, other: SlotId, normal: Vec2) -> bool {
+        let (normal, mut closing, mut is_eased) = (normal.as_dvec2(), 0.0, false);
+        for (part, normal) in [(Some(part), normal), (self.part_of(other), -normal)] {
+            let Some(body) = part.map(|part| self.body_of(part)) else { continue };
+            if self.holds.of(body).any(|hold| hold.normal.dot(normal) > 0.9999) {
+                return false;
+            }
+            closing -= normal.dot(body.free) + 1e-5 * body.free.abs().element_sum();
+            is_eased |= body.ease.dot(normal) > 0.0;
+        }
+        is_eased && closing > 0.0
     }
 
     /// Whether two parts started the step on one spot, where no way is deeper than another.

@@ -2,7 +2,7 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::body::Body;
+use super::{body::Body, herds::Herd};
 use crate::geometry::planes::{HalfPlane, nearest_allowed};
 
 /// A body that could only give way at more than this many times the speed of the shove is pinned. That is
@@ -48,6 +48,7 @@ pub(super) struct Holds {
     links: Vec<(Hold, HoldList)>,
     /// Each body that shoves, and one that it shoves.
     pub shoves: Vec<(usize, usize)>,
+    pub herds: Vec<Herd>,
 }
 
 impl Hold {
@@ -68,6 +69,22 @@ impl Holds {
     pub fn clear(&mut self) {
         self.links.clear();
         self.shoves.clear();
+        self.herds.clear();
+    }
+
+    pub fn herd(&self, body: &Body) -> Option<Herd> {
+        body.herd.map(|herd| self.herds[herd as usize])
+    }
+
+    /// The motion of the herd that a body has joined.
+    #[inline]
+    fn herded(&self, body: &Body) -> Option<DVec2> {
+        if body.is_herded { self.herd(body).map(|herd| herd.by) } else { None }
+    }
+
+    #[inline]
+    pub fn is_shoved(&self, body: &Body) -> bool {
+        body.is_herded || self.of(body).any(Hold::is_shove)
     }
 
     #[inline]
@@ -98,7 +115,26 @@ impl Holds {
     pub fn forced(&self, body: &Body) -> DVec2 {
         let unyielding = self.of(body).filter(|hold| hold.holder != Holder::Yielding);
         let planes = unyielding.map(|hold| hold.plane(if hold.is_shove() { hold.shove } else { hold.own }));
-        nearest_allowed(DVec2::ZERO, planes).unwrap_or_default()
+        nearest_allowed(self.herded(body).unwrap_or_default(), planes).unwrap_or_default()
+    }
+
+    /// The fastest shove, short of `most`, that a body could give way to by following what pins it.
+    pub fn room_to_give_way(&self, body: &Body, normal: DVec2, most: f64) -> f64 {
+        let unyielding = self.of(body).filter(|hold| hold.holder != Holder::Yielding);
+        if !unyielding.clone().any(|hold| hold.least() < 0.0) {
+            return 0.0;
+        }
+        let (mut low, mut high) = (0.0, most);
+        for _ in 0..24 {
+            let least = f64::midpoint(low, high);
+            let planes = unyielding.clone().map(|hold| hold.plane(hold.least()));
+            match nearest_allowed(DVec2::ZERO, planes.chain([HalfPlane { normal, least }])) {
+                Some(by) if by.length() <= FASTEST_ESCAPE * least => low = least,
+                _ => high = least,
+            }
+        }
+        // Short of the limit, which rounding could overstep.
+        low * (1.0 - 1e-5)
     }
 
     /// Sets the body's motion to the nearest that its holds allow, and cuts its turn short if that has no
@@ -123,6 +159,7 @@ impl Holds {
     pub fn solve_or_resist(&mut self, body: &mut Body) -> bool {
         let gave_way = self.solve(body);
         if !gave_way {
+            body.is_herded = false;
             self.rewrite(body, |hold| Some(hold).filter(|hold| !hold.is_shove()));
             self.try_solve(body);
         }
@@ -140,14 +177,17 @@ impl Holds {
         }
         let strongest = holds.clone().map(Hold::least).fold(0.0, f64::max);
         let planes = holds.clone().map(|hold| hold.plane(hold.least()));
+        let aim = self.herded(body).unwrap_or(free);
         let by = if strongest > 0.0 {
-            let fastest = FASTEST_ESCAPE * strongest + (free + body.ease).length_squared().sqrt();
-            match nearest_allowed(free + body.ease, planes) {
-                Some(by) if by.length_squared() <= fastest * fastest => by,
-                _ => return false,
+            let fastest = FASTEST_ESCAPE * strongest + aim.length_squared().sqrt();
+            match nearest_allowed(aim, planes.clone()).filter(|by| by.length_squared() <= fastest * fastest) {
+                None => return false,
+                Some(by) if body.ease == DVec2::ZERO => by,
+                // An ease comes on top of a shove, or the pusher would keep up with it.
+                Some(by) => nearest_allowed(by + body.ease, planes).unwrap_or(by),
             }
-        } else if body.ease != DVec2::ZERO || holds.clone().any(|hold| hold.lift > 0.0) {
-            allowed(free + body.ease, planes)
+        } else if aim != free || body.ease != DVec2::ZERO || holds.clone().any(|hold| hold.lift > 0.0) {
+            allowed(aim + body.ease, planes)
         } else {
             free
         };

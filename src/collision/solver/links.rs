@@ -158,7 +158,11 @@ impl Solver {
             return Standing::Settled;
         }
         let levels = margins.blocking(slots[0], slots[1]).levels(&pair);
-        let sunk = if theirs.is_some() { levels } else { margins.sunk(slots[0], slots[1]).levels(&pair) };
+        let sunk = if theirs.is_some() && pair.is_rounded() {
+            levels
+        } else {
+            margins.sunk(slots[0], slots[1]).levels(&pair)
+        };
         let near = Nearness {
             gap: separation.gap - levels.touch,
             normal: separation.normal,

@@ -220,15 +220,30 @@ impl Solver {
         let counts = |meeting: &Meeting| {
             meeting.deep_time <= 1.0 || self.presses_in(part, other, [&a, &b], meeting, margins)
         };
+        let rut = |of_a, of_b| {
+            let pair = (!self.ruts.is_empty()).then(|| Pair::new(of_a, &a.path, of_b, &b.path))?;
+            self.rut(part, other, &pair, contact.levels(&pair).deep)
+        };
         let (mut first, mut kind): (Option<Meeting>, _) = (None, Kind::Block);
         piece_pairs(&a, &b, contact.margin(), |of_a, of_b, until| {
             let meeting = match cast(of_a, &a.path, of_b, &b.path, contact) {
                 Cast::Clear => return,
-                Cast::Meets(_) if way_out.is_some_and(|way| lies_on_way([of_a, of_b], [&a, &b], way)) => {
+                _ if let Some(normal) = rut(of_a, of_b) => {
+                    let meeting = held_at_start([of_a, of_b], [&a, &b], Some(normal.as_dvec2()));
+                    if !(counts(&meeting) || self.leans_against_ease(part, other, normal)) {
+                        return;
+                    }
+                    kind = Kind::BlockInside;
+                    meeting
+                }
+                Cast::Meets(_)
+                    if way_out.is_some_and(|way| lies_on_way([of_a, of_b], [&a, &b], way, contact)) =>
+                {
                     return;
                 }
                 Cast::Meets(meeting) if lets_through(slots, [&a, &b], &meeting) => return,
-                Cast::Meets(meeting) => meeting,
+                Cast::Meets(meeting) if counts(&meeting) => meeting,
+                Cast::Meets(_) => return,
                 Cast::Inside
                     if is_one_way(slots)
                         && !self.leans_on_one_way(scene, part, other, [of_a, of_b], [&a, &b]) =>
@@ -241,16 +256,21 @@ impl Solver {
                 Cast::Inside => {
                     kind = Kind::BlockInside;
                     // The nearest face of a piece may be a seam, which leaves the way along the seam open.
-                    let ways = [way_out].into_iter().chain(self.easing.way_back(part, other).map(Some));
+                    let (guards, piece) =
+                        (self.easing.guards(part, other), b.form.pieces().element_offset(of_b));
+                    let own = guards.clone().all(|guard| guard.instead_of != piece).then_some(way_out);
+                    let ways = own.into_iter().chain(guards.map(|guard| Some(guard.way)));
                     let mut meetings =
-                        ways.filter_map(|way| going_deeper([of_a, of_b], [&a, &b], way, leeway));
-                    let Some(meeting) = meetings.find(counts) else {
-                        return;
+                        ways.clone().filter_map(|way| going_deeper([of_a, of_b], [&a, &b], way, leeway));
+                    let leaning = || {
+                        let mut meetings = ways.map(|way| held_at_start([of_a, of_b], [&a, &b], way));
+                        meetings.find(|meeting| self.leans_against_ease(part, other, meeting.normal))
                     };
+                    let Some(meeting) = meetings.find(counts).or_else(leaning) else { return };
                     meeting
                 }
             };
-            if first.is_none_or(|first| meeting.order() < first.order()) && counts(&meeting) {
+            if first.is_none_or(|first| meeting.order() < first.order()) {
                 (first, *until) = (Some(meeting), until.min(meeting.settled_by()));
             }
         });
@@ -290,27 +310,29 @@ fn going_deeper(
     way_out: Option<DVec2>,
     leeway: impl Fn(f32) -> f32,
 ) -> Option<Meeting> {
-    let pair = Pair::new(of_a, &a.path, of_b, &b.path);
-    let separation = pair.separation();
-    if way_out.is_none() && (a.path.turn != 0.0 || b.path.turn != 0.0) {
-        return match cast(
-            of_a,
-            &a.path,
-            of_b,
-            &b.path,
-            Contact::Deepening(separation.gap, leeway(separation.gap)),
-        ) {
-            Cast::Meets(meeting) => Some(meeting),
-            _ => None,
-        };
+    if way_out.is_some() || a.path.turn == 0.0 && b.path.turn == 0.0 {
+        return Some(held_at_start([of_a, of_b], [a, b], way_out));
     }
-    let meeting = Meeting::at_start(&pair, &b.path, &separation);
+    let gap = Pair::new(of_a, &a.path, of_b, &b.path).separation().gap;
+    match cast(of_a, &a.path, of_b, &b.path, Contact::Deepening(gap, leeway(gap))) {
+        Cast::Meets(meeting) => Some(meeting),
+        _ => None,
+    }
+}
+
+/// Two pieces that overlap, as a meeting that lets neither go against the way out.
+fn held_at_start([of_a, of_b]: [&Convex; 2], [a, b]: [&Moving; 2], way_out: Option<DVec2>) -> Meeting {
+    let pair = Pair::new(of_a, &a.path, of_b, &b.path);
+    let meeting = Meeting::at_start(&pair, &b.path, &pair.separation());
     let normal = way_out.map_or(meeting.normal, |way| way.normalize().as_vec2());
-    Some(Meeting { normal, deep_time: f64::INFINITY, ..meeting })
+    Meeting { normal, deep_time: f64::INFINITY, ..meeting }
 }
 
 /// Whether a buried body has to cross this piece to get out.
-fn lies_on_way([of_a, of_b]: [&Convex; 2], [a, b]: [&Moving; 2], way: DVec2) -> bool {
+fn lies_on_way([of_a, of_b]: [&Convex; 2], [a, b]: [&Moving; 2], way: DVec2, contact: Contact) -> bool {
     let (leaving, still) = (a.path.lasting(0.0).moving(way), b.path.lasting(0.0));
-    !matches!(cast(of_a, &leaving, of_b, &still, Contact::Touching(0.0)), Cast::Clear)
+    match cast(of_a, &leaving, of_b, &still, contact) {
+        Cast::Meets(meeting) => meeting.deep_time < 1.0,
+        found => matches!(found, Cast::Inside),
+    }
 }

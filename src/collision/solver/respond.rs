@@ -9,6 +9,7 @@ use bevy::{math::DVec2, prelude::*};
 use super::{
     Scene, Solver,
     event::{Event, Kind},
+    herds::Herd,
     holds::{Hold, Holder},
 };
 use crate::collision::{
@@ -24,6 +25,8 @@ const MOST_IMPACTS: u16 = 64;
 const MOST_TURN_IMPACTS: u16 = 512;
 /// After this many impacts a slider stops following movers that retreat, which ends any exchange with them.
 const CROWDED: u16 = 8;
+/// After this many impacts a bouncer gains no more speed.
+const MOST_GAINS: u16 = 16;
 
 /// One side of an impact. Rates are along the normal, which points at this side.
 #[derive(Clone, Copy)]
@@ -63,6 +66,10 @@ impl Side {
     /// A little more than a turn needs, so that its curve never carries it in by degrees.
     fn allowance(&self, lasts: f64) -> f64 {
         (0.25 * self.tolerance / lasts).max(self.recoil)
+    }
+
+    fn pushes(&self) -> bool {
+        self.role == Role::Carried || self.response == Response::Push
     }
 
     fn can_be_shoved(&self) -> bool {
@@ -123,6 +130,7 @@ impl Solver {
         let body = &mut self.bodies[index];
         body.advance(event.time);
         self.holds.rewrite(body, |_| None);
+        body.is_herded = false;
         (body.wish, body.wished_velocity, body.lapses_at) = (body.free, body.velocity, f64::INFINITY);
         self.holds.solve(body);
         self.changed.push(index);
@@ -133,7 +141,10 @@ impl Solver {
         while let Some(index) = self.holds.shoves.iter().position(|shove| shove.0 == driver) {
             let (_, shoved) = self.holds.shoves.swap_remove(index);
             let (body, holder) = (&mut self.bodies[shoved], Holder::Shoving(driver as u32));
-            if self.holds.of(body).any(|hold| hold.holder == holder) {
+            let leaves_herd =
+                body.is_herded && self.holds.herd(body).is_some_and(|herd| herd.pusher == driver);
+            if leaves_herd || self.holds.of(body).any(|hold| hold.holder == holder) {
+                body.is_herded &= !leaves_herd;
                 body.advance(time);
                 self.holds.rewrite(body, |hold| Some(hold).filter(|hold| hold.holder != holder));
                 self.holds.solve_or_resist(body);
@@ -215,9 +226,9 @@ impl Solver {
     /// How much of a side's approach the other must give way to.
     fn drive(&self, side: Side) -> f64 {
         let body = &self.bodies[side.body];
-        if side.role == Role::Carried || side.response == Response::Push {
+        if side.pushes() {
             self.approach(side)
-        } else if self.holds.of(body).any(Hold::is_shove) {
+        } else if self.holds.is_shoved(body) {
             let forced = self.holds.forced(body);
             Some(-side.normal.dot(forced))
                 .filter(|rate| rate * rate > 1e-10 * forced.length_squared())
@@ -280,27 +291,80 @@ impl Solver {
         }
     }
 
+    /// Says whether either bounced clear.
     fn shove(&mut self, scene: &Scene, driver: Side, shoved: Side, shove: f64, time: f64) -> bool {
-        let holder = Holder::Shoving(driver.body as u32);
+        let is_jostled = self.is_jostled(shoved);
+        self.pass_herd_on(driver, shoved);
+        if is_jostled {
+            self.join_herd(shoved.body);
+        }
+        let follows = self.bodies[shoved.body].is_herded || self.is_jostled(driver);
+        if !driver.pushes() && follows && self.join_herd(driver.body) {
+            return false;
+        }
+        if let Some(bounced) = self.give_way(scene, driver, shoved, shove) {
+            return bounced;
+        }
+        if !driver.pushes() && self.join_herd(driver.body) {
+            return false;
+        }
+        let unherded = self.bodies[shoved.body].clone();
+        if self.join_herd(shoved.body)
+            && let Some(bounced) = self.give_way(scene, driver, shoved, shove)
+        {
+            return bounced;
+        }
+        self.bodies[shoved.body] = unherded;
+        self.crush(scene, driver, shoved, shove, time)
+    }
+
+    /// Whether it has been shoved to and fro. A bouncer has many impacts even so.
+    fn is_jostled(&self, side: Side) -> bool {
+        let body = &self.bodies[side.body];
+        let enough = if matches!(side.response, Response::Bounce(_)) { MOST_IMPACTS / 2 } else { CROWDED };
+        body.herd.is_some() && body.impacts >= enough
+    }
+
+    fn pass_herd_on(&mut self, driver: Side, shoved: Side) {
+        if self.bodies[shoved.body].is_herded {
+            return;
+        }
+        self.bodies[shoved.body].herd = if driver.pushes() {
+            let body = &self.bodies[driver.body];
+            let spin = driver.normal * (self.approach(driver) + driver.normal.dot(body.by));
+            self.holds.herds.push(Herd { pusher: driver.body, by: body.by - spin });
+            Some(self.holds.herds.len() as u32 - 1)
+        } else {
+            self.bodies[driver.body].herd
+        };
+    }
+
+    /// Says whether the shoved side bounced clear. `None`, with nothing changed, if it cannot give way.
+    fn give_way(&mut self, scene: &Scene, driver: Side, shoved: Side, shove: f64) -> Option<bool> {
         let obstacle = Obstacle {
-            holder,
+            holder: Holder::Shoving(driver.body as u32),
             shove: shove + driver.allowance(driver.lasts),
             ..self.obstacle(scene, driver)
         };
-        let mut body = self.bodies[shoved.body].clone();
-        if !body.waits {
-            self.holds.rewrite(&mut body, |hold| Some(hold).filter(|hold| hold.holder != Holder::Yielding));
-            core::mem::swap(&mut body, &mut self.bodies[shoved.body]);
-            let bounced = self.take_hold(shoved, obstacle);
-            if self.holds.solve(&mut self.bodies[shoved.body]) {
-                self.holds.shoves.push((driver.body, shoved.body));
-                if !self.holds.of(&self.bodies[driver.body]).all(|hold| !hold.is_shove()) {
-                    self.react(driver, self.obstacle(scene, shoved));
-                }
-                return bounced;
-            }
-            self.bodies[shoved.body] = body;
+        let before = Some(self.bodies[shoved.body].clone()).filter(|body| !body.waits)?;
+        let body = &mut self.bodies[shoved.body];
+        self.holds.rewrite(body, |hold| Some(hold).filter(|hold| hold.holder != Holder::Yielding));
+        let bounced = self.take_hold(shoved, obstacle);
+        if !self.holds.solve(&mut self.bodies[shoved.body]) {
+            self.bodies[shoved.body] = before;
+            return None;
         }
+        self.holds.shoves.push((driver.body, shoved.body));
+        // Rounding sinks it into what it slides along, and it would not be lifted in its sleep.
+        self.bodies[shoved.body].is_restless = true;
+        if self.holds.is_shoved(&self.bodies[driver.body]) {
+            self.react(driver, self.obstacle(scene, shoved));
+        }
+        Some(bounced)
+    }
+
+    /// Says whether the driver bounced clear.
+    fn crush(&mut self, scene: &Scene, driver: Side, shoved: Side, shove: f64, time: f64) -> bool {
         // A bouncer that has used up its share of impacts was rattling in a closing gap.
         if !self.bodies[shoved.body].waits || matches!(shoved.response, Response::Bounce(_)) {
             let (entity, by) = (scene.registry[shoved.slot].body(), scene.registry[driver.slot].entity);
@@ -312,6 +376,11 @@ impl Solver {
         }
         if driver.spin < 0.0 {
             self.bodies[driver.body].stop_spinning();
+        }
+        // Pinned against what retreats, it is still shoved as fast as that allows.
+        let room = self.holds.room_to_give_way(&self.bodies[shoved.body], shoved.normal, shove);
+        if room > 0.0 && driver.spin == 0.0 {
+            return self.react(driver, Obstacle { holder: Holder::Unyielding, rate: -room, ..WALL });
         }
         let pinned = Side { response: Response::Slide, ..shoved };
         self.react(pinned, Obstacle { holder: Holder::Unyielding, ..self.obstacle(scene, driver) });
@@ -345,9 +414,10 @@ impl Solver {
         let (body, normal) = (&mut self.bodies[side.body], side.normal);
         let (rate, mut bounced) = (normal.dot(body.wish), false);
         let rounding = 1e-6 * body.wish.abs().element_sum();
-        // In a gap that has closed, each bounce would add speed, and take no time.
+        // In a closing gap, each bounce adds speed and brings the next one sooner.
+        let may_gain = !body.rattles() && body.impacts + body.turn_impacts < MOST_GAINS;
         let [rebound, speed] =
-            [obstacle.rebound, obstacle.speed].map(|rate| if body.rattles() { rate.min(0.0) } else { rate });
+            [obstacle.rebound, obstacle.speed].map(|rate| if may_gain { rate } else { rate.min(0.0) });
         match side.response {
             Response::Stop if rate < -rounding => {
                 (body.wish, body.wished_velocity) = (DVec2::ZERO, Vec2::ZERO)
@@ -364,7 +434,8 @@ impl Solver {
             }
             _ => {}
         }
-        let is_crowded = body.impacts >= CROWDED && side.response == Response::Slide;
+        let is_crowded =
+            body.impacts >= CROWDED && side.response == Response::Slide && !self.holds.is_shoved(body);
         let own = if is_crowded { 0.0 } else { (obstacle.rate + side.allowance(obstacle.lasts)).min(0.0) };
         let room = if side.spin < 0.0 || side.lasts.is_finite() && side.recoil > 0.0 {
             side.allowance(side.lasts)

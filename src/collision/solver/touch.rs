@@ -5,7 +5,6 @@ use bevy::{math::DVec2, prelude::*};
 use super::{
     Scene, Solver,
     event::{Event, Kind, Queue},
-    holds::Hold,
 };
 use crate::{
     collision::{
@@ -69,7 +68,7 @@ impl Solver {
     fn velocity_at(&self, scene: &Scene, part: usize, meeting: &Meeting) -> DVec2 {
         let body = self.body_of(part);
         let mut velocity = body.apparent_velocity(scene.seconds);
-        if self.holds.of(body).any(Hold::is_shove) && scene.seconds > 0.0 {
+        if self.holds.is_shoved(body) && scene.seconds > 0.0 {
             velocity += (body.by - body.free) / f64::from(scene.seconds);
         }
         if self.parts[part].spins() && scene.seconds > 0.0 {

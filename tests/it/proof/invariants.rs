@@ -152,7 +152,7 @@ impl Inspector {
                 .map_err(|fault| fault + &describe(i))?;
             for &j in live[..rank].iter().filter(|&&j| after[i].meets(&after[j])) {
                 let (from, to) = ([&before[i], &before[j]], [&after[i], &after[j]]);
-                let mut checked = self.check_pair(from, to);
+                let mut checked = self.check_pair(before, from, to);
                 if keeps_its_line(i)
                     && keeps_its_line(j)
                     && !contacts_before.between(to[0].entity, to[1].entity)
@@ -205,7 +205,12 @@ impl Inspector {
         Ok(())
     }
 
-    fn check_pair(&self, from: [&Sighting; 2], [a, b]: [&Sighting; 2]) -> Result<(), String> {
+    fn check_pair(
+        &self,
+        before: &[Sighting],
+        from: [&Sighting; 2],
+        [a, b]: [&Sighting; 2],
+    ) -> Result<(), String> {
         let (gap, slack) = (a.gap(b), self.slack());
         let touches = self.arena.stage.app.world().resource::<Contacts>().between(a.entity, b.entity);
         ensure!(!touches || gap <= slack + f64::from(TOLERANCE), "not parted: {gap} apart");
@@ -218,7 +223,13 @@ impl Inspector {
             // Where one is concave, a deep overlap has no depth that can be compared.
             let deepest = match gap_before >= -slack {
                 true => slack,
-                false if a.figure.is_convex() && b.figure.is_convex() => slack - gap_before,
+                false
+                    if a.figure.is_convex()
+                        && b.figure.is_convex()
+                        && !is_cornered(before, from, -gap_before) =>
+                {
+                    slack - gap_before
+                }
                 false => f64::MAX,
             };
             let kind = if gap_before >= -slack { "sank" } else { "went deeper" };
@@ -253,6 +264,16 @@ impl Inspector {
         }
         Ok(())
     }
+}
+
+/// Whether one of a pair is a wall that the other could leave the shortest way only through a second wall. It may
+/// then have to go deeper to get out on its own side.
+fn is_cornered(all: &[Sighting], [a, b]: [&Sighting; 2], depth: f64) -> bool {
+    [(a, b), (b, a)].into_iter().filter(|(_, wall)| wall.velocity.is_none()).any(|(mover, wall)| {
+        let mut walls = all.iter().filter(|other| other.velocity.is_none() && other.entity != wall.entity);
+        let parts = all.iter().filter(|part| part.body == mover.body);
+        walls.any(|other| parts.clone().any(|part| part.blocks(other) && part.gap(other) < depth))
+    })
 }
 
 /// Only a pusher, a turn or a written move can put energy in, and none of them without bound.
