@@ -7,6 +7,7 @@
 mod alone;
 mod awake;
 mod bends;
+mod blocking;
 mod body;
 mod crowd;
 mod ease;
@@ -21,6 +22,8 @@ mod predict;
 mod respond;
 mod seams;
 mod settling;
+mod shove;
+mod side;
 mod start;
 mod touch;
 mod touching;

@@ -10,6 +10,13 @@ use crate::{
     geometry::{bounds::Bounds, path::Path},
 };
 
+/// A body's share of impacts in one step. Past it, the body waits.
+pub(super) const MOST_IMPACTS: u16 = 64;
+/// Its share of those that come from a turn. Past it, the turn is cut short.
+pub(super) const MOST_TURN_IMPACTS: u16 = 512;
+/// After this many impacts a slider stops following movers that retreat, which ends any exchange with them.
+pub(super) const CROWDED: u16 = 8;
+
 #[derive(Clone, Debug)]
 pub(super) struct Body {
     /// Where its origin is at the time `since`.

@@ -4,19 +4,36 @@
 //! other in with no wall near. All can always go just as the pusher goes. So one that is hemmed in, or shoved again
 //! and again, joins the pusher's herd, and does that until the pusher's own motion changes.
 
-use bevy::math::DVec2;
-
-use super::{Solver, holds::Holder};
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Herd {
-    /// The body that the shoves start from.
-    pub pusher: usize,
-    /// How its point of contact moves.
-    pub by: DVec2,
-}
+use super::{
+    Solver,
+    body::{CROWDED, MOST_IMPACTS},
+    holds::{Herd, Holder},
+    side::Side,
+};
+use crate::collision::collider::Response;
 
 impl Solver {
+    /// Whether it has been shoved to and fro. A bouncer has many impacts even so.
+    pub(super) fn is_jostled(&self, side: Side) -> bool {
+        let body = &self.bodies[side.body];
+        let enough = if matches!(side.response, Response::Bounce(_)) { MOST_IMPACTS / 2 } else { CROWDED };
+        body.herd.is_some() && body.impacts >= enough
+    }
+
+    pub(super) fn pass_herd_on(&mut self, driver: Side, shoved: Side) {
+        if self.bodies[shoved.body].is_herded {
+            return;
+        }
+        self.bodies[shoved.body].herd = if driver.pushes() {
+            let body = &self.bodies[driver.body];
+            let spin = driver.normal * (self.approach(driver) + driver.normal.dot(body.by));
+            self.holds.herds.push(Herd { pusher: driver.body, by: body.by - spin });
+            Some(self.holds.herds.len() as u32 - 1)
+        } else {
+            self.bodies[driver.body].herd
+        };
+    }
+
     /// Has a body join the herd of the last shove that reached it, and says whether it could.
     pub(super) fn join_herd(&mut self, index: usize) -> bool {
         let mut body = self.bodies[index].clone();

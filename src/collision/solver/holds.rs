@@ -2,7 +2,7 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{body::Body, herds::Herd};
+use super::body::Body;
 use crate::geometry::planes::{HalfPlane, nearest_allowed};
 
 /// A body that could only give way at more than this many times the speed of the shove is pinned. That is
@@ -32,6 +32,15 @@ pub(super) struct Hold {
     pub shove: f64,
     /// What it needs on top of that, to make room for its own turn.
     pub lift: f64,
+}
+
+/// How the bodies go that a pusher drives before it: see `herds`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Herd {
+    /// The body that the shoves start from.
+    pub pusher: usize,
+    /// How its point of contact moves.
+    pub by: DVec2,
 }
 
 /// The newest hold of a body, in [`Holds`].

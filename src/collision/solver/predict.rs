@@ -5,26 +5,17 @@ use bevy::{math::DVec2, prelude::*};
 use super::{
     Scene, Solver,
     event::{Event, Kind, Queue},
-    one_way::{first_against_the_way, is_one_way, lets_through},
+    one_way::{first_against_the_way, is_one_way},
 };
 use crate::{
-    collision::{
-        margins::Margins,
-        slot::{Relation, SlotId},
-    },
+    collision::slot::{Relation, SlotId},
     geometry::{
         bounds::Bounds,
-        cast::{Cast, Contact, Meeting, cast},
-        convex::Convex,
-        form::{Moving, piece_pairs},
+        cast::{Cast, Meeting},
         impact::{first_of_pieces, overlap_at_start},
-        pair::Pair,
         path::comes_within,
     },
 };
-
-/// An approach shallower than this, in radians, counts only if it would get deep within the step.
-const GRAZING: f64 = 1e-3;
 
 /// Bounds and a straight motion that cover a part from `time` to the end of the step.
 #[derive(Clone, Copy)]
@@ -201,138 +192,5 @@ impl Solver {
             Cast::Inside => overlap_at_start(&a, &b),
             Cast::Meets(meeting) => Some(meeting),
         }
-    }
-
-    /// The meeting's time is a share of what is left of the step.
-    fn next_block(&self, scene: &Scene, part: usize, other: SlotId, time: f64) -> Option<(Kind, Meeting)> {
-        let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
-        let ([a, b], margins) = (self.rest_of_step(scene, part, other, time), self.margins(scene, part));
-        let contact = margins.blocking(slots[0], slots[1]);
-        let way_out = self.easing.way_out(part, other);
-        // Each new sweep of a turning overlap lets it sink by this much, so a long exchange gets ever less.
-        // So does an overlap that is about as deep as the tolerance.
-        let leeway = |gap: f32| {
-            let sides = [Some(part), self.part_of(other)].into_iter().flatten();
-            let impacts = sides.map(|part| self.body_of(part).turn_impacts).max().unwrap_or(0);
-            let share = margins.tolerance / (4.0 + f32::from(impacts));
-            (margins.tolerance + gap).abs().clamp(share / 8.0, share)
-        };
-        let counts = |meeting: &Meeting| {
-            meeting.deep_time <= 1.0 || self.presses_in(part, other, [&a, &b], meeting, margins)
-        };
-        let rut = |of_a, of_b| {
-            let pair = (!self.ruts.is_empty()).then(|| Pair::new(of_a, &a.path, of_b, &b.path))?;
-            self.rut(part, other, &pair, contact.levels(&pair).deep)
-        };
-        let (mut first, mut kind): (Option<Meeting>, _) = (None, Kind::Block);
-        piece_pairs(&a, &b, contact.margin(), |of_a, of_b, until| {
-            let meeting = match cast(of_a, &a.path, of_b, &b.path, contact) {
-                Cast::Clear => return,
-                _ if let Some(normal) = rut(of_a, of_b) => {
-                    let meeting = held_at_start([of_a, of_b], [&a, &b], Some(normal.as_dvec2()));
-                    if !(counts(&meeting) || self.leans_against_ease(part, other, normal)) {
-                        return;
-                    }
-                    kind = Kind::BlockInside;
-                    meeting
-                }
-                Cast::Meets(_)
-                    if way_out.is_some_and(|way| lies_on_way([of_a, of_b], [&a, &b], way, contact)) =>
-                {
-                    return;
-                }
-                Cast::Meets(meeting) if lets_through(slots, [&a, &b], &meeting) => return,
-                Cast::Meets(meeting) if counts(&meeting) => meeting,
-                Cast::Meets(_) => return,
-                Cast::Inside
-                    if is_one_way(slots)
-                        && !self.leans_on_one_way(scene, part, other, [of_a, of_b], [&a, &b]) =>
-                {
-                    return;
-                }
-                Cast::Inside if self.part_of(other).is_some_and(|other| self.share_a_spot(part, other)) => {
-                    return;
-                }
-                Cast::Inside => {
-                    kind = Kind::BlockInside;
-                    // The nearest face of a piece may be a seam, which leaves the way along the seam open.
-                    let (guards, piece) =
-                        (self.easing.guards(part, other), b.form.pieces().element_offset(of_b));
-                    let own = guards.clone().all(|guard| guard.instead_of != piece).then_some(way_out);
-                    let ways = own.into_iter().chain(guards.map(|guard| Some(guard.way)));
-                    let mut meetings =
-                        ways.clone().filter_map(|way| going_deeper([of_a, of_b], [&a, &b], way, leeway));
-                    let leaning = || {
-                        let mut meetings = ways.map(|way| held_at_start([of_a, of_b], [&a, &b], way));
-                        meetings.find(|meeting| self.leans_against_ease(part, other, meeting.normal))
-                    };
-                    let Some(meeting) = meetings.find(counts).or_else(leaning) else { return };
-                    meeting
-                }
-            };
-            if first.is_none_or(|first| meeting.order() < first.order()) {
-                (first, *until) = (Some(meeting), until.min(meeting.settled_by()));
-            }
-        });
-        Some((kind, first?))
-    }
-
-    /// Whether a meeting that stays shallow in this step is a true approach, and not the rounding of a
-    /// motion along the surface.
-    fn presses_in(
-        &self,
-        part: usize,
-        other: SlotId,
-        [a, b]: [&Moving; 2],
-        meeting: &Meeting,
-        margins: Margins,
-    ) -> bool {
-        let velocity = b.path.velocity_at(meeting.lever) - a.path.velocity_at(meeting.lever);
-        let closing = velocity.dot(meeting.normal.as_dvec2());
-        // A pair that is inside already has no depth left to spend on rounding.
-        let noise = match meeting.deep_time.is_finite() {
-            true => GRAZING * velocity.abs().max_element() + f64::from(margins.rounding),
-            false => 0.01 * GRAZING * (velocity.abs().max_element() + f64::from(margins.tolerance)),
-        };
-        // Movers that lean on each other would trade ever smaller corrections without end.
-        let is_slight = (4.0..f64::INFINITY).contains(&meeting.deep_time)
-            && closing < f64::from(margins.tolerance / 8.0)
-            && self.part_of(other).is_some()
-            && self.touching.contains(part, other);
-        closing > noise && !is_slight
-    }
-}
-
-/// Where two pieces that overlap could go deeper.
-fn going_deeper(
-    [of_a, of_b]: [&Convex; 2],
-    [a, b]: [&Moving; 2],
-    way_out: Option<DVec2>,
-    leeway: impl Fn(f32) -> f32,
-) -> Option<Meeting> {
-    if way_out.is_some() || a.path.turn == 0.0 && b.path.turn == 0.0 {
-        return Some(held_at_start([of_a, of_b], [a, b], way_out));
-    }
-    let gap = Pair::new(of_a, &a.path, of_b, &b.path).separation().gap;
-    match cast(of_a, &a.path, of_b, &b.path, Contact::Deepening(gap, leeway(gap))) {
-        Cast::Meets(meeting) => Some(meeting),
-        _ => None,
-    }
-}
-
-/// Two pieces that overlap, as a meeting that lets neither go against the way out.
-fn held_at_start([of_a, of_b]: [&Convex; 2], [a, b]: [&Moving; 2], way_out: Option<DVec2>) -> Meeting {
-    let pair = Pair::new(of_a, &a.path, of_b, &b.path);
-    let meeting = Meeting::at_start(&pair, &b.path, &pair.separation());
-    let normal = way_out.map_or(meeting.normal, |way| way.normalize().as_vec2());
-    Meeting { normal, deep_time: f64::INFINITY, ..meeting }
-}
-
-/// Whether a buried body has to cross this piece to get out.
-fn lies_on_way([of_a, of_b]: [&Convex; 2], [a, b]: [&Moving; 2], way: DVec2, contact: Contact) -> bool {
-    let (leaving, still) = (a.path.lasting(0.0).moving(way), b.path.lasting(0.0));
-    match cast(of_a, &leaving, of_b, &still, contact) {
-        Cast::Meets(meeting) => meeting.deep_time < 1.0,
-        found => matches!(found, Cast::Inside),
     }
 }

@@ -1,81 +1,21 @@
 //! What the two sides of an impact do about it.
 //!
 //! Each side first changes its own wish (it stops, or bounces), and then takes a hold that keeps it out of
-//! the other. Shoves travel the same way, one impact at a time: forward to the last body of a row, and if
-//! that is pinned, back to the pusher.
+//! the other.
 
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
     Scene, Solver,
+    body::{CROWDED, MOST_IMPACTS, MOST_TURN_IMPACTS},
     event::{Event, Kind},
-    herds::Herd,
-    holds::{Hold, Holder},
+    holds::Hold,
+    side::{Obstacle, Side, WALL},
 };
-use crate::collision::{
-    collider::Response,
-    messages::Crushed,
-    report::Notice,
-    slot::{Role, SlotId},
-};
+use crate::collision::{collider::Response, report::Notice, slot::Role};
 
-/// A body's share of impacts in one step. Past it, the body waits.
-const MOST_IMPACTS: u16 = 64;
-/// Its share of those that come from a turn. Past it, the turn is cut short.
-const MOST_TURN_IMPACTS: u16 = 512;
-/// After this many impacts a slider stops following movers that retreat, which ends any exchange with them.
-const CROWDED: u16 = 8;
 /// After this many impacts a bouncer gains no more speed.
 const MOST_GAINS: u16 = 16;
-
-/// One side of an impact. Rates are along the normal, which points at this side.
-#[derive(Clone, Copy)]
-struct Side {
-    slot: SlotId,
-    body: usize,
-    role: Role,
-    response: Response,
-    normal: DVec2,
-    /// The rate of the point of contact, less that of the body.
-    spin: f64,
-    /// For a part that turns, how long `spin` stays true to within the tolerance.
-    lasts: f64,
-    /// See [`Meeting::recoil`](crate::geometry::cast::Meeting::recoil).
-    recoil: f64,
-    tolerance: f64,
-}
-
-/// What a side runs into. Rates are toward that side.
-#[derive(Clone, Copy)]
-struct Obstacle {
-    holder: Holder,
-    rate: f64,
-    /// What a bounce reflects off. Of an approach, only what is driven counts: bouncers that each reflected off
-    /// what the other had gained, or off an ease, would speed up without end.
-    rebound: f64,
-    /// The same in world units a second, for `Velocity`.
-    speed: f64,
-    shove: f64,
-    lasts: f64,
-}
-
-const WALL: Obstacle =
-    Obstacle { holder: Holder::Wall, rate: 0.0, rebound: 0.0, speed: 0.0, shove: 0.0, lasts: f64::INFINITY };
-
-impl Side {
-    /// A little more than a turn needs, so that its curve never carries it in by degrees.
-    fn allowance(&self, lasts: f64) -> f64 {
-        (0.25 * self.tolerance / lasts).max(self.recoil)
-    }
-
-    fn pushes(&self) -> bool {
-        self.role == Role::Carried || self.response == Response::Push
-    }
-
-    fn can_be_shoved(&self) -> bool {
-        self.role == Role::Mover && self.response != Response::Push
-    }
-}
 
 /// A restitution above 1 gains speed at every bounce. It stops gaining before `f32` would overflow.
 fn bounded(restitution: f32, speed: f64) -> f64 {
@@ -136,63 +76,6 @@ impl Solver {
         self.changed.push(index);
     }
 
-    /// Ends the shoves of a body whose motion has changed. Those that it still makes are found again.
-    pub(super) fn release_shoved_by(&mut self, driver: usize, time: f64) {
-        while let Some(index) = self.holds.shoves.iter().position(|shove| shove.0 == driver) {
-            let (_, shoved) = self.holds.shoves.swap_remove(index);
-            let (body, holder) = (&mut self.bodies[shoved], Holder::Shoving(driver as u32));
-            let leaves_herd =
-                body.is_herded && self.holds.herd(body).is_some_and(|herd| herd.pusher == driver);
-            if leaves_herd || self.holds.of(body).any(|hold| hold.holder == holder) {
-                body.is_herded &= !leaves_herd;
-                body.advance(time);
-                self.holds.rewrite(body, |hold| Some(hold).filter(|hold| hold.holder != holder));
-                self.holds.solve_or_resist(body);
-                self.changed.push(shoved);
-            }
-        }
-    }
-
-    /// How fast a part's point of contact moves, or somewhat more.
-    fn pace(&self, part: usize, event: &Event) -> f64 {
-        let body = self.body_of(part);
-        let spin = self.parts[part].path(body, event.time).velocity_at(event.meeting.lever) - body.by;
-        body.by.abs().element_sum() + spin.abs().element_sum()
-    }
-
-    /// Brings a part's body up to the event, and forgets the holds of any place that it has since left.
-    fn side(&mut self, scene: &Scene, event: &Event, index: usize, normal: DVec2, pace: f64) -> Side {
-        let (part, tolerance) = (self.parts[index], f64::from(self.margins(scene, index).tolerance));
-        let (slot, body) = (&scene.registry[part.slot], &mut self.bodies[part.body as usize]);
-        body.advance(event.time);
-        if event.time > body.held_at && (event.time - body.held_at) * pace > 0.25 * tolerance {
-            let keeps_shoves = !matches!(slot.response, Response::Bounce(_));
-            self.holds.rewrite(body, |hold| Some(hold).filter(|hold| keeps_shoves && hold.is_shove()));
-            (body.wish, body.wished_velocity, body.held_at) = (body.free, body.velocity, event.time);
-            body.impacts_here = 0;
-        }
-        body.impacts_here = body.impacts_here.saturating_add(1);
-        let (mut spin, mut lasts) = (0.0, f64::INFINITY);
-        if part.spins() {
-            let path = part.path(body, event.time);
-            spin = normal.dot(path.velocity_at(event.meeting.lever) - body.by);
-            let arm = path.pivot.distance_squared(event.meeting.lever).sqrt();
-            let turn = f64::from(path.turn.abs());
-            lasts = ((tolerance / arm).sqrt().min(0.25) / turn).max(1.0 / 128.0);
-        }
-        Side {
-            slot: part.slot,
-            body: part.body as usize,
-            role: slot.role,
-            response: slot.response,
-            normal,
-            spin,
-            lasts,
-            recoil: event.meeting.recoil.into(),
-            tolerance,
-        }
-    }
-
     /// Says whether either bounced clear.
     fn respond_to_each_other(&mut self, scene: &Scene, a: Side, b: Side, time: f64) -> bool {
         let traded = self.trade(scene, a, b);
@@ -216,39 +99,6 @@ impl Solver {
             }
         }
         traded || bounced
-    }
-
-    fn approach(&self, side: Side) -> f64 {
-        let body = &self.bodies[side.body];
-        -side.normal.dot(body.by) - if body.since < body.spins_until { side.spin } else { 0.0 }
-    }
-
-    /// How much of a side's approach the other must give way to.
-    fn drive(&self, side: Side) -> f64 {
-        let body = &self.bodies[side.body];
-        if side.pushes() {
-            self.approach(side)
-        } else if self.holds.is_shoved(body) {
-            let forced = self.holds.forced(body);
-            Some(-side.normal.dot(forced))
-                .filter(|rate| rate * rate > 1e-10 * forced.length_squared())
-                .unwrap_or(0.0)
-        } else {
-            0.0
-        }
-    }
-
-    /// A side as the other runs into it.
-    fn obstacle(&self, scene: &Scene, side: Side) -> Obstacle {
-        let (body, rate) = (&self.bodies[side.body], self.approach(side));
-        let holder = match side.role {
-            Role::Wall => Holder::Wall,
-            _ if side.can_be_shoved() && !body.waits => Holder::Yielding,
-            _ => Holder::Unyielding,
-        };
-        let rebound = if rate > 0.0 { rate.min(self.drive(side).max(-side.spin).max(0.0)) } else { rate };
-        let speed = if scene.seconds > 0.0 { rebound / f64::from(scene.seconds) } else { 0.0 };
-        Obstacle { holder, rate, rebound, speed, shove: 0.0, lasts: side.lasts }
     }
 
     /// Two bouncing movers exchange their approach as equal masses. Says whether that takes them clear.
@@ -291,109 +141,8 @@ impl Solver {
         }
     }
 
-    /// Says whether either bounced clear.
-    fn shove(&mut self, scene: &Scene, driver: Side, shoved: Side, shove: f64, time: f64) -> bool {
-        let is_jostled = self.is_jostled(shoved);
-        self.pass_herd_on(driver, shoved);
-        if is_jostled {
-            self.join_herd(shoved.body);
-        }
-        let follows = self.bodies[shoved.body].is_herded || self.is_jostled(driver);
-        if !driver.pushes() && follows && self.join_herd(driver.body) {
-            return false;
-        }
-        if let Some(bounced) = self.give_way(scene, driver, shoved, shove) {
-            return bounced;
-        }
-        if !driver.pushes() && self.join_herd(driver.body) {
-            return false;
-        }
-        let unherded = self.bodies[shoved.body].clone();
-        if self.join_herd(shoved.body)
-            && let Some(bounced) = self.give_way(scene, driver, shoved, shove)
-        {
-            return bounced;
-        }
-        self.bodies[shoved.body] = unherded;
-        self.crush(scene, driver, shoved, shove, time)
-    }
-
-    /// Whether it has been shoved to and fro. A bouncer has many impacts even so.
-    fn is_jostled(&self, side: Side) -> bool {
-        let body = &self.bodies[side.body];
-        let enough = if matches!(side.response, Response::Bounce(_)) { MOST_IMPACTS / 2 } else { CROWDED };
-        body.herd.is_some() && body.impacts >= enough
-    }
-
-    fn pass_herd_on(&mut self, driver: Side, shoved: Side) {
-        if self.bodies[shoved.body].is_herded {
-            return;
-        }
-        self.bodies[shoved.body].herd = if driver.pushes() {
-            let body = &self.bodies[driver.body];
-            let spin = driver.normal * (self.approach(driver) + driver.normal.dot(body.by));
-            self.holds.herds.push(Herd { pusher: driver.body, by: body.by - spin });
-            Some(self.holds.herds.len() as u32 - 1)
-        } else {
-            self.bodies[driver.body].herd
-        };
-    }
-
-    /// Says whether the shoved side bounced clear. `None`, with nothing changed, if it cannot give way.
-    fn give_way(&mut self, scene: &Scene, driver: Side, shoved: Side, shove: f64) -> Option<bool> {
-        let obstacle = Obstacle {
-            holder: Holder::Shoving(driver.body as u32),
-            shove: shove + driver.allowance(driver.lasts),
-            ..self.obstacle(scene, driver)
-        };
-        let before = Some(self.bodies[shoved.body].clone()).filter(|body| !body.waits)?;
-        let body = &mut self.bodies[shoved.body];
-        self.holds.rewrite(body, |hold| Some(hold).filter(|hold| hold.holder != Holder::Yielding));
-        let bounced = self.take_hold(shoved, obstacle);
-        if !self.holds.solve(&mut self.bodies[shoved.body]) {
-            self.bodies[shoved.body] = before;
-            return None;
-        }
-        self.holds.shoves.push((driver.body, shoved.body));
-        // Rounding sinks it into what it slides along, and it would not be lifted in its sleep.
-        self.bodies[shoved.body].is_restless = true;
-        if self.holds.is_shoved(&self.bodies[driver.body]) {
-            self.react(driver, self.obstacle(scene, shoved));
-        }
-        Some(bounced)
-    }
-
-    /// Says whether the driver bounced clear.
-    fn crush(&mut self, scene: &Scene, driver: Side, shoved: Side, shove: f64, time: f64) -> bool {
-        // A bouncer that has used up its share of impacts was rattling in a closing gap.
-        if !self.bodies[shoved.body].waits || matches!(shoved.response, Response::Bounce(_)) {
-            let (entity, by) = (scene.registry[shoved.slot].body(), scene.registry[driver.slot].entity);
-            self.findings.notices.push(Notice::Crushed(Crushed { entity, by, time: time as f32 }));
-        }
-        if driver.role == Role::Carried {
-            self.mute(driver, shoved);
-            return false;
-        }
-        if driver.spin < 0.0 {
-            self.bodies[driver.body].stop_spinning();
-        }
-        // Pinned against what retreats, it is still shoved as fast as that allows.
-        let room = self.holds.room_to_give_way(&self.bodies[shoved.body], shoved.normal, shove);
-        if room > 0.0 && driver.spin == 0.0 {
-            return self.react(driver, Obstacle { holder: Holder::Unyielding, rate: -room, ..WALL });
-        }
-        let pinned = Side { response: Response::Slide, ..shoved };
-        self.react(pinned, Obstacle { holder: Holder::Unyielding, ..self.obstacle(scene, driver) });
-        self.react(driver, Obstacle { holder: Holder::Unyielding, ..self.obstacle(scene, shoved) })
-    }
-
-    /// Nothing holds a carried collider back, so it goes on through what it cannot shift.
-    fn mute(&mut self, a: Side, b: Side) {
-        self.muted.push((a.slot.min(b.slot), a.slot.max(b.slot)));
-    }
-
     /// Says whether the side bounced clear.
-    fn react(&mut self, side: Side, obstacle: Obstacle) -> bool {
+    pub(super) fn react(&mut self, side: Side, obstacle: Obstacle) -> bool {
         if side.role != Role::Mover || self.bodies[side.body].waits {
             return false;
         }
@@ -410,7 +159,7 @@ impl Solver {
     }
 
     /// Says whether the side bounced clear.
-    fn take_hold(&mut self, side: Side, obstacle: Obstacle) -> bool {
+    pub(super) fn take_hold(&mut self, side: Side, obstacle: Obstacle) -> bool {
         let (body, normal) = (&mut self.bodies[side.body], side.normal);
         let (rate, mut bounced) = (normal.dot(body.wish), false);
         let rounding = 1e-6 * body.wish.abs().element_sum();

@@ -1,9 +1,12 @@
 //! Colliders that start inside one another.
 
 use bevy::prelude::*;
-use bevy_topdown::Response::*;
+use bevy_topdown::{Response::*, SweptCollider};
 
-use crate::stage::*;
+use crate::{
+    dice::{ensure, for_seeds},
+    stage::*,
+};
 
 #[test]
 fn two_solid_walls_are_left_alone() {
@@ -140,5 +143,66 @@ fn bullet_spawned_inside_an_enemy_spends_its_hit_there() {
         assert_eq!((s.met(bullet), s.hits[0].time), (vec![enemy], 0.0));
         s.assert_at(bullet, (1, 0));
         s.assert_at(enemy, (0, 0));
+    });
+}
+
+#[test]
+fn mover_that_presses_in_is_eased_out_all_the_same() {
+    for press in [0.5, 3.0, 4.0, 50.0] {
+        both_ways(|s| {
+            s.floor();
+            let hero = s.put((0, 5), circle(10));
+            s.drive(hero, (0, -press), 3);
+            s.assert_at(hero, (0, 10));
+        });
+    }
+}
+
+#[test]
+fn mover_is_eased_out_of_a_pusher_that_follows_it() {
+    everywhere(|s| {
+        let pusher = s.launch((0, 0), (60, 0), rect(20, 20).with_response(Push));
+        let victim = s.launch((12, 0), (0, 0), rect(10, 10));
+        s.steps(3);
+        s.assert_at(pusher, (3, 0));
+        s.assert_at(victim, (18, 0));
+    });
+}
+
+#[test]
+fn body_that_grows_in_a_corner_stays_in_the_room() {
+    let corners: [fn(&mut Stage); 3] = [
+        |s| _ = s.put((0, 0), polyline([(0, -100), (0, 0), (-100, 0)])),
+        |s| _ = s.put((0, 0), polygon([(0, -100), (1, -100), (1, 1), (-100, 1), (-100, 0), (0, 0)])),
+        |s| _ = [(-24, 8), (-8, 8), (8, 8), (8, -8), (8, -24)].map(|at| s.put(at, rect(16, 16))),
+    ];
+    for corner in corners {
+        everywhere(|s| {
+            corner(s);
+            let hero = s.launch((-7, -3), (0, 0), rect(14, 6));
+            s.step();
+            s.set_scale(hero, (2, 1));
+            s.drive(hero, (5, 5), 10);
+            s.assert_at(hero, (-14, -3));
+        });
+    }
+}
+
+#[test]
+fn body_that_squashes_and_stretches_never_leaves_its_room() {
+    for_seeds(60, |dice| {
+        let s = &mut Stage::default();
+        s.put((0, 0), polyline([(-60, -60), (60, -60), (60, 60), (-60, 60), (-60, -60)]));
+        let (hero, mut by) = (s.put((0, 0), SweptCollider::new(dice.convex_shape(10.0))), dice.within(6.0));
+        for step in 0..200 {
+            by = if dice.one_in(20) { dice.within(8.0) } else { by };
+            if dice.one_in(3) {
+                s.set_scale(hero, (dice.range(0.5, 2.0) * dice.pick(&[1.0, -1.0]), dice.range(0.5, 2.0)));
+            }
+            s.turn(hero, dice.range(-20.0, 20.0));
+            s.drive(hero, by, 1);
+            ensure!(s.at(hero).abs().max_element() < 60.0, "at {} in step {step}", s.at(hero));
+        }
+        Ok(())
     });
 }

@@ -201,3 +201,62 @@ fn point_that_is_dragged_along_a_thin_wall_stays_on_its_side() {
         assert!(s.at(speck).y > 9.0, "{}", s.at(speck));
     });
 }
+
+#[test]
+fn loose_heap_never_blocks_a_pusher() {
+    for response in [Slide, Stop, Bounce(0.0)] {
+        here_and_there(|s| {
+            for (i, j) in (0..6).flat_map(|i| (0..6).map(move |j| (i, j))) {
+                s.launch((20 + 9 * i, 9 * j + 4 * (i % 2) - 24), (0, 0), circle(4).with_response(response));
+            }
+            let plough = s.put((0, 0), rect(10, 400).with_response(Push));
+            s.drive(plough, (3, 0), 60);
+            assert_near(s.at(plough), (180, 0), 10.0 * s.slack());
+            assert_eq!(s.crushed, []);
+        });
+    }
+}
+
+#[test]
+fn pusher_walks_out_of_a_crowd_that_presses_on_it() {
+    here_and_there(|s| {
+        let spot = |i: f32| Vec2::from_angle(2.4 * i) * (20.0 + 8.0 * i.sqrt());
+        let crowd: Vec<_> = (0..100).map(|i| s.put(spot(i as f32), circle(4))).collect();
+        let hero = s.put((0, 0), circle(8).with_response(Push));
+        for step in 0..100 {
+            for &chaser in &crowd {
+                s.move_by(chaser, 1.5 * (s.at(hero) - s.at(chaser)).normalize());
+            }
+            s.drive(hero, (if step < 60 { 0 } else { 2 }, 0), 1);
+        }
+        assert_near(s.at(hero), (80, 0), 10.0 * s.slack());
+        assert_eq!(s.crushed, []);
+    });
+}
+
+#[test]
+fn pusher_keeps_the_pace_of_a_slower_one_that_pins_its_load() {
+    everywhere(|s| {
+        let load = idle(s, 0);
+        let [rear, front] = [(-20, 180), (20, 60)]
+            .map(|(x, speed)| s.launch((x, 0), (speed, 0), rect(4, 40).with_response(Push)));
+        s.steps(60);
+        assert_near(s.at(rear), (68, 0), 10.0 * s.slack());
+        assert_eq!((s.met(load), s.crushed.clone()), (vec![rear, front], vec![load]));
+    });
+}
+
+#[test]
+fn crates_are_shoved_down_a_corridor_of_tiles_that_fits_exactly() {
+    everywhere(|s| {
+        s.tiles(24, 0);
+        s.tiles(24, 32);
+        for x in [40, 56, 72] {
+            s.launch((x, 8), (0, 0), rect(16, 16));
+        }
+        let pusher = s.put((8, 8), rect(16, 16).with_response(Push));
+        s.drive(pusher, (2, -1), 150);
+        assert_near(s.at(pusher), (308, 8), 15.0 * s.slack());
+        assert_eq!(s.crushed, []);
+    });
+}

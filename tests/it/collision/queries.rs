@@ -203,3 +203,26 @@ fn queries_with_bad_numbers_find_nothing() {
     });
     assert_eq!(found, [false; 6]);
 }
+
+#[test]
+fn shape_that_leans_on_tiles_can_be_cast_along_them_or_away() {
+    everywhere(|s| {
+        let (tiles, wall) = (s.tiles(8, 0), s.wall(100));
+        let hero = s.put((20, 10), rect(8, 8));
+        s.drive(hero, (1.3, -2), 20);
+        let at = WorldPos(s.transform(hero).translation.xy());
+        let found = [Dir2::Y, Dir2::X, Dir2::NEG_Y].map(|way| {
+            s.query(move |query, place| {
+                let (shape, filter) = (
+                    Shape::rectangle(8.0 * place.unit, 8.0 * place.unit),
+                    CastFilter::default().ignoring(hero),
+                );
+                query
+                    .cast_shape(&shape, at, place.rotation, place.rotation * way, f32::INFINITY, &filter)
+                    .map(|hit| hit.entity)
+            })
+        });
+        assert_eq!(found[..2], [None, Some(wall)]);
+        assert!(tiles.contains(&found[2].unwrap()));
+    });
+}

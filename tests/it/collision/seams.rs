@@ -282,3 +282,84 @@ fn bouncers_stay_inside_a_ring_and_keep_their_speed() {
         }
     });
 }
+
+#[test]
+fn corner_crosses_a_seam_however_hard_it_presses() {
+    for (degrees, by) in [(45.0, (1.0, -3.0)), (30.0, (2.0, -2.0)), (5.0, (0.25, -3.0)), (45.0, (-0.5, -8.0))]
+    {
+        everywhere(|s| {
+            s.tiles(4, 0);
+            // Its lowest corner comes to the seam at x = 32 exactly as a step ends.
+            let corner = Vec2::from_angle(f32::to_radians(degrees)).rotate(Vec2::splat(-4.0));
+            let start = Vec2::new(32.0 - 4.0 * by.0, 0.0) - corner;
+            let hero = s.put(start, rect(8, 8));
+            s.turn(hero, degrees);
+            s.drive(hero, by, 8);
+            assert_near(s.at(hero), start + Vec2::X * 8.0 * by.0, 2.0 * s.slack());
+        });
+    }
+}
+
+#[test]
+fn corner_that_bounces_on_a_seam_bounces_on_the_floor() {
+    everywhere(|s| {
+        s.tiles(4, 0);
+        let diamond = solids()[2].clone().with_response(Bounce(1.0));
+        let diamond = s.launch((30, 10), (240, -720), diamond);
+        s.step();
+        s.assert_velocity(diamond, (240, 720));
+    });
+}
+
+#[test]
+fn box_climbs_a_slope_of_triangles() {
+    for pace in [3.0, 4.0, 4.093_527] {
+        everywhere(|s| {
+            for i in 0..8 {
+                s.put((16 * i, 16 * i), polygon([(0, 0), (16, 0), (16, 16)]));
+            }
+            let hero = s.put((12, 20), rect(8, 8));
+            s.drive(hero, (pace, 0), 40);
+            assert_near(s.at(hero), (12.0 + 20.0 * pace, 20.0 + 20.0 * pace), 10.0 * s.slack());
+        });
+    }
+}
+
+#[test]
+fn box_slides_along_a_floor_that_moves() {
+    everywhere(|s| {
+        let floor = s.launch((0, 0), (-60, 0), Pivot);
+        for i in 0..24 {
+            s.attach(floor, (16 * i, -8), rect(16, 16));
+        }
+        let hero = s.put((8, 4), rect(8, 8));
+        s.drive(hero, (2, -2), 100);
+        assert_near(s.at(hero), (208, 4), 10.0 * s.slack());
+    });
+}
+
+#[test]
+fn body_that_has_sunk_into_tiles_keeps_its_pace() {
+    for solid in [rect(8, 8), circle(4)] {
+        everywhere(|s| {
+            s.tiles(4, 0);
+            let hero = s.launch((11.5, 3), (120, 0), solid.clone());
+            s.steps(5);
+            s.assert_velocity(hero, (120, 0));
+            assert_near(s.at(hero), (21.5, 4), 2.0 * s.slack());
+        });
+    }
+}
+
+#[test]
+fn box_that_is_too_big_for_a_corridor_of_tiles_stays_or_walks() {
+    everywhere(|s| {
+        s.tiles(12, 0);
+        s.tiles(12, 32);
+        let hero = s.launch((50, 8), (0, 0), rect(18, 18));
+        s.steps(10);
+        s.assert_at(hero, (50, 8));
+        s.drive(hero, (2, 0), 40);
+        assert_near(s.at(hero), (130, 8), 10.0 * s.slack());
+    });
+}

@@ -1,0 +1,182 @@
+//! When a solid pair next blocks: where it meets, or at once if it overlaps and would go deeper.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::{
+    Scene, Solver,
+    event::Kind,
+    one_way::{is_one_way, lets_through},
+};
+use crate::{
+    collision::{
+        margins::Margins,
+        slot::{Slot, SlotId},
+    },
+    geometry::{
+        cast::{Cast, Contact, Meeting, cast},
+        convex::Convex,
+        form::{Moving, piece_pairs},
+        pair::Pair,
+    },
+};
+
+/// An approach shallower than this, in radians, counts only if it would get deep within the step.
+const GRAZING: f64 = 1e-3;
+
+/// A solid pair over what is left of the step.
+struct Approach<'a> {
+    solver: &'a Solver,
+    part: usize,
+    other: SlotId,
+    slots: [&'a Slot; 2],
+    sides: [&'a Moving<'a>; 2],
+    margins: Margins,
+    contact: Contact,
+    /// If the part is buried among seams.
+    way_out: Option<DVec2>,
+}
+
+type Pieces<'a> = [&'a Convex; 2];
+
+impl Solver {
+    /// The meeting's time is a share of what is left of the step.
+    pub(super) fn next_block(
+        &self,
+        scene: &Scene,
+        part: usize,
+        other: SlotId,
+        time: f64,
+    ) -> Option<(Kind, Meeting)> {
+        let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
+        let ([a, b], margins) = (self.rest_of_step(scene, part, other, time), self.margins(scene, part));
+        let (contact, way_out) = (margins.blocking(slots[0], slots[1]), self.easing.way_out(part, other));
+        let approach =
+            Approach { solver: self, part, other, slots, sides: [&a, &b], margins, contact, way_out };
+        let (mut first, mut kind): (Option<Meeting>, _) = (None, Kind::Block);
+        piece_pairs(&a, &b, contact.margin(), |of_a, of_b, until| {
+            let pieces = [of_a, of_b];
+            let meeting = match cast(of_a, &a.path, of_b, &b.path, contact) {
+                Cast::Clear => None,
+                _ if let Some(normal) = approach.rut(pieces) => {
+                    kind = Kind::BlockInside;
+                    approach.going_against(pieces, [Some(normal.as_dvec2())].into_iter())
+                }
+                Cast::Meets(meeting) => approach.is_blocked_by(pieces, &meeting).then_some(meeting),
+                Cast::Inside if approach.may_overlap(scene, pieces) => None,
+                Cast::Inside => {
+                    kind = Kind::BlockInside;
+                    approach.going_deeper(pieces)
+                }
+            };
+            if let Some(meeting) = meeting
+                && first.is_none_or(|first| meeting.order() < first.order())
+            {
+                (first, *until) = (Some(meeting), until.min(meeting.settled_by()));
+            }
+        });
+        Some((kind, first?))
+    }
+}
+
+impl<'a> Approach<'a> {
+    #[inline]
+    fn pair(&self, [of_a, of_b]: Pieces<'a>) -> Pair<'a> {
+        Pair::new(of_a, &self.sides[0].path, of_b, &self.sides[1].path)
+    }
+
+    #[inline]
+    fn rut(&self, pieces: Pieces<'a>) -> Option<Vec2> {
+        let pair = (!self.solver.ruts.is_empty()).then(|| self.pair(pieces))?;
+        self.solver.rut(self.part, self.other, &pair, self.contact.levels(&pair).deep)
+    }
+
+    #[inline]
+    fn is_blocked_by(&self, pieces: Pieces, meeting: &Meeting) -> bool {
+        !self.way_out.is_some_and(|way| self.lies_on_way(pieces, way))
+            && !lets_through(self.slots, self.sides, meeting)
+            && self.presses_in(meeting)
+    }
+
+    /// Whether a buried body has to cross this piece to get out.
+    fn lies_on_way(&self, [of_a, of_b]: Pieces, way: DVec2) -> bool {
+        let [a, b] = self.sides.map(|side| side.path.lasting(0.0));
+        match cast(of_a, &a.moving(way), of_b, &b, self.contact) {
+            Cast::Meets(meeting) => meeting.deep_time < 1.0,
+            found => matches!(found, Cast::Inside),
+        }
+    }
+
+    /// Whether a meeting is a true approach, and not the rounding of a motion along the surface.
+    #[inline]
+    fn presses_in(&self, meeting: &Meeting) -> bool {
+        if meeting.deep_time <= 1.0 {
+            return true;
+        }
+        let ([a, b], Margins { tolerance, rounding, .. }) = (self.sides, self.margins);
+        let velocity = b.path.velocity_at(meeting.lever) - a.path.velocity_at(meeting.lever);
+        let closing = velocity.dot(meeting.normal.as_dvec2());
+        // A pair that is inside already has no depth left to spend on rounding.
+        let noise = match meeting.deep_time.is_finite() {
+            true => GRAZING * velocity.abs().max_element() + f64::from(rounding),
+            false => 0.01 * GRAZING * (velocity.abs().max_element() + f64::from(tolerance)),
+        };
+        // Movers that lean on each other would trade ever smaller corrections without end.
+        let is_slight = (4.0..f64::INFINITY).contains(&meeting.deep_time)
+            && closing < f64::from(tolerance / 8.0)
+            && self.solver.part_of(self.other).is_some()
+            && self.solver.touching.contains(self.part, self.other);
+        closing > noise && !is_slight
+    }
+
+    /// Whether two pieces that overlap are free to go any way.
+    fn may_overlap(&self, scene: &Scene, pieces: Pieces) -> bool {
+        let &Self { solver, part, other, .. } = self;
+        is_one_way(self.slots) && !solver.leans_on_one_way(scene, part, other, pieces, self.sides)
+            || solver.part_of(other).is_some_and(|other| solver.share_a_spot(part, other))
+    }
+
+    /// Where two pieces that overlap could go deeper.
+    fn going_deeper(&self, pieces: Pieces<'a>) -> Option<Meeting> {
+        let guards = self.solver.easing.guards(self.part, self.other);
+        let piece = self.sides[1].form.pieces().element_offset(pieces[1]);
+        let own = guards.clone().all(|guard| guard.instead_of != piece).then_some(self.way_out);
+        self.going_against(pieces, own.into_iter().chain(guards.map(|guard| Some(guard.way))))
+    }
+
+    /// Where two pieces that overlap go against any of these ways. `None` stands for that of their nearest face.
+    fn going_against(
+        &self,
+        pieces: Pieces<'a>,
+        ways: impl Iterator<Item = Option<DVec2>> + Clone,
+    ) -> Option<Meeting> {
+        let ([a, b], pair) = (self.sides, self.pair(pieces));
+        let separation = pair.separation();
+        let nearest = Meeting { deep_time: f64::INFINITY, ..Meeting::at_start(&pair, &b.path, &separation) };
+        let held = |way: Option<DVec2>| Meeting {
+            normal: way.map_or(nearest.normal, |way| way.normalize().as_vec2()),
+            ..nearest
+        };
+        let swept = |way: Option<DVec2>| match way.is_none() && (a.path.turn != 0.0 || b.path.turn != 0.0) {
+            true => self.turning_deeper(pieces, separation.gap),
+            false => Some(held(way)),
+        };
+        let leans = |meeting: &Meeting| self.solver.leans_against_ease(self.part, self.other, meeting.normal);
+        ways.clone()
+            .filter_map(swept)
+            .find(|meeting| self.presses_in(meeting))
+            .or_else(|| ways.map(held).find(leans))
+    }
+
+    fn turning_deeper(&self, [of_a, of_b]: Pieces, gap: f32) -> Option<Meeting> {
+        // Each new sweep lets the pair sink by the leeway, so a long exchange gets ever less. So does an overlap
+        // that is about as deep as the tolerance.
+        let parts = [Some(self.part), self.solver.part_of(self.other)].into_iter().flatten();
+        let impacts = parts.map(|part| self.solver.body_of(part).turn_impacts).max().unwrap_or(0);
+        let most = self.margins.tolerance / (4.0 + f32::from(impacts));
+        let leeway = (self.margins.tolerance + gap).abs().clamp(most / 8.0, most);
+        match cast(of_a, &self.sides[0].path, of_b, &self.sides[1].path, Contact::Deepening(gap, leeway)) {
+            Cast::Meets(meeting) => Some(meeting),
+            _ => None,
+        }
+    }
+}
