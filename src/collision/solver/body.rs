@@ -64,6 +64,8 @@ pub(super) struct Body {
     pub was_awake: bool,
     /// It has no collider that a hit could move it by.
     pub is_fixed: bool,
+    /// It has a collider that pushes. A bounce gives it no speed, or it could drive what drives it.
+    pub pushes: bool,
     /// It stays where it is for the rest of the step.
     pub waits: bool,
     /// It is part of a pile, and passes its ease on to the movers in its way.
@@ -108,6 +110,7 @@ impl Body {
             is_herded: false,
             was_awake: true,
             is_fixed: true,
+            pushes: false,
             waits: false,
             spreads: false,
             is_restless: false,

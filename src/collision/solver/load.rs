@@ -96,6 +96,7 @@ impl Solver {
         };
         body.parts.end += 1;
         body.is_fixed &= slot.role != Role::Mover;
+        body.pushes |= slot.response == Response::Push;
         self.parts.push(part);
     }
 

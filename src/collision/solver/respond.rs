@@ -7,7 +7,7 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{
     Scene, Solver,
-    body::{CROWDED, MOST_IMPACTS, MOST_TURN_IMPACTS},
+    body::{Body, CROWDED, MOST_IMPACTS, MOST_TURN_IMPACTS},
     event::{Event, Kind},
     holds::Hold,
     side::{Obstacle, Side, WALL},
@@ -107,7 +107,8 @@ impl Solver {
         let Ok([body_a, body_b]) = self.bodies.get_disjoint_mut([a.body, b.body]) else { return false };
         let closing = a.normal.dot(body_b.wish - body_a.wish);
         let restitution = bounded(of_a.min(of_b), closing);
-        if closing <= 0.0 || [a.role, b.role] != [Role::Mover; 2] || body_a.waits || body_b.waits {
+        let is_free = |body: &Body| !body.waits && !body.pushes;
+        if closing <= 0.0 || [a.role, b.role] != [Role::Mover; 2] || !is_free(body_a) || !is_free(body_b) {
             return false;
         }
         let speed =
@@ -164,7 +165,7 @@ impl Solver {
         let (rate, mut bounced) = (normal.dot(body.wish), false);
         let rounding = 1e-6 * body.wish.abs().element_sum();
         // In a closing gap, each bounce adds speed and brings the next one sooner.
-        let may_gain = !body.rattles() && body.impacts + body.turn_impacts < MOST_GAINS;
+        let may_gain = !body.pushes && !body.rattles() && body.impacts + body.turn_impacts < MOST_GAINS;
         let [rebound, speed] =
             [obstacle.rebound, obstacle.speed].map(|rate| if may_gain { rate } else { rate.min(0.0) });
         match side.response {

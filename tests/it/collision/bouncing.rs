@@ -128,3 +128,15 @@ fn fastest_bouncers_meet_at_a_finite_speed() {
     s.step();
     assert_eq!(s.hits_on(left)[0].relative_velocity, Vec2::X * f32::MAX);
 }
+
+#[test]
+fn body_that_pushes_gains_no_speed_from_a_bounce() {
+    everywhere(|s| {
+        let tank = s.launch((0, 0), (0, 0), rect(8, 8).with_response(Push));
+        s.attach(tank, (10, 0), rect(4, 8).with_response(Bounce(1.0)));
+        let ball = s.launch((30, 0), (-1_200, 0), ball());
+        s.step();
+        s.assert_velocity(tank, (0, 0));
+        s.assert_velocity(ball, (1_200, 0));
+    });
+}
