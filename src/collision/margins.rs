@@ -87,6 +87,12 @@ impl Margins {
         Self::SUNK * self.tolerance
     }
 
+    /// How far down a seam a sharp tip may get before it is deep enough in either side to be blocked.
+    #[inline]
+    pub fn groove(self) -> f32 {
+        8.0 * self.tolerance
+    }
+
     /// The gap at which a pair has parted. Rounding their ends may widen it.
     #[inline]
     pub fn parting(self) -> f32 {

@@ -45,6 +45,7 @@ use self::{
 use super::{
     contacts::Contacts,
     margins::Margins,
+    messages::Crushed,
     registry::Registry,
     runway::Runway,
     slot::{Relation, Role, SlotId},
@@ -73,6 +74,8 @@ pub(super) struct Solver {
     holds: Holds,
     easing: Easing,
     ruts: Vec<Rut>,
+    /// Each body that could not give way, with the pusher that its shove came from.
+    refusals: Vec<(usize, Crushed)>,
     /// By part.
     bent: Vec<Bent>,
     crowd: Settling,
@@ -192,6 +195,7 @@ impl Solver {
         self.bent.clear();
         self.muted.clear();
         self.ruts.clear();
+        self.refusals.clear();
         self.touching.clear();
         self.holds.clear();
         self.easing.clear();

@@ -15,6 +15,9 @@ use super::{
 /// A gap that changes by less than this share of the motion is rounding: the face is parallel to it.
 pub(super) const PARALLEL: f32 = 4.0 * f32::EPSILON;
 
+/// Within this many times [`Levels::flat`] of a corner, a face that is tilted by 2° may be taken for a surface.
+pub(crate) const NEAR_CORNER: f32 = 32.0;
+
 /// What counts as meeting.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Contact {
@@ -318,7 +321,7 @@ fn cast_faces<const PLACE: bool, const ROTATED: bool>(
         point,
         normal,
         corner: play < levels.flat,
-        near_corner: play < 32.0 * levels.flat,
+        near_corner: play < NEAR_CORNER * levels.flat,
     })
 }
 
@@ -328,7 +331,11 @@ fn cast_rounded(pair: &Pair, by: Vec2, levels: Levels, [start, end]: [f32; 2]) -
     let deep = match pair.entry(by, pair.radius() + levels.deep) {
         Some(deep) if deep.time >= start => deep,
         None if by.length_squared() > 0.0 => return Err(Cast::Clear),
-        _ => return Err(if at_start().gap < levels.deep { Cast::Inside } else { Cast::Clear }),
+        _ => {
+            // What has entered and is still closing is inside, however its gap rounds.
+            let Separation { gap, normal, .. } = at_start();
+            return Err(if gap < levels.deep || normal.dot(by) < 0.0 { Cast::Inside } else { Cast::Clear });
+        }
     };
     let touch = if (levels.touch - levels.deep).abs() <= pair.rounding() {
         deep.at_distance(by, pair.radius() + levels.deep, pair.radius() + levels.touch)

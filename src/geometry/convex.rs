@@ -85,11 +85,6 @@ impl Convex {
         }
     }
 
-    /// The point at its centre.
-    pub(crate) fn middle(&self) -> Self {
-        Self::new(&[self.centre], 0.0)
-    }
-
     #[inline]
     pub(crate) fn is_rounded(&self) -> bool {
         self.radius > 0.0

@@ -7,9 +7,11 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
-    cast::Levels,
-    form::{Moving, piece_pairs},
+    cast::{Cast, Contact, cast},
+    convex::Convex,
+    form::{Form, Moving, piece_pairs},
     pair::{Pair, Separation},
+    path::Path,
     planes::{HalfPlane, nearest_allowed},
 };
 
@@ -24,74 +26,97 @@ pub(crate) struct Obstacle {
 
 impl Obstacle {
     /// The piece of `b` that `a` is deepest in once shifted, taking them to need `clearance` between them.
-    pub fn deepest(a: &Moving, b: &Moving, shift: DVec2, clearance: f32) -> Option<Self> {
-        let (mut a, b) = (a.at_start(), b.at_start());
-        a.path.pivot += shift;
-        let mut deepest: Option<(f32, Pair, Separation)> = None;
-        piece_pairs(&a, &b, clearance, |of_a, of_b, _| {
-            let pair = Pair::new(of_a, &a.path, of_b, &b.path);
-            let separation = pair.separation();
-            let depth = clearance - separation.gap;
+    fn deepest(a: &Moving, b: &Moving, shift: DVec2, clearance: f32) -> Option<Self> {
+        Self::find(a, b, shift, clearance, |pair| {
             // A curve is left along ever more tangents, so it gets a coarser end than a face does.
             let enough =
                 if clearance > 0.0 { 0.5 * clearance } else { 2.0 * pair.rounding() + 1e-4 * pair.radius() };
-            if depth > deepest.map_or(enough, |(deepest, ..)| deepest) {
+            [clearance, clearance - enough]
+        })
+    }
+
+    /// The same, of the pieces that are deep enough to block. Their exits lead to a touch.
+    pub fn blocking(a: &Moving, b: &Moving, shift: DVec2, contact: Contact) -> Option<Self> {
+        Self::find(a, b, shift, contact.margin(), |pair| {
+            let levels = contact.levels(pair);
+            [levels.touch, levels.deep]
+        })
+    }
+
+    /// `levels` gives the gap that an exit leads to, and the gap below which a piece is in the way.
+    fn find(
+        a: &Moving,
+        b: &Moving,
+        shift: DVec2,
+        margin: f32,
+        levels: impl Fn(&Pair) -> [f32; 2],
+    ) -> Option<Self> {
+        let (mut a, b) = (a.at_start(), b.at_start());
+        a.path.pivot += shift;
+        let mut deepest: Option<(f32, Pair, Separation)> = None;
+        piece_pairs(&a, &b, margin, |of_a, of_b, _| {
+            let pair = Pair::new(of_a, &a.path, of_b, &b.path);
+            let (separation, [clear, deep]) = (pair.separation(), levels(&pair));
+            let depth = clear - separation.gap;
+            if separation.gap < deep && deepest.is_none_or(|(deepest, ..)| depth > deepest) {
                 deepest = Some((depth, pair, separation));
             }
         });
         let (depth, pair, separation) = deepest?;
-        let mut exits = Vec::new();
-        let faces = pair.axes().map(|(_, normal, gap)| (normal, gap));
-        for (normal, gap) in [(separation.normal, separation.gap)].into_iter().chain(faces) {
-            add_exit(&mut exits, normal, |normal| normal.dot(shift) + f64::from(clearance - gap));
-        }
+        let clear = levels(&pair)[0];
+        let exits = exits(&pair, &separation, |normal, gap| Some(normal.dot(shift) + f64::from(clear - gap)));
         Some(Self { depth, exits })
     }
 
-    /// A piece that a shift must stay on its own side of.
-    pub fn barrier(pair: &Pair, levels: Levels) -> Self {
-        let Separation { normal, gap, .. } = pair.separation();
-        let mut exits = Vec::<HalfPlane>::new();
-        let faces = pair.axes().map(|(_, normal, gap)| (normal, gap)).filter(|&(_, gap)| gap >= levels.deep);
-        for (normal, gap) in [(normal, gap)].into_iter().chain(faces) {
-            add_exit(&mut exits, normal, |_| (levels.touch - gap).min(0.0).into());
-        }
-        Self { depth: 0.0, exits }
+    /// A piece that a point would come within `skin` of as it is shifted, and so must stay on its own side of. From
+    /// inside, the way out may lead across any piece.
+    pub fn barrier(from: DVec2, shift: DVec2, wall: &Moving, skin: f32) -> Option<Self> {
+        let form = Form::new([Convex::new(&[Vec2::ZERO], 0.0)]);
+        let point = Moving {
+            form: &form,
+            path: Path { pivot: from, ..Path::still(Vec2::ZERO, Rot2::IDENTITY) }.moving(shift),
+        };
+        let (mut barrier, mut is_inside) = (None, false);
+        piece_pairs(&point, wall, skin, |of_point, piece, _| {
+            match cast(of_point, &point.path, piece, &wall.path, Contact::Skin(skin)) {
+                Cast::Meets(met) if met.deep_time < 1.0 && barrier.is_none() => {
+                    let pair = Pair::new(of_point, &point.path, piece, &wall.path);
+                    let least = |_, gap: f32| (gap >= 0.5 * skin).then(|| f64::from(skin - gap).min(0.0));
+                    barrier = Some(Self { depth: 0.0, exits: exits(&pair, &pair.separation(), least) });
+                }
+                found => is_inside |= matches!(found, Cast::Inside) && wall.form.has_inside(),
+            }
+        });
+        barrier.filter(|_| !is_inside)
     }
 
     pub fn depth(&self) -> f32 {
         self.depth
     }
-
-    /// Drops the exits that lead through the piece and out of its far side.
-    pub fn near_side(mut self, way_out: DVec2) -> Self {
-        self.exits.retain(|exit| exit.normal.dot(way_out) > -0.01);
-        self
-    }
 }
 
-/// Adds an exit, unless there is one that way already.
-fn add_exit(exits: &mut Vec<HalfPlane>, normal: Vec2, least: impl Fn(DVec2) -> f64) {
-    if exits.iter().all(|exit| exit.normal.distance_squared(normal.as_dvec2()) > 1e-10) {
-        let normal = normal.as_dvec2().normalize();
-        exits.push(HalfPlane { normal, least: least(normal) });
+/// A half-plane for each face of a pair to which `least` gives one, from its normal and its gap.
+fn exits(pair: &Pair, nearest: &Separation, least: impl Fn(DVec2, f32) -> Option<f64>) -> Vec<HalfPlane> {
+    let mut exits = Vec::<HalfPlane>::new();
+    let faces = pair.axes().map(|(_, normal, gap)| (normal, gap));
+    for (normal, gap) in [(nearest.normal, nearest.gap)].into_iter().chain(faces) {
+        if exits.iter().all(|exit| exit.normal.distance_squared(normal.as_dvec2()) > 1e-10) {
+            let normal = normal.as_dvec2().normalize();
+            exits.extend(least(normal, gap).map(|least| HalfPlane { normal, least }));
+        }
     }
+    exits
 }
 
-/// The way from `b` to the centre of `a`, unless that is inside `b`.
-pub(crate) fn side_of_centre(pair: &Pair) -> Option<Vec2> {
-    let centre = pair.a.middle();
-    let separation = Pair::<true> { a: &centre, ..*pair }.separation();
+/// The way from a piece to a point, unless that is inside it.
+pub(crate) fn side_of(point: DVec2, piece: &Convex, path: &Path) -> Option<Vec2> {
+    let at = Path { pivot: point, ..Path::still(Vec2::ZERO, Rot2::IDENTITY) };
+    let separation = Pair::new(&Convex::new(&[Vec2::ZERO], 0.0), &at, piece, path).separation();
     (separation.gap > 0.0).then_some(separation.normal)
 }
 
-/// The side of `b` that `a` belongs on, of two that overlap: that of its centre, unless most of it is across.
-pub(crate) fn home_side(pair: &Pair) -> Option<Vec2> {
-    side_of_centre(pair).filter(|side| side.dot(pair.separation().normal) > -0.9)
-}
-
-/// The shortest shift at which `in_the_way` finds nothing, unless the search runs out.
-pub(crate) fn way_out(mut in_the_way: impl FnMut(DVec2) -> Option<Obstacle>) -> Option<DVec2> {
+/// The shortest shift at which `in_the_way` finds nothing, unless that is past `furthest` or the search runs out.
+pub(crate) fn way_out(furthest: f64, mut in_the_way: impl FnMut(DVec2) -> Option<Obstacle>) -> Option<DVec2> {
     let mut open = vec![(DVec2::ZERO, Vec::<HalfPlane>::new())];
     for _ in 0..MOST_TRIES {
         let length = |index: &usize| open[*index].0.length_squared();
@@ -100,7 +125,9 @@ pub(crate) fn way_out(mut in_the_way: impl FnMut(DVec2) -> Option<Obstacle>) -> 
         let Some(obstacle) = in_the_way(shift) else { return Some(shift) };
         for exit in obstacle.exits.into_iter().take(MOST_TRIES / 16) {
             planes.push(exit);
-            if let Some(shift) = nearest_allowed(DVec2::ZERO, planes.iter().copied()) {
+            if let Some(shift) = nearest_allowed(DVec2::ZERO, planes.iter().copied())
+                && shift.length() <= furthest
+            {
                 open.push((shift, planes.clone()));
             }
             planes.pop();
@@ -112,7 +139,7 @@ pub(crate) fn way_out(mut in_the_way: impl FnMut(DVec2) -> Option<Obstacle>) -> 
 /// The shortest shift of `a` that leaves `clearance` to `b`. If the search runs out, the shortest that
 /// clears their bounds.
 pub(crate) fn way_out_of(a: &Moving, b: &Moving, clearance: f32) -> DVec2 {
-    way_out(|shift| Obstacle::deepest(a, b, shift, clearance)).unwrap_or_else(|| {
+    way_out(f64::INFINITY, |shift| Obstacle::deepest(a, b, shift, clearance)).unwrap_or_else(|| {
         let [a, b] = [a, b].map(|side| side.at_start().bounds().0);
         let (up, down) = (b.max - a.min, b.min - a.max);
         let ways = [up.with_y(0.0), up.with_x(0.0), down.with_y(0.0), down.with_x(0.0)];

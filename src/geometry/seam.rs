@@ -6,27 +6,26 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::pair::Pair;
+use super::{convex::Convex, pair::Pair};
 
 /// Normals that are nearer than this, in radians, are those of one surface.
 const FLUSH: f32 = 1e-3;
 
-/// Some faces of a pair: each normal, and the gap along it.
-pub(crate) struct Faces(SmallVec<[(Vec2, f32); 8]>);
+/// The normals of some faces of a pair.
+pub(crate) struct Faces(SmallVec<[Vec2; 8]>);
 
 impl Faces {
     /// Those whose gap is at least `least`.
     pub fn of(pair: &Pair, least: f32) -> Self {
-        Self(pair.axes().map(|(_, normal, gap)| (normal, gap)).filter(|&(_, gap)| gap >= least).collect())
+        Self(pair.axes().filter(|&(.., gap)| gap >= least).map(|(_, normal, _)| normal).collect())
     }
 
     pub fn normals(&self) -> impl Iterator<Item = Vec2> {
-        self.0.iter().map(|face| face.0)
+        self.0.iter().copied()
     }
 
-    /// The gap along the face with this normal, if there is one.
-    pub fn gap(&self, normal: Vec2) -> Option<f32> {
-        self.0.iter().filter(|face| are_flush(face.0, normal)).map(|face| face.1).reduce(f32::max)
+    pub fn has(&self, normal: Vec2) -> bool {
+        self.normals().any(|own| are_flush(own, normal))
     }
 
     /// Whether a slide along a face with this normal runs straight into all of these, one way or the other.
@@ -35,9 +34,19 @@ impl Faces {
     }
 }
 
-/// The faces of `b` that `a` is more than `deep` behind: each normal, and the gap along it.
-pub(crate) fn faces_passed(pair: &Pair, deep: f32) -> impl Iterator<Item = (Vec2, f32)> {
-    pair.axes().filter(move |(axis, _, gap)| !axis.of_a && *gap < deep).map(|(_, normal, gap)| (normal, gap))
+/// The faces of `b`: each normal, and the gap along it.
+pub(crate) fn faces_of_b(pair: &Pair) -> impl Iterator<Item = (Vec2, f32)> {
+    pair.axes().filter(|(axis, ..)| !axis.of_a).map(|(_, normal, gap)| (normal, gap))
+}
+
+/// The gap between two pieces along any direction from `b` to `a`.
+pub(crate) fn gap_along(pair: &Pair, normal: Vec2) -> f32 {
+    let reach =
+        |piece: &Convex, way: Vec2| piece.vertices().map(|vertex| vertex.dot(way)).fold(f32::MIN, f32::max);
+    normal.dot(pair.offset)
+        - reach(pair.a, pair.rotation_a.inverse() * -normal)
+        - reach(pair.b, pair.rotation_b.inverse() * normal)
+        - pair.radius()
 }
 
 pub(crate) fn are_flush(a: Vec2, b: Vec2) -> bool {

@@ -163,7 +163,8 @@ impl<'a> Approach<'a> {
         let leans = |meeting: &Meeting| self.solver.leans_against_ease(self.part, self.other, meeting.normal);
         ways.clone()
             .filter_map(swept)
-            .find(|meeting| self.presses_in(meeting))
+            .filter(|meeting| self.presses_in(meeting))
+            .min_by(|a, b| a.time.total_cmp(&b.time))
             .or_else(|| ways.map(held).find(leans))
     }
 

@@ -68,6 +68,8 @@ pub(super) struct Body {
     pub pushes: bool,
     /// It stays where it is for the rest of the step.
     pub waits: bool,
+    /// A shove has ended its wait once.
+    pub was_roused: bool,
     /// It is part of a pile, and passes its ease on to the movers in its way.
     pub spreads: bool,
     /// It overlaps something, so the next step must look at it again.
@@ -112,6 +114,7 @@ impl Body {
             is_fixed: true,
             pushes: false,
             waits: false,
+            was_roused: false,
             spreads: false,
             is_restless: false,
             impacts_here: 0,
@@ -153,6 +156,13 @@ impl Body {
 
     pub fn stop_spinning(&mut self) {
         self.spins_until = self.spins_until.min(self.since);
+    }
+
+    /// Gives a body that waits some more impacts, once, so that it does not block a pusher. It gets no wish back.
+    pub fn rouse(&mut self) {
+        if self.waits && !self.was_roused {
+            (self.waits, self.was_roused, self.impacts) = (false, true, MOST_IMPACTS / 2);
+        }
     }
 
     /// Stays where it is for the rest of the step.

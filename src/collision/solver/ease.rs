@@ -47,7 +47,7 @@ pub(super) struct Guard {
 /// What would take a body out of one overlap.
 struct Shift {
     body: usize,
-    /// That of the other collider, so that shifts add up in a fixed order.
+    /// That of the other body, so that shifts add up in a fixed order.
     rank: u32,
     by: DVec2,
     /// Whether the opposite way leads deeper.
@@ -64,13 +64,10 @@ impl Easing {
         self.guards.iter().filter(move |guard| (guard.part, guard.other) == (part, other))
     }
 
-    /// Gives each burial of the body in hand another way out.
-    pub fn reroute(&mut self, way: DVec2) {
-        for entry in &mut self.among_seams {
-            if self.burials.iter().any(|burial| (burial.part, burial.wall) == (entry.0, entry.1)) {
-                entry.2 = way;
-            }
-        }
+    /// Gives a burial among seams another way out.
+    pub fn reroute(&mut self, part: usize, other: SlotId, way: DVec2) {
+        let burials = self.among_seams.iter_mut().filter(|burial| (burial.0, burial.1) == (part, other));
+        burials.for_each(|burial| burial.2 = way);
     }
 
     /// Ends a burial, from one side.
@@ -182,11 +179,16 @@ impl Solver {
         if self.waits_for_hit(scene, a, ids[1]) {
             return;
         }
+        let firsts = [a, b].map(|part| self.body_of(part).parts.start as usize);
+        if overlap.is_buried && self.body_of(a).parts.len() + self.body_of(b).parts.len() > 2 {
+            overlap.way = self.way_out_of_body(scene, [a, b]).unwrap_or(overlap.way);
+        }
+        let ranks = firsts.map(|part| self.parts[part].rank);
         let weight = |slot: &Slot| (slot.role != Role::Mover, slot.response == Response::Push);
         let (weight_a, weight_b) = (weight(slots[0]), weight(slots[1]));
         let share = if weight_a == weight_b { 0.5 } else { f64::from(u8::from(weight_a < weight_b)) };
         for (part, rank, shift) in
-            [(a, slots[1].rank, overlap.way * share), (b, slots[0].rank, overlap.way * (share - 1.0))]
+            [(a, ranks[1], overlap.way * share), (b, ranks[0], overlap.way * (share - 1.0))]
         {
             let body = self.parts[part].body as usize;
             self.bodies[body].spreads |= share == 0.5;
@@ -289,7 +291,11 @@ impl Solver {
     /// easing speed allows. Says whether there were any.
     #[inline]
     pub(super) fn apply_ease(&mut self, scene: &Scene) -> bool {
-        self.easing.shifts.sort_unstable_by_key(|shift| (shift.body, shift.rank));
+        self.easing.shifts.sort_by_key(|shift| (shift.body, shift.rank));
+        // Every pair of parts that two bodies overlap in has the same way out.
+        self.easing.shifts.dedup_by(|a, b| {
+            (a.body, a.rank) == (b.body, b.rank) && a.by.abs_diff_eq(b.by, 1e-3 * b.by.length())
+        });
         for shifts in self.easing.shifts.chunk_by(|a, b| a.body == b.body) {
             let body = &mut self.bodies[shifts[0].body];
             let sides =

@@ -17,7 +17,7 @@ impl Solver {
     pub(super) fn is_jostled(&self, side: Side) -> bool {
         let body = &self.bodies[side.body];
         let enough = if matches!(side.response, Response::Bounce(_)) { MOST_IMPACTS / 2 } else { CROWDED };
-        body.herd.is_some() && body.impacts >= enough
+        body.herd.is_some() && body.impacts.max(body.impacts_here.into()) >= enough
     }
 
     pub(super) fn pass_herd_on(&mut self, driver: Side, shoved: Side) {
@@ -25,9 +25,8 @@ impl Solver {
             return;
         }
         self.bodies[shoved.body].herd = if driver.pushes() {
-            let body = &self.bodies[driver.body];
-            let spin = driver.normal * (self.approach(driver) + driver.normal.dot(body.by));
-            self.holds.herds.push(Herd { pusher: driver.body, by: body.by - spin });
+            let turning = driver.lasts.is_finite().then_some((driver.part, driver.lasts));
+            self.holds.herds.push(Herd { pusher: driver.body, by: self.bodies[driver.body].by, turning });
             Some(self.holds.herds.len() as u32 - 1)
         } else {
             self.bodies[driver.body].herd
@@ -37,11 +36,17 @@ impl Solver {
     /// Has a body join the herd of the last shove that reached it, and says whether it could.
     pub(super) fn join_herd(&mut self, index: usize) -> bool {
         let mut body = self.bodies[index].clone();
-        let Some(Herd { pusher, .. }) = self.holds.herd(&body) else { return false };
+        let Some(herd @ Herd { pusher, .. }) = self.holds.herd(&body) else { return false };
         if body.is_herded || body.waits || pusher == index {
             return false;
         }
         body.is_herded = true;
+        if let Some((part, lasts)) = herd.turning {
+            let by = self.parts[part].path(self.body_of(part), body.since).velocity_at(body.at);
+            (body.herd, body.lapses_at) =
+                (Some(self.holds.herds.len() as u32), body.lapses_at.min(body.since + lasts));
+            self.holds.herds.push(Herd { by, ..herd });
+        }
         let stays = |holder| match holder {
             Holder::Wall | Holder::Unyielding => true,
             Holder::Shoving(driver) => driver as usize == pusher,

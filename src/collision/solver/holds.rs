@@ -39,8 +39,10 @@ pub(super) struct Hold {
 pub(super) struct Herd {
     /// The body that the shoves start from.
     pub pusher: usize,
-    /// How its point of contact moves.
+    /// How it moves, if the part that shoves does not turn.
     pub by: DVec2,
+    /// That part, if it does, and how long a motion that follows it stays true.
+    pub turning: Option<(usize, f64)>,
 }
 
 /// The newest hold of a body, in [`Holds`].

@@ -14,7 +14,11 @@ use crate::{
         margins::Margins,
         slot::{Relation, SlotId},
     },
-    geometry::pair::Pair,
+    geometry::{
+        cast::NEAR_CORNER,
+        pair::Pair,
+        seam::{Faces, are_flush},
+    },
 };
 
 /// What is left to do about a pair once the crowd has had a look at it.
@@ -170,8 +174,12 @@ impl Solver {
             standing: Standing::at(separation.gap, levels.touch, levels.deep, sunk.deep),
         };
         // Between sharp corners there may be a seam, which only the sweep can tell. On one spot, no way is deeper.
+        let is_at_corner = || {
+            pair.contact(&separation, NEAR_CORNER * levels.flat).1
+                && Faces::of(&pair, levels.deep).normals().any(|normal| !are_flush(normal, separation.normal))
+        };
         let is_unclear = || {
-            !pair.is_rounded() && separation.gap >= levels.deep && pair.contact(&separation, levels.flat).1
+            !pair.is_rounded() && separation.gap >= levels.deep && is_at_corner()
                 || other.map_or(near.standing == Standing::Sunk, |other| self.share_a_spot(part, other))
         };
         let other = other.map_or(Link::WALL | other_slot, |other| other as u32);

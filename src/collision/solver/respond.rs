@@ -45,7 +45,11 @@ impl Solver {
             None => self.react(a, WALL),
         };
 
-        let is_turn = a.spin != 0.0 || b.is_some_and(|b| b.spin != 0.0);
+        let turns = |side: Side| {
+            side.spin != 0.0
+                || self.holds.herd(&self.bodies[side.body]).is_some_and(|herd| herd.turning.is_some())
+        };
+        let is_turn = turns(a) || b.is_some_and(turns);
         let before = before.into_iter().flatten();
         // If rounding left both as they were, both pay for it: that is what bounds the step.
         let is_stalled = before.clone().all(|(part, before)| motion(self, part) == before);
@@ -107,7 +111,7 @@ impl Solver {
         let Ok([body_a, body_b]) = self.bodies.get_disjoint_mut([a.body, b.body]) else { return false };
         let closing = a.normal.dot(body_b.wish - body_a.wish);
         let restitution = bounded(of_a.min(of_b), closing);
-        let is_free = |body: &Body| !body.waits && !body.pushes;
+        let is_free = |body: &Body| !body.waits && !body.pushes && !body.is_herded;
         if closing <= 0.0 || [a.role, b.role] != [Role::Mover; 2] || !is_free(body_a) || !is_free(body_b) {
             return false;
         }

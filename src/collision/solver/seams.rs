@@ -6,14 +6,13 @@ use smallvec::SmallVec;
 use super::{
     Scene, Solver,
     event::{Event, Kind},
-    one_way::is_one_way,
 };
 use crate::{
     collision::slot::{Relation, SlotId},
     geometry::{
         form::piece_pairs,
         pair::Pair,
-        seam::{Faces, are_flush, faces_passed},
+        seam::{Faces, are_flush, faces_of_b, gap_along},
     },
 };
 
@@ -32,8 +31,7 @@ impl Solver {
     #[inline]
     pub(super) fn cross_seam(&mut self, scene: &Scene, event: &mut Event) {
         let part = event.part as usize;
-        let is_sunk =
-            |part: usize| self.body_of(part).is_restless || self.body_of(part).sunk_normals != Vec2::ZERO;
+        let is_sunk = |part| self.has_sunk(part);
         if event.meeting.near_corner || is_sunk(part) || self.part_of(event.other).is_some_and(is_sunk) {
             self.look_for_seam(scene, event);
         }
@@ -67,8 +65,7 @@ impl Solver {
     #[inline]
     pub(super) fn rut(&self, part: usize, other: SlotId, pair: &Pair, deep: f32) -> Option<Vec2> {
         let holds = |rut: &&Rut| {
-            (rut.part, rut.other) == (part, other)
-                && Faces::of(pair, rut.least).gap(rut.normal).is_some_and(|gap| gap < deep)
+            (rut.part, rut.other) == (part, other) && (rut.least..deep).contains(&gap_along(pair, rut.normal))
         };
         self.ruts.iter().find(holds).map(|rut| rut.normal)
     }
@@ -90,37 +87,59 @@ impl Solver {
         let lever = event.meeting.lever;
         let closing = (b.path.velocity_at(lever) - a.path.velocity_at(lever)).normalize_or_zero().as_vec2();
         let may_be_rut = b.form.has_inside() && a.path.turn == 0.0 && b.path.turn == 0.0;
-        // Each other face that is closing, and the gap along each that the pieces are past already.
-        let mut rivals = SmallVec::<[(Vec2, Option<f32>); 8]>::new();
+        let margins = self.margins(scene, part);
+        // The pieces that may have met at a seam: those at a corner, and those of a body that has sunk in.
+        let mut met_pairs = SmallVec::<[(Pair, f32); 2]>::new();
         self.touching_pairs(scene, part, other, event.time, |pair, deep| {
-            let open = Faces::of(pair, deep);
-            if !pair.is_rounded() && open.gap(met).is_some() {
-                rivals.extend(
-                    open.normals().filter(|normal| normal.dot(closing) > 1e-4).map(|normal| (normal, None)),
-                );
-            }
-            if may_be_rut {
-                rivals.extend(faces_passed(pair, deep).map(|(normal, gap)| (normal, Some(gap))));
+            let near = Faces::of(pair, deep.min(-margins.groove()));
+            let is_corner = near.has(met) && near.normals().any(|normal| !are_flush(normal, met));
+            if is_corner && !pair.is_rounded() || may_be_rut && self.has_sunk(part) {
+                met_pairs.push((*pair, deep));
             }
         });
-        rivals.retain(|rival| !are_flush(rival.0, met));
-        if rivals.is_empty() {
+        if met_pairs.is_empty() {
             return None;
         }
-        let (unevenness, mut first) = (self.margins(scene, part).unevenness(), rivals.len());
-        self.pairs_around(scene, part, event.time, |neighbour, pair, deep| {
-            let faces = Faces::of(pair, deep.min(pair.separation().gap - unevenness));
-            let may_be_rut = neighbour != other && scene.registry[neighbour].form.has_inside();
-            let shares = |&(normal, passed): &(Vec2, Option<f32>)| {
-                let is_level =
-                    |own: f32| passed.is_none_or(|gap| may_be_rut && (gap - own).abs() <= unevenness);
-                faces.gap(normal).is_some_and(is_level)
-            };
-            if faces.bury(met) {
-                first = rivals[..first].iter().position(shares).unwrap_or(first);
+        let mut found = SmallVec::<[(Vec2, Option<f32>); 4]>::new();
+        self.pairs_around(scene, part, event.time, |neighbour, beside, deep| {
+            let clear = deep.min(beside.separation().gap - margins.unevenness());
+            let faces = Faces::of(beside, clear);
+            if gap_along(beside, met) >= clear || !faces.bury(met) {
+                return;
+            }
+            let slot = &scene.registry[neighbour];
+            let may_be_rut =
+                may_be_rut && neighbour != other && slot.form.has_inside() && slot.one_way().is_none();
+            for (pair, deep) in &met_pairs {
+                let is_open = |&normal: &Vec2| {
+                    !pair.is_rounded()
+                        && normal.dot(closing) > 1e-4
+                        && gap_along(pair, normal) >= *deep
+                        && Faces::of(pair, *deep).has(met)
+                };
+                found.extend(faces.normals().filter(is_open).map(|normal| (normal, None)));
+                for (normal, level) in faces_of_b(beside).filter(|_| may_be_rut) {
+                    let gap = gap_along(pair, normal);
+                    let is_shared =
+                        faces.has(normal) && faces_of_b(pair).any(|face| are_flush(face.0, normal));
+                    if gap < *deep
+                        && (gap - level).abs() <= margins.unevenness()
+                        && (is_shared || gap > -margins.groove())
+                    {
+                        found.push((normal, Some(gap - margins.unevenness())));
+                    }
+                }
             }
         });
-        rivals.get(first).map(|&(normal, passed)| (normal, passed.map(|gap| gap - unevenness)))
+        let order = |(normal, least): &(Vec2, Option<f32>)| {
+            (least.map(f32::to_bits), normal.to_array().map(f32::to_bits))
+        };
+        found.into_iter().filter(|found| !are_flush(found.0, met)).min_by_key(order)
+    }
+
+    #[inline]
+    fn has_sunk(&self, part: usize) -> bool {
+        self.body_of(part).is_restless || self.body_of(part).sunk_normals != Vec2::ZERO
     }
 
     /// Visits what touches any part of a part's body, in no set order.
@@ -129,10 +148,8 @@ impl Solver {
             let reach = self.margins(scene, part).reach();
             let bounds = self.moving(scene, part, time).at_start().bounds().0.grown(reach);
             let mut look = |other: SlotId| {
-                let slots = [self.parts[part].slot, other].map(|id| &scene.registry[id]);
                 if self.relation(scene, part, other) == Relation::Solid
-                    && !is_one_way(slots)
-                    && !slots[1].form.pieces()[0].is_rounded()
+                    && !scene.registry[other].form.pieces()[0].is_rounded()
                 {
                     self.touching_pairs(scene, part, other, time, |pair, deep| visit(other, pair, deep));
                 }
@@ -147,13 +164,13 @@ impl Solver {
     }
 
     /// Visits each pair of pieces that touch at `time`, with the gap at which they block.
-    fn touching_pairs(
+    fn touching_pairs<'a>(
         &self,
-        scene: &Scene,
+        scene: &Scene<'a>,
         part: usize,
         other: SlotId,
         time: f64,
-        mut visit: impl FnMut(&Pair, f32),
+        mut visit: impl FnMut(&Pair<'a>, f32),
     ) {
         let [a, b] = self.rest_of_step(scene, part, other, time).map(|side| side.at_start());
         let margins = self.margins(scene, part);

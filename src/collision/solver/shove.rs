@@ -11,6 +11,7 @@ use crate::collision::{collider::Response, messages::Crushed, report::Notice, sl
 impl Solver {
     /// Says whether either bounced clear.
     pub(super) fn shove(&mut self, scene: &Scene, driver: Side, shoved: Side, shove: f64, time: f64) -> bool {
+        self.bodies[shoved.body].rouse();
         let is_jostled = self.is_jostled(shoved);
         self.pass_herd_on(driver, shoved);
         if is_jostled {
@@ -79,11 +80,7 @@ impl Solver {
 
     /// Says whether the driver bounced clear.
     fn crush(&mut self, scene: &Scene, driver: Side, shoved: Side, shove: f64, time: f64) -> bool {
-        // A bouncer that has used up its share of impacts was rattling in a closing gap.
-        if !self.bodies[shoved.body].waits || matches!(shoved.response, Response::Bounce(_)) {
-            let (entity, by) = (scene.registry[shoved.slot].body(), scene.registry[driver.slot].entity);
-            self.findings.notices.push(Notice::Crushed(Crushed { entity, by, time: time as f32 }));
-        }
+        self.report_crush(scene, driver, shoved, time);
         if driver.role == Role::Carried {
             self.mute(driver, shoved);
             return false;
@@ -99,6 +96,25 @@ impl Solver {
         let pinned = Side { response: Response::Slide, ..shoved };
         self.react(pinned, Obstacle { holder: Holder::Unyielding, ..self.obstacle(scene, driver) });
         self.react(driver, Obstacle { holder: Holder::Unyielding, ..self.obstacle(scene, shoved) })
+    }
+
+    /// A body is crushed only once its refusal has come back to the pusher. One between the two may yet slip aside.
+    fn report_crush(&mut self, scene: &Scene, driver: Side, shoved: Side, time: f64) {
+        let pusher = match self.holds.herd(&self.bodies[driver.body]) {
+            Some(herd) if !driver.pushes() => herd.pusher,
+            _ => driver.body,
+        };
+        // A bouncer that has used up its share of impacts was rattling in a closing gap.
+        if !self.bodies[shoved.body].waits || matches!(shoved.response, Response::Bounce(_)) {
+            let (entity, by) = (scene.registry[shoved.slot].body(), scene.registry[driver.slot].entity);
+            self.refusals.push((pusher, Crushed { entity, by, time: 0.0 }));
+        }
+        if driver.pushes() {
+            let refusals = self.refusals.extract_if(.., |refusal| refusal.0 == pusher);
+            let notices =
+                refusals.map(|(_, crushed)| Notice::Crushed(Crushed { time: time as f32, ..crushed }));
+            self.findings.notices.extend(notices);
+        }
     }
 
     /// Nothing holds a carried collider back, so it goes on through what it cannot shift.

@@ -12,6 +12,7 @@ use crate::collision::{
 #[derive(Clone, Copy)]
 pub(super) struct Side {
     pub slot: SlotId,
+    pub part: usize,
     pub body: usize,
     pub role: Role,
     pub response: Response,
@@ -94,6 +95,7 @@ impl Solver {
         }
         Side {
             slot: part.slot,
+            part: index,
             body: part.body as usize,
             role: slot.role,
             response: slot.response,
