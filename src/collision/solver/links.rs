@@ -14,11 +14,7 @@ use crate::{
         margins::Margins,
         slot::{Relation, SlotId},
     },
-    geometry::{
-        cast::NEAR_CORNER,
-        pair::Pair,
-        seam::{Faces, are_flush},
-    },
+    geometry::{cast::NEAR_CORNER, pair::Pair, seam::Touch},
 };
 
 /// What is left to do about a pair once the crowd has had a look at it.
@@ -176,7 +172,8 @@ impl Solver {
         // Between sharp corners there may be a seam, which only the sweep can tell. On one spot, no way is deeper.
         let is_at_corner = || {
             pair.contact(&separation, NEAR_CORNER * levels.flat).1
-                && Faces::of(&pair, levels.deep).normals().any(|normal| !are_flush(normal, separation.normal))
+                && Touch { pair, deep: levels.deep, unevenness: 0.0 }
+                    .is_at_corner(separation.normal, levels.deep)
         };
         let is_unclear = || {
             !pair.is_rounded() && separation.gap >= levels.deep && is_at_corner()

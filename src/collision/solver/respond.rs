@@ -85,7 +85,9 @@ impl Solver {
         let traded = self.trade(scene, a, b);
         for (driver, shoved) in [(a, b), (b, a)] {
             let shove = self.drive(driver);
-            if shove > 0.0 && shoved.can_be_shoved() {
+            // The curve of a turn presses in even where its rate does not yet.
+            let curve = if driver.pushes() { driver.allowance(driver.lasts) } else { 0.0 };
+            if shove + curve > 0.0 && shoved.can_be_shoved() {
                 return self.shove(scene, driver, shoved, shove, time) || traded;
             }
         }
@@ -94,8 +96,13 @@ impl Solver {
         }
         // A bounce is off the other's motion as the other's response leaves it.
         let (first, second) = if matches!(a.response, Response::Bounce(_)) { (b, a) } else { (a, b) };
-        let bounced =
-            self.react(first, self.obstacle(scene, second)) | self.react(second, self.obstacle(scene, first));
+        let mut bounced = false;
+        for (side, other) in [(first, second), (second, first)] {
+            // What runs into a pusher does not hold it.
+            if !(side.pushes() && other.can_be_shoved() && !self.bodies[other.body].waits) {
+                bounced |= self.react(side, self.obstacle(scene, other));
+            }
+        }
         for (side, other) in [(a, b), (b, a)] {
             if side.role == Role::Carried && self.approach(side) + self.approach(other) > side.tolerance / 8.0
             {

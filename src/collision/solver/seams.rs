@@ -12,7 +12,7 @@ use crate::{
     geometry::{
         form::piece_pairs,
         pair::Pair,
-        seam::{Faces, are_flush, faces_of_b, gap_along},
+        seam::{Touch, are_flush, gap_along},
     },
 };
 
@@ -24,6 +24,12 @@ pub(super) struct Rut {
     normal: Vec2,
     /// A piece whose gap along the normal is less than this stands out of the surface.
     least: f32,
+}
+
+struct Surface {
+    normal: Vec2,
+    /// That of its [`Rut`], if the part is below it.
+    least: Option<f32>,
 }
 
 impl Solver {
@@ -44,7 +50,9 @@ impl Solver {
         let sides =
             [Some((part, event.other, 1.0)), self.part_of(event.other).map(|other| (other, id, -1.0))];
         for (part, other, sign) in sides.into_iter().flatten() {
-            let Some((normal, least)) = self.surface(scene, part, other, event, sign) else { continue };
+            let Some(Surface { normal, least }) = self.surface(scene, part, other, event, sign) else {
+                continue;
+            };
             event.meeting.normal = sign * normal;
             if let Some(least) = least {
                 event.kind = Kind::BlockInside;
@@ -70,8 +78,7 @@ impl Solver {
         self.ruts.iter().find(holds).map(|rut| rut.normal)
     }
 
-    /// The normal of a surface that `other` shares with a neighbour, and for a rut its least gap. `sign` turns the
-    /// event's normal to point at `part`.
+    /// A surface that `other` shares with a neighbour. `sign` turns the event's normal to point at `part`.
     fn surface(
         &self,
         scene: &Scene,
@@ -79,62 +86,52 @@ impl Solver {
         other: SlotId,
         event: &Event,
         sign: f32,
-    ) -> Option<(Vec2, Option<f32>)> {
+    ) -> Option<Surface> {
         let ([a, b], met) = (self.rest_of_step(scene, part, other, event.time), sign * event.meeting.normal);
-        if b.form.pieces()[0].is_rounded() {
+        let margins = self.margins(scene, part);
+        let may_be_rut =
+            (a.form.has_inside() || b.form.has_inside()) && a.path.turn == 0.0 && b.path.turn == 0.0;
+        let mut suspects = SmallVec::<[Touch; 2]>::new();
+        self.touches(scene, part, other, event.time, |touch| {
+            let is_met = b.form.convex().is_some() || are_flush(touch.pair.separation().normal, met);
+            if touch.is_at_corner(met, -margins.groove()) || may_be_rut && self.has_sunk(part) && is_met {
+                suspects.push(touch);
+            }
+        });
+        if suspects.is_empty() {
             return None;
         }
+        let mut neighbours = SmallVec::<[(SlotId, Touch); 8]>::new();
+        self.touches_around(scene, part, event.time, |neighbour, touch| neighbours.push((neighbour, touch)));
+
         let lever = event.meeting.lever;
         let closing = (b.path.velocity_at(lever) - a.path.velocity_at(lever)).normalize_or_zero().as_vec2();
-        let may_be_rut = b.form.has_inside() && a.path.turn == 0.0 && b.path.turn == 0.0;
-        let margins = self.margins(scene, part);
-        // The pieces that may have met at a seam: those at a corner, and those of a body that has sunk in.
-        let mut met_pairs = SmallVec::<[(Pair, f32); 2]>::new();
-        self.touching_pairs(scene, part, other, event.time, |pair, deep| {
-            let near = Faces::of(pair, deep.min(-margins.groove()));
-            let is_corner = near.has(met) && near.normals().any(|normal| !are_flush(normal, met));
-            if is_corner && !pair.is_rounded() || may_be_rut && self.has_sunk(part) {
-                met_pairs.push((*pair, deep));
+        let mut found = SmallVec::<[Surface; 4]>::new();
+        for (neighbour, beside) in neighbours.iter().filter(|(_, beside)| beside.buries(met)) {
+            let slot = &scene.registry[*neighbour];
+            // A polygon's own seams are seen to by its way out.
+            let is_alike =
+                slot.form.has_inside() == b.form.has_inside() && !(*neighbour == other && b.form.has_seams());
+            for touch in &suspects {
+                let open = touch.clear_beside(beside, met).filter(|normal| normal.dot(closing) > 1e-4);
+                found.extend(open.map(|normal| Surface { normal, least: None }));
+                // A tip can be just below the surface in any piece. A line must be well crossed to have a side.
+                let depths =
+                    if b.form.has_inside() { [0.0, margins.groove()] } else { [margins.buried(), 0.0] };
+                // What is buried in a one-way collider is on its way through.
+                let deepest = if slot.one_way().is_some() { -margins.buried() } else { f32::MIN };
+                let sunk = touch
+                    .sunk_beside(beside, depths)
+                    .filter(|&(_, least)| may_be_rut && is_alike && least > deepest);
+                found.extend(sunk.map(|(normal, least)| Surface { normal, least: Some(least) }));
             }
-        });
-        if met_pairs.is_empty() {
-            return None;
         }
-        let mut found = SmallVec::<[(Vec2, Option<f32>); 4]>::new();
-        self.pairs_around(scene, part, event.time, |neighbour, beside, deep| {
-            let clear = deep.min(beside.separation().gap - margins.unevenness());
-            let faces = Faces::of(beside, clear);
-            if gap_along(beside, met) >= clear || !faces.bury(met) {
-                return;
-            }
-            let slot = &scene.registry[neighbour];
-            let may_be_rut =
-                may_be_rut && neighbour != other && slot.form.has_inside() && slot.one_way().is_none();
-            for (pair, deep) in &met_pairs {
-                let is_open = |&normal: &Vec2| {
-                    !pair.is_rounded()
-                        && normal.dot(closing) > 1e-4
-                        && gap_along(pair, normal) >= *deep
-                        && Faces::of(pair, *deep).has(met)
-                };
-                found.extend(faces.normals().filter(is_open).map(|normal| (normal, None)));
-                for (normal, level) in faces_of_b(beside).filter(|_| may_be_rut) {
-                    let gap = gap_along(pair, normal);
-                    let is_shared =
-                        faces.has(normal) && faces_of_b(pair).any(|face| are_flush(face.0, normal));
-                    if gap < *deep
-                        && (gap - level).abs() <= margins.unevenness()
-                        && (is_shared || gap > -margins.groove())
-                    {
-                        found.push((normal, Some(gap - margins.unevenness())));
-                    }
-                }
-            }
-        });
-        let order = |(normal, least): &(Vec2, Option<f32>)| {
-            (least.map(f32::to_bits), normal.to_array().map(f32::to_bits))
+        // A neighbour's face may lie in a seam too. The rest only makes the order a fixed one.
+        let order = |&Surface { normal, least }: &Surface| {
+            let burials = neighbours.iter().filter(|(_, beside)| beside.buries(normal)).count();
+            (burials, least.map(f32::to_bits), normal.to_array().map(f32::to_bits))
         };
-        found.into_iter().filter(|found| !are_flush(found.0, met)).min_by_key(order)
+        found.into_iter().filter(|surface| !are_flush(surface.normal, met)).min_by_key(order)
     }
 
     #[inline]
@@ -143,42 +140,58 @@ impl Solver {
     }
 
     /// Visits what touches any part of a part's body, in no set order.
-    fn pairs_around(&self, scene: &Scene, part: usize, time: f64, mut visit: impl FnMut(SlotId, &Pair, f32)) {
+    fn touches_around<'a>(
+        &self,
+        scene: &Scene<'a>,
+        part: usize,
+        time: f64,
+        mut visit: impl FnMut(SlotId, Touch<'a>),
+    ) {
         for part in self.body_of(part).part_indices() {
             let reach = self.margins(scene, part).reach();
             let bounds = self.moving(scene, part, time).at_start().bounds().0.grown(reach);
             let mut look = |other: SlotId| {
-                if self.relation(scene, part, other) == Relation::Solid
-                    && !scene.registry[other].form.pieces()[0].is_rounded()
-                {
-                    self.touching_pairs(scene, part, other, time, |pair, deep| visit(other, pair, deep));
+                if self.relation(scene, part, other) == Relation::Solid {
+                    self.touches(scene, part, other, time, |touch| visit(other, touch));
                 }
             };
-            scene.registry.resting().overlapping(bounds, &mut look);
+            // A sleeper that has been set moving is in both indices.
+            let is_apart = |other: SlotId| self.part_of(other).is_none_or(|other| self.is_still(other));
+            scene.registry.resting().overlapping(bounds, |other| {
+                if is_apart(other) {
+                    look(other)
+                }
+            });
             if !self.part_numbers.is_empty() {
                 self.awake.overlapping(bounds, self.parts[part].filter, |other| {
-                    look(self.parts[other as usize].slot);
+                    let (other, was_awake) = (other as usize, self.body_of(other as usize).was_awake);
+                    if was_awake || !self.is_still(other) {
+                        look(self.parts[other].slot);
+                    }
                 });
             }
         }
     }
 
-    /// Visits each pair of pieces that touch at `time`, with the gap at which they block.
-    fn touching_pairs<'a>(
+    /// Visits each pair of pieces that touch at `time`, if the other's have flat faces.
+    fn touches<'a>(
         &self,
         scene: &Scene<'a>,
         part: usize,
         other: SlotId,
         time: f64,
-        mut visit: impl FnMut(&Pair<'a>, f32),
+        mut visit: impl FnMut(Touch<'a>),
     ) {
+        if scene.registry[other].form.pieces()[0].is_rounded() {
+            return;
+        }
         let [a, b] = self.rest_of_step(scene, part, other, time).map(|side| side.at_start());
         let margins = self.margins(scene, part);
         let contact = margins.blocking(&scene.registry[self.parts[part].slot], &scene.registry[other]);
         piece_pairs(&a, &b, margins.reach(), |of_a, of_b, _| {
             let pair = Pair::new(of_a, &a.path, of_b, &b.path);
             if pair.separation().gap <= margins.reach() {
-                visit(&pair, contact.levels(&pair).deep);
+                visit(Touch { pair, deep: contact.levels(&pair).deep, unevenness: margins.unevenness() });
             }
         });
     }

@@ -41,7 +41,7 @@ impl Solver {
                 .unwrap_or_default();
         };
         let (bounds, first) = (self.start_bounds_of(scene, body), self.easing.burials[0]);
-        let (centre, is_one_piece) = (bounds.centre().as_dvec2(), planes.len() == 1);
+        let (centre, is_one_piece) = (self.centre_of(body, bounds), planes.len() == 1);
         // Of a single convex wall, the shortest way out is right whichever side the centre is on.
         let except =
             Some(first.wall).filter(|&wall| is_one_piece && scene.registry[wall].form.convex().is_some());
@@ -83,6 +83,13 @@ impl Solver {
     fn start_bounds_of(&self, scene: &Scene, body: usize) -> Bounds {
         let bounds = |part| self.moving(scene, part, 0.0).at_start().bounds().0;
         self.bodies[body].part_indices().map(bounds).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// A body's origin, which stays put as it grows, unless that is near the edge of its bounds.
+    fn centre_of(&self, body: usize, bounds: Bounds) -> DVec2 {
+        let (origin, middle) = (self.bodies[body].start, bounds.centre().as_dvec2());
+        let is_central = (origin - middle).abs().cmple(0.5 * bounds.half_size().as_dvec2()).all();
+        if is_central { origin } else { middle }
     }
 
     /// What nothing shifts within some bounds, in a fixed order.

@@ -206,3 +206,62 @@ fn body_that_squashes_and_stretches_never_leaves_its_room() {
         Ok(())
     });
 }
+
+#[test]
+fn concave_body_in_a_corner_is_eased_into_the_room() {
+    let point = |i: u8| {
+        Vec2::from_angle(f32::to_radians(36.0 * f32::from(i))) * if i.is_multiple_of(2) { 12.0 } else { 5.0 }
+    };
+    everywhere(|s| {
+        s.put((0, 0), polyline([(0, 100), (0, 0), (100, 0)]));
+        let star = s.launch((3, 3), (0, 0), polygon((0..10).map(point)));
+        s.steps(10);
+        assert_near(s.at(star), (9.708, 11.413), 2.0 * s.slack());
+    });
+}
+
+#[test]
+fn box_that_grows_past_the_first_tiles_of_a_corner_is_eased_out() {
+    let corners: [fn(&mut Stage); 2] = [
+        |s| _ = [(-8, -8), (8, -8), (24, -8), (-8, 8), (-8, 24)].map(|at| s.put(at, rect(16, 16))),
+        |s| {
+            _ = [0, 16].map(|at| {
+                (s.put((at, 0), segment((0, 0), (16, 0))), s.put((0, at), segment((0, 0), (0, 16))))
+            })
+        },
+    ];
+    for corner in corners {
+        for scale in [2.5, 3.25] {
+            everywhere(|s| {
+                corner(s);
+                let hero = s.launch((4, 4), (0, 0), rect(8, 8));
+                s.step();
+                s.set_scale(hero, (scale, scale));
+                s.steps(10);
+                assert_near(s.at(hero), Vec2::splat(4.0 * scale), 2.0 * s.slack());
+            });
+        }
+    }
+}
+
+#[test]
+fn colliders_of_one_body_agree_on_its_way_out() {
+    everywhere(|s| {
+        s.put((0, -0.5), rect(400, 1));
+        let hero = s.launch((0, 5), (0, 0), rect(12, 12));
+        s.attach(hero, (0, -7), rect(6, 4));
+        s.steps(10);
+        s.assert_at(hero, (0, 9));
+    });
+}
+
+#[test]
+fn mover_is_eased_out_from_between_the_colliders_of_one_body() {
+    everywhere(|s| {
+        let body = s.launch((0, 0), (0, 0), Pivot);
+        _ = [-4, 4].map(|x| s.attach(body, (x, 0), rect(8, 8)));
+        let ball = s.launch((1, 2), (0, 0), circle(6));
+        s.steps(10);
+        assert_near(s.at(ball) - s.at(body), (1, 10), 2.0 * s.slack());
+    });
+}

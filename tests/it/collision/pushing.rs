@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_topdown::prelude::{Response::*, *};
 
-use crate::stage::*;
+use crate::{dice::Dice, stage::*};
 
 fn piston(s: &mut Stage, x: i32) -> Entity {
     s.put((x, 0), rect(4, 100).with_response(Push))
@@ -257,6 +257,38 @@ fn crates_are_shoved_down_a_corridor_of_tiles_that_fits_exactly() {
         let pusher = s.put((8, 8), rect(16, 16).with_response(Push));
         s.drive(pusher, (2, -1), 150);
         assert_near(s.at(pusher), (308, 8), 15.0 * s.slack());
+        assert_eq!(s.crushed, []);
+    });
+}
+
+#[test]
+fn loose_heap_does_not_block_a_pusher_that_turns() {
+    here_and_there(|s| {
+        for (i, j) in (0..5).flat_map(|i| (0..5).map(move |j| (i, j))) {
+            s.launch((45 + 9 * i, 9 * j + 4 * (i % 2) - 20), (0, 0), circle(4));
+        }
+        let bar = s.put((0, 0), rect(6, 70).with_response(Push));
+        s.step();
+        for _ in 0..10 {
+            s.turn(bar, -8.0);
+            s.drive(bar, (15, 0), 1);
+        }
+        s.assert_at(bar, (150, 0));
+        assert_eq!(s.crushed, []);
+    });
+}
+
+#[test]
+fn heap_of_lively_and_dead_balls_does_not_block_a_pusher() {
+    here_and_there(|s| {
+        let dice = &mut Dice::new(0);
+        for (i, j) in (0..7).flat_map(|i| (0..7).map(move |j| (i, j))) {
+            let at = (20 + 10 * i, 10 * j).xy() + dice.within(0.4);
+            s.launch(at, (0, 0), circle(4.5).with_response(Bounce(dice.pick(&[0.0, 1.0]))));
+        }
+        let plough = s.put((0, 0), rect(10, 600).with_response(Push));
+        s.drive(plough, (4, 0), 20);
+        assert_near(s.at(plough), (80, 0), 2.0 * s.slack());
         assert_eq!(s.crushed, []);
     });
 }

@@ -172,3 +172,20 @@ fn slider_walks_on_after_the_bullet_that_met_it_is_gone() {
         s.assert_at(walker, from - Vec2::X * 10.0);
     });
 }
+
+#[test]
+fn round_body_is_stopped_from_any_gap_that_a_step_leaves() {
+    // Each is a multiple of the tolerance, and so a length at which some test of the step turns.
+    for gap in [0.025, 0.05, 0.1, 0.2] {
+        for x in [15.0, 15.1, 15.4] {
+            everywhere(|s| {
+                s.put((16, -8), rect(32, 16));
+                let ball = s.launch((x, 13), (0, 0), circle(12));
+                s.step();
+                s.drive(ball, (0, gap - 1.0), 1);
+                s.drive(ball, (1, -0.45), 1);
+                s.assert_y(ball, 12);
+            });
+        }
+    }
+}

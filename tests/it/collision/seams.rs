@@ -363,3 +363,35 @@ fn box_that_is_too_big_for_a_corridor_of_tiles_stays_or_walks() {
         assert_near(s.at(hero), (130, 8), 10.0 * s.slack());
     });
 }
+
+#[test]
+fn tip_crosses_the_seams_of_any_floor() {
+    let floors: [fn(&mut Stage); 4] = [
+        |s| _ = s.tiles(2, 0),
+        |s| _ = [8, 24].map(|x| s.put((x, -8), rect(16, 16).one_way(Dir2::Y))),
+        |s| _ = [8, 24].map(|x| s.launch((x, -8), (0, 0), rect(16, 16))),
+        |s| {
+            for x in [0, 16] {
+                s.put((x, 0), polygon([(0, 0), (16, 0), (16, -16)]));
+                s.put((x, 0), polygon([(0, 0), (0, -16), (16, -16)]));
+            }
+        },
+    ];
+    // Half the width and the height of the tip, where it starts, and how it moves.
+    let tips = [
+        ((3, 16), 15.97, (1.0, -2.0)),
+        ((4, 4), 13.77, (7.0, -0.1)),
+        ((4, 4), 15.0, (1.0, -5.0)),
+        ((8, 2), 15.91, (4.0, -1.0)),
+    ];
+    for floor in floors {
+        for ((half, height), x, by) in tips {
+            everywhere(|s| {
+                floor(s);
+                let hero = s.put((x, 0), polygon([(0, 0), (half, height), (-half, height)]));
+                s.drive(hero, by, 2);
+                s.assert_x(hero, x + 2.0 * by.0);
+            });
+        }
+    }
+}

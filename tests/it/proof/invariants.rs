@@ -266,13 +266,19 @@ impl Inspector {
     }
 }
 
-/// Whether one of a pair is a wall that the other could leave the shortest way only through a second wall. It may
-/// then have to go deeper to get out on its own side.
+/// Whether the shortest way out of a pair may be barred: by a second wall, or by a second collider of either body.
+/// It may then have to go deeper to get out at all.
 fn is_cornered(all: &[Sighting], [a, b]: [&Sighting; 2], depth: f64) -> bool {
-    [(a, b), (b, a)].into_iter().filter(|(_, wall)| wall.velocity.is_none()).any(|(mover, wall)| {
-        let mut walls = all.iter().filter(|other| other.velocity.is_none() && other.entity != wall.entity);
-        let parts = all.iter().filter(|part| part.body == mover.body);
-        walls.any(|other| parts.clone().any(|part| part.blocks(other) && part.gap(other) < depth))
+    [(a, b), (b, a)].into_iter().any(|(own, other)| {
+        let bars =
+            |bar: &&Sighting| bar.body == other.body || bar.velocity.is_none() && other.velocity.is_none();
+        let parts = all.iter().filter(|part| part.body == own.body);
+        let mut pairs = parts.flat_map(|part| all.iter().filter(bars).map(move |bar| (part, bar)));
+        pairs.any(|(part, bar)| {
+            (part.entity, bar.entity) != (own.entity, other.entity)
+                && part.blocks(bar)
+                && part.gap(bar) < depth
+        })
     })
 }
 

@@ -35,6 +35,7 @@ macro_rules! findings {
 }
 
 findings! {
+    point_is_held_at_the_mouth_of_a_seam_that_turns,
     circles_that_are_rounded_apart_far_out_have_parted,
     turn_takes_no_overlap_past_the_tolerance,
     body_that_pushes_and_bounces_does_not_speed_itself_up,
