@@ -50,15 +50,18 @@ impl Touch<'_> {
         neighbour: &Touch,
         [least, most]: [f32; 2],
     ) -> impl Iterator<Item = (Vec2, f32)> {
-        let is_other =
-            !core::ptr::eq(self.pair.b, neighbour.pair.b) || self.pair.offset != neighbour.pair.offset;
-        neighbour.sides().filter(move |_| is_other).filter_map(move |(normal, level)| {
+        neighbour.sides().filter_map(move |(normal, level)| {
             let gap = gap_along(&self.pair, normal);
             let is_shared =
                 || level >= neighbour.clear() && self.sides().any(|side| are_flush(side.0, normal));
             let is_level = gap < self.deep.min(-least) && (gap - level).abs() <= self.unevenness;
             (is_level && (gap > -most || is_shared())).then_some((normal, gap - self.unevenness))
         })
+    }
+
+    /// Whether both are with the same piece of a form.
+    pub fn shares_b(&self, other: &Touch) -> bool {
+        core::ptr::eq(self.pair.b, other.pair.b)
     }
 
     /// The least gap of a face that parts the pieces, or that is about the nearest if none does.

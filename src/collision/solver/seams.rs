@@ -115,14 +115,15 @@ impl Solver {
             for touch in &suspects {
                 let open = touch.clear_beside(beside, met).filter(|normal| normal.dot(closing) > 1e-4);
                 found.extend(open.map(|normal| Surface { normal, least: None }));
+                if !(may_be_rut && is_alike) || *neighbour == other && touch.shares_b(beside) {
+                    continue;
+                }
                 // A tip can be just below the surface in any piece. A line must be well crossed to have a side.
                 let depths =
                     if b.form.has_inside() { [0.0, margins.groove()] } else { [margins.buried(), 0.0] };
                 // What is buried in a one-way collider is on its way through.
                 let deepest = if slot.one_way().is_some() { -margins.buried() } else { f32::MIN };
-                let sunk = touch
-                    .sunk_beside(beside, depths)
-                    .filter(|&(_, least)| may_be_rut && is_alike && least > deepest);
+                let sunk = touch.sunk_beside(beside, depths).filter(|&(_, least)| least > deepest);
                 found.extend(sunk.map(|(normal, least)| Surface { normal, least: Some(least) }));
             }
         }
