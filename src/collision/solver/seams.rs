@@ -118,9 +118,11 @@ impl Solver {
                 if !(may_be_rut && is_alike) || *neighbour == other && touch.shares_b(beside) {
                     continue;
                 }
-                // A tip can be just below the surface in any piece. A line must be well crossed to have a side.
-                let depths =
-                    if b.form.has_inside() { [0.0, margins.groove()] } else { [margins.buried(), 0.0] };
+                // A solid tip can be just below the surface in any piece. What has no inside must be well across it.
+                let depths = match (a.form.has_inside(), b.form.has_inside()) {
+                    (true, true) => [0.0, margins.groove()],
+                    _ => [margins.buried(), 0.0],
+                };
                 // What is buried in a one-way collider is on its way through.
                 let deepest = if slot.one_way().is_some() { -margins.buried() } else { f32::MIN };
                 let sunk = touch.sunk_beside(beside, depths).filter(|&(_, least)| least > deepest);

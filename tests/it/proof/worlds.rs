@@ -35,6 +35,7 @@ macro_rules! findings {
 }
 
 findings! {
+    point_beside_the_corner_of_one_mover_enters_no_other,
     two_colliders_of_a_body_that_are_level_in_a_mover_make_no_surface,
     point_is_held_at_the_mouth_of_a_seam_that_turns,
     circles_that_are_rounded_apart_far_out_have_parted,
