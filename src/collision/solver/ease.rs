@@ -2,7 +2,7 @@
 //!
 //! An ease is added to a body's motion and swept like the rest of it, so it takes nothing through a wall.
 
-use bevy::{math::DVec2, prelude::*};
+use bevy::{math::DVec2, platform::collections::HashMap, prelude::*};
 
 use super::{
     Scene, Solver, event::Kind, holds::allowed, links::Standing, one_way::is_one_way, way_out::Burial,
@@ -31,6 +31,8 @@ pub(super) struct Easing {
     /// Each part, what it is buried in, and its way out, where either is a polygon whose seams must not hold it in.
     among_seams: Vec<(usize, SlotId, DVec2)>,
     pub guards: Vec<Guard>,
+    /// The way out of each body from each other that it is buried in, where either has several parts.
+    pub between_bodies: HashMap<[u32; 2], Option<DVec2>>,
     shifts: Vec<Shift>,
 }
 
@@ -58,6 +60,7 @@ impl Easing {
     pub fn clear(&mut self) {
         self.among_seams.clear();
         self.guards.clear();
+        self.between_bodies.clear();
     }
 
     pub fn guards(&self, part: usize, other: SlotId) -> impl Iterator<Item = &Guard> + Clone {
