@@ -71,7 +71,8 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
             }
         }
         let deep_time = time + best.until_deep;
-        let bare_touch = touching && step > 0 && is_bare(contact);
+        // The outlook rounds its heights differently, and steps what it takes to touch on past a piece with no inside.
+        let bare_touch = separation.gap <= touch + 2.0 * blur && step > 0 && is_bare(contact);
         if bare_touch || step == MOST_STEPS || (touching && best.pressing.is_some() && deep_time < 1.0) {
             let (point, corner) = pair.contact(&separation, (2.0 * blur).max(touch - levels.deep));
             let point = sides[1].path.place(b.centre) + point.as_dvec2();

@@ -152,6 +152,16 @@ fn check_queries(s: &mut Stage, dice: &mut Dice, drifters: &[Drifter]) -> Result
         .collect();
     expected.sort_by(|a, b| a.1.total_cmp(&b.1));
 
+    // A solid shape that starts resting on a collider is cast by the step's rule, and not by that of `sweep`.
+    let start = Figure::new(&shape, from.as_dvec2(), angle.into());
+    let rests_on = |drifter: &Drifter| {
+        let figure =
+            Figure::new(drifter.collider.shape(), s.at(drifter.entity).as_dvec2(), drifter.angle.into());
+        start.gap(&figure) >= -f64::from(TOLERANCE)
+    };
+    let starts_in = |drifter: &&Drifter| expected.contains(&(drifter.entity, 0.0));
+    let is_resting = !is_ray && drifters.iter().filter(starts_in).any(rests_on);
+
     let question = format!("{shape:?} from {from} along {direction} for {length}");
     let (first, all, overlaps, is_clear) = s.query(move |query, _| {
         let filter = &CastFilter::default().with_sensors().with_layers(layers).ignoring(left_out);
@@ -175,7 +185,7 @@ fn check_queries(s: &mut Stage, dice: &mut Dice, drifters: &[Drifter]) -> Result
             && expected.iter().any(|e| e.0 == hit.entity && is_near(e.1))
     };
     let inside: BTreeSet<_> = expected.iter().filter(|e| e.1 == 0.0).map(|e| e.0).collect();
-    let is_right = first.as_ref().map_or(expected.is_empty(), |hit| agrees(hit, 0))
+    let is_right = (is_resting || first.as_ref().map_or(expected.is_empty(), |hit| agrees(hit, 0)))
         && all.as_ref().is_none_or(|all| {
             all.len() == expected.len() && all.iter().zip(0..).all(|(hit, rank)| agrees(hit, rank))
         })

@@ -97,7 +97,7 @@ fn sweeps_of_several_whole_turns_stop_at_the_first_touch() {
 
 #[test]
 fn turning_segment_never_skips_a_point() {
-    for_seeds(2_000, |dice| {
+    for_seeds(40_000, |dice| {
         let (length, turn, share) = (dice.range(1.0, 500.0), dice.angle(), dice.range(0.01, 0.99));
         let (pivot, angle) = (dice.within(100.0), dice.angle());
         let point = pivot + Vec2::from_angle(angle + turn * share) * length * dice.range(0.5, 0.99);
