@@ -27,7 +27,7 @@ mod rounded;
 mod shape;
 mod trace;
 mod tree;
-mod turning;
+pub(crate) mod turning;
 
 pub(crate) use directions::HYSTERESIS;
 pub use directions::{Directions, DirectionsError, DirectionsKind, Sector};

@@ -13,6 +13,7 @@ mod crowd;
 mod ease;
 mod event;
 mod findings;
+mod guards;
 mod herds;
 mod holds;
 mod links;

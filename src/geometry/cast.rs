@@ -15,9 +15,6 @@ use super::{
 /// A gap that changes by less than this share of the motion is rounding: the face is parallel to it.
 pub(super) const PARALLEL: f32 = 4.0 * f32::EPSILON;
 
-/// Within this many times [`Levels::flat`] of a corner, a face that is tilted by 2° may be taken for a surface.
-pub(crate) const NEAR_CORNER: f32 = 32.0;
-
 /// What counts as meeting.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Contact {
@@ -95,8 +92,8 @@ pub(crate) struct Meeting {
     pub recoil: f32,
     /// Corner against corner, where the normal may be that of a seam between two pieces.
     pub corner: bool,
-    /// Sharp corners are near enough for that, if a face is only slightly tilted.
-    pub near_corner: bool,
+    /// Neither piece has a radius. A face that is only slightly tilted can then be a seam's, even far from its end.
+    pub is_sharp: bool,
 }
 
 impl Meeting {
@@ -110,7 +107,7 @@ impl Meeting {
             normal: Vec2::X,
             recoil: 0.0,
             corner: false,
-            near_corner: false,
+            is_sharp: false,
         }
     }
 
@@ -139,7 +136,7 @@ impl Meeting {
             normal: separation.normal,
             recoil: 0.0,
             corner,
-            near_corner: false,
+            is_sharp: false,
         }
     }
 
@@ -183,7 +180,7 @@ struct Local {
     point: Vec2,
     normal: Vec2,
     corner: bool,
-    near_corner: bool,
+    is_sharp: bool,
 }
 
 #[inline(never)]
@@ -255,7 +252,7 @@ fn cast_straight<const PLACE: bool, const ROTATED: bool>(
     let in_step = |time: f32| zero + if stretch > 1.0 { f64::from(time) / stretch } else { time.into() };
     match found {
         Err(missed) => missed,
-        Ok(Local { time, deep_time, point, normal, corner, near_corner }) => {
+        Ok(Local { time, deep_time, point, normal, corner, is_sharp }) => {
             let time = if time <= span[0] { 0.0 } else { in_step(time).clamp(0.0, 1.0) };
             let point = centre_b + path_b.by * time + point.as_dvec2();
             Cast::Meets(Meeting {
@@ -266,7 +263,7 @@ fn cast_straight<const PLACE: bool, const ROTATED: bool>(
                 normal,
                 recoil: 0.0,
                 corner,
-                near_corner,
+                is_sharp,
             })
         }
     }
@@ -304,7 +301,7 @@ fn cast_faces<const PLACE: bool, const ROTATED: bool>(
             point: Vec2::ZERO,
             normal: Vec2::X,
             corner: false,
-            near_corner: false,
+            is_sharp: false,
         });
     }
     let axis = last_to_close.axis();
@@ -321,7 +318,7 @@ fn cast_faces<const PLACE: bool, const ROTATED: bool>(
         point,
         normal,
         corner: play < levels.flat,
-        near_corner: play < NEAR_CORNER * levels.flat,
+        is_sharp: true,
     })
 }
 
@@ -359,6 +356,6 @@ fn cast_rounded(pair: &Pair, by: Vec2, levels: Levels, [start, end]: [f32; 2]) -
         point,
         normal,
         corner,
-        near_corner: false,
+        is_sharp: false,
     })
 }

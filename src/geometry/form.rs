@@ -86,6 +86,12 @@ impl Form {
         self.compound.as_ref().map_or(core::slice::from_ref(&self.first), |compound| &compound.pieces)
     }
 
+    /// Where one of its own pieces is among them. No shape has more than a `u16` counts.
+    #[inline]
+    pub fn index_of(&self, piece: &Convex) -> u16 {
+        self.compound.as_ref().and_then(|compound| compound.pieces.element_offset(piece)).unwrap_or(0) as u16
+    }
+
     /// The piece, if there is just one.
     #[inline]
     pub fn convex(&self) -> Option<&Convex> {

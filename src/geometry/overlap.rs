@@ -4,6 +4,8 @@
 //! is still in the way, always going on from the shortest shift so far, so the first shift that is clear
 //! of everything is the shortest.
 
+use std::sync::LazyLock;
+
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
@@ -17,6 +19,8 @@ use super::{
 
 /// Bounds the time of one search.
 const MOST_TRIES: usize = 512;
+
+static POINT: LazyLock<Form> = LazyLock::new(|| Form::new([Convex::new(&[Vec2::ZERO], 0.0)]));
 
 /// A piece that is in the way: how deep, and the half-planes of shifts that clear it.
 pub(crate) struct Obstacle {
@@ -71,11 +75,7 @@ impl Obstacle {
     /// A piece that a point would come within `skin` of as it is shifted, and so must stay on its own side of. From
     /// inside, the way out may lead across any piece.
     pub fn barrier(from: DVec2, shift: DVec2, wall: &Moving, skin: f32) -> Option<Self> {
-        let form = Form::new([Convex::new(&[Vec2::ZERO], 0.0)]);
-        let point = Moving {
-            form: &form,
-            path: Path { pivot: from, ..Path::still(Vec2::ZERO, Rot2::IDENTITY) }.moving(shift),
-        };
+        let point = Moving { form: &POINT, path: at(from).moving(shift) };
         let (mut barrier, mut is_inside) = (None, false);
         piece_pairs(&point, wall, skin, |of_point, piece, _| {
             match cast(of_point, &point.path, piece, &wall.path, Contact::Skin(skin)) {
@@ -90,9 +90,28 @@ impl Obstacle {
         barrier.filter(|_| !is_inside)
     }
 
+    /// The piece of a wall that a point is in once it is shifted, or all but in.
+    pub fn around(point: DVec2, shift: DVec2, wall: &Moving, skin: f32) -> Option<Self> {
+        Self::deepest(&Moving { form: &POINT, path: at(point) }, wall, shift, skin)
+    }
+
+    /// One that there is no way round.
+    pub fn dead_end() -> Self {
+        Self { depth: 0.0, exits: Vec::new() }
+    }
+
     pub fn depth(&self) -> f32 {
         self.depth
     }
+
+    /// The directions of its first few exits.
+    pub fn sides(self) -> impl Iterator<Item = DVec2> {
+        self.exits.into_iter().map(|exit| exit.normal).take(8)
+    }
+}
+
+fn at(pivot: DVec2) -> Path {
+    Path { pivot, ..Path::still(Vec2::ZERO, Rot2::IDENTITY) }
 }
 
 /// A half-plane for each face of a pair to which `least` gives one, from its normal and its gap.
@@ -110,14 +129,13 @@ fn exits(pair: &Pair, nearest: &Separation, least: impl Fn(DVec2, f32) -> Option
 
 /// The way from a piece to a point, unless that is inside it.
 pub(crate) fn side_of(point: DVec2, piece: &Convex, path: &Path) -> Option<Vec2> {
-    let at = Path { pivot: point, ..Path::still(Vec2::ZERO, Rot2::IDENTITY) };
-    let separation = Pair::new(&Convex::new(&[Vec2::ZERO], 0.0), &at, piece, path).separation();
+    let separation = Pair::new(&POINT.pieces()[0], &at(point), piece, path).separation();
     (separation.gap > 0.0).then_some(separation.normal)
 }
 
 /// The shortest shift at which `in_the_way` finds nothing, unless that is past `furthest` or the search runs out.
 pub(crate) fn way_out(furthest: f64, mut in_the_way: impl FnMut(DVec2) -> Option<Obstacle>) -> Option<DVec2> {
-    let mut open = vec![(DVec2::ZERO, Vec::<HalfPlane>::new())];
+    let (mut open, mut seen) = (vec![(DVec2::ZERO, Vec::<HalfPlane>::new())], Vec::<DVec2>::new());
     for _ in 0..MOST_TRIES {
         let length = |index: &usize| open[*index].0.length_squared();
         let shortest = (0..open.len()).min_by(|a, b| length(a).total_cmp(&length(b)))?;
@@ -127,11 +145,30 @@ pub(crate) fn way_out(furthest: f64, mut in_the_way: impl FnMut(DVec2) -> Option
             planes.push(exit);
             if let Some(shift) = nearest_allowed(DVec2::ZERO, planes.iter().copied())
                 && shift.length() <= furthest
+                // Among tiles, many orders of exits lead to the same corner.
+                && !seen.iter().any(|seen| seen.distance_squared(shift) <= 1e-8 * shift.length_squared() && planes.len() > 2)
             {
+                seen.push(shift);
                 open.push((shift, planes.clone()));
             }
             planes.pop();
         }
+    }
+    None
+}
+
+/// As [`way_out`], for shifts in one direction.
+pub(crate) fn way_out_along(
+    direction: DVec2,
+    furthest: f64,
+    mut in_the_way: impl FnMut(DVec2) -> Option<Obstacle>,
+) -> Option<DVec2> {
+    let mut length = 0.0;
+    for _ in 0..MOST_TRIES {
+        let Some(Obstacle { exits, .. }) = in_the_way(direction * length) else { return Some(direction * length) };
+        let ahead = exits.iter().filter(|exit| exit.normal.dot(direction) > 0.0);
+        let lengths = ahead.map(|exit| exit.least / exit.normal.dot(direction));
+        length = lengths.min_by(f64::total_cmp).filter(|&length| length <= furthest)?;
     }
     None
 }

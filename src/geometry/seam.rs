@@ -2,11 +2,11 @@
 //!
 //! Near a corner, several faces each part two pieces, and a meeting takes the normal of one. Where another piece
 //! lies flush with that corner, only the face that both share is a surface. The rest would make a groove of the seam.
+//! They are told by the neighbours: one stands out of the plane of a face in a seam, and none out of the surface.
 
-use bevy::prelude::*;
-use smallvec::SmallVec;
+use bevy::{math::DVec2, prelude::*};
 
-use super::{convex::Convex, pair::Pair};
+use super::{convex::Convex, pair::Pair, path::Path};
 
 /// Normals that are nearer than this, in radians, are those of one surface.
 const FLUSH: f32 = 1e-3;
@@ -15,86 +15,100 @@ const FLUSH: f32 = 1e-3;
 #[derive(Clone, Copy)]
 pub(crate) struct Touch<'a> {
     pub pair: Pair<'a>,
-    /// The gap at which they block.
-    pub deep: f32,
-    /// How far two faces may differ in height and still be one surface.
-    pub unevenness: f32,
+    /// Where `b`'s centre is.
+    centre: DVec2,
 }
 
-impl Touch<'_> {
-    /// Whether the face with this normal and one other both have a gap of at least `least`, or are not deep.
-    pub fn is_at_corner(&self, normal: Vec2, least: f32) -> bool {
-        let faces = self.faces(least.min(self.deep));
-        !self.pair.is_rounded() && has(&faces, normal) && faces.iter().any(|&face| !are_flush(face, normal))
+/// A plane that a piece shares with a neighbour.
+#[derive(Clone, Copy)]
+pub(crate) struct Surface {
+    pub normal: Vec2,
+    /// Between `a` and the plane. Negative if it has sunk in.
+    pub gap: f32,
+}
+
+impl<'a> Touch<'a> {
+    pub fn new(a: &'a Convex, path_a: &Path, b: &'a Convex, path_b: &Path) -> Self {
+        Self { pair: Pair::new(a, path_a, b, path_b), centre: path_b.place(b.centre) }
     }
 
-    /// Whether a slide along a face with this normal runs straight into the piece, one way or the other.
-    pub fn buries(&self, normal: Vec2) -> bool {
-        let clear = self.clear();
-        let is_barred = |side: Vec2| self.faces(clear).iter().all(|&face| side.perp_dot(face) > FLUSH);
-        gap_along(&self.pair, normal) < clear && (is_barred(normal) || is_barred(-normal))
+    /// How far apart the `a`s of two touches are, and their `b`s.
+    fn gaps_to(&self, other: &Self) -> [f32; 2] {
+        let (own, others, apart) = (self.pair, other.pair, (self.centre - other.centre).as_vec2());
+        let offset = apart + own.offset - others.offset;
+        [
+            Pair { b: others.a, rotation_b: others.rotation_a, offset, ..own },
+            Pair { a: own.b, rotation_a: own.rotation_b, offset: apart, ..others },
+        ]
+        .map(|pair| pair.separation().gap)
     }
 
-    /// The faces of a neighbour that part these pieces as well as `met` does.
-    pub fn clear_beside(&self, neighbour: &Touch, met: Vec2) -> impl Iterator<Item = Vec2> {
-        let is_met = !self.pair.is_rounded() && has(&self.faces(self.deep), met);
-        let parts = move |normal: &Vec2| is_met && gap_along(&self.pair, *normal) >= self.deep;
-        neighbour.faces(neighbour.clear()).into_iter().filter(parts)
+    /// Whether neither side could pass between the pieces of the other. The far wall of a corridor is no neighbour.
+    pub fn is_beside(&self, other: &Self, crack: f32) -> bool {
+        let [between_a, between_b] = self.gaps_to(other);
+        between_a <= self.pair.b.girth.max(crack) && between_b <= self.pair.a.girth.max(crack)
     }
 
-    /// The faces of a neighbour's `b` that `a` is as far below as it is below this `b`, each with the least gap
-    /// that is still level with it. That must be by more than `least`, and by no more than `most` unless the face is
-    /// the neighbour's nearest and this `b` has it too.
-    pub fn sunk_beside(
+    /// The surface that these pieces are in, if they have met by a face that is buried in a seam.
+    ///
+    /// Planes that differ by no more than `unevenness` are one. `may_take` is given each that would do, with the
+    /// neighbour that shares it.
+    pub fn surface(
         &self,
-        neighbour: &Touch,
-        [least, most]: [f32; 2],
-    ) -> impl Iterator<Item = (Vec2, f32)> {
-        neighbour.sides().filter_map(move |(normal, level)| {
-            let gap = gap_along(&self.pair, normal);
-            let is_shared =
-                || level >= neighbour.clear() && self.sides().any(|side| are_flush(side.0, normal));
-            let is_level = gap < self.deep.min(-least) && (gap - level).abs() <= self.unevenness;
-            (is_level && (gap > -most || is_shared())).then_some((normal, gap - self.unevenness))
-        })
+        met: Vec2,
+        neighbours: &[Self],
+        unevenness: f32,
+        may_take: impl Fn(Surface, &Self) -> bool,
+    ) -> Option<Surface> {
+        let standing_out = |normal: Vec2| {
+            let least = gap_along(&self.pair, normal) - unevenness;
+            neighbours.iter().filter(move |neighbour| gap_along(&neighbour.pair, normal) < least)
+        };
+        let shared = standing_out(met).flat_map(|neighbour| {
+            let planes = self.normals().chain(neighbour.normals());
+            planes.map(|normal| Surface { normal, gap: gap_along(&self.pair, normal) }).filter(|surface| {
+                (gap_along(&neighbour.pair, surface.normal) - surface.gap).abs() <= unevenness
+                    && may_take(*surface, neighbour)
+            })
+        });
+        // The bits only make the order a fixed one.
+        let order = |&Surface { normal, gap }: &Surface| {
+            (standing_out(normal).count(), gap.min(0.0).abs().to_bits(), normal.to_array().map(f32::to_bits))
+        };
+        shared.min_by_key(order).filter(|surface| order(surface).0 <= standing_out(met).count())
     }
 
-    /// Whether both are with the same piece of a form.
-    pub fn shares_b(&self, other: &Touch) -> bool {
-        core::ptr::eq(self.pair.b, other.pair.b)
+    /// How far the centre of `a` is above a surface of `b`.
+    pub fn height_of_centre(&self, Surface { normal, gap }: Surface) -> f32 {
+        gap + reach(self.pair.a, self.pair.rotation_a.inverse() * -normal) + self.pair.a.radius
     }
 
-    /// The least gap of a face that parts the pieces, or that is about the nearest if none does.
-    fn clear(&self) -> f32 {
-        self.deep.min(self.pair.separation().gap - self.unevenness)
+    /// Those of the faces that have a length.
+    fn normals(&self) -> impl Iterator<Item = Vec2> {
+        let sides = |of_a| if of_a { self.pair.a.sides() } else { self.pair.b.sides() };
+        self.pair.axes().filter(move |(axis, ..)| axis.face < sides(axis.of_a)).map(|(_, normal, _)| normal)
     }
 
-    /// The normals of the faces whose gap is at least `least`.
-    fn faces(&self, least: f32) -> SmallVec<[Vec2; 8]> {
-        self.pair.axes().filter(|&(.., gap)| gap >= least).map(|(_, normal, _)| normal).collect()
+    /// Whether its pieces are no further than `crack` from those of another.
+    pub fn abuts(&self, other: &Self, crack: f32) -> bool {
+        self.gaps_to(other).iter().all(|&gap| gap <= crack)
     }
-
-    /// The faces of `b` that have a length: each normal, and the gap along it.
-    fn sides(&self) -> impl Iterator<Item = (Vec2, f32)> {
-        let sides = self.pair.axes().filter(|(axis, ..)| !axis.of_a && axis.face < self.pair.b.sides());
-        sides.map(|(_, normal, gap)| (normal, gap))
-    }
-}
-
-fn has(faces: &[Vec2], normal: Vec2) -> bool {
-    faces.iter().any(|&face| are_flush(face, normal))
 }
 
 /// The gap between two pieces along any direction from `b` to `a`.
 pub(crate) fn gap_along(pair: &Pair, normal: Vec2) -> f32 {
-    let reach =
-        |piece: &Convex, way: Vec2| piece.vertices().map(|vertex| vertex.dot(way)).fold(f32::MIN, f32::max);
     normal.dot(pair.offset)
         - reach(pair.a, pair.rotation_a.inverse() * -normal)
         - reach(pair.b, pair.rotation_b.inverse() * normal)
         - pair.radius()
 }
 
-pub(crate) fn are_flush(a: Vec2, b: Vec2) -> bool {
-    a.distance_squared(b) < FLUSH * FLUSH
+/// How far a piece's vertices go along a direction in its own space.
+fn reach(piece: &Convex, way: Vec2) -> f32 {
+    piece.vertices().map(|vertex| vertex.dot(way)).fold(f32::MIN, f32::max)
+}
+
+/// Whether any face but the one with this normal has a gap of at least `least`.
+pub(crate) fn has_other_face(pair: &Pair, normal: Vec2, least: f32) -> bool {
+    pair.axes().any(|(_, face, gap)| gap >= least && face.distance_squared(normal) >= FLUSH * FLUSH)
 }

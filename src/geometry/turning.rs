@@ -48,9 +48,7 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
         if step == 0 && separation.gap < levels.deep {
             return Cast::Inside;
         }
-        // Rotations are rounded too, and that error grows with the arm.
-        let blur = pair.rounding() + 4.0 * f32::EPSILON * sides.map(Side::spin_radius).iter().sum::<f32>();
-        let touch = levels.touch.max(levels.deep);
+        let (blur, touch) = (blur(&pair, sides), levels.touch.max(levels.deep));
         let levels = Levels { touch, deep: levels.deep.min(touch - 4.0 * blur), flat: blur };
         let look = |of_a, normal| outlook(sides, of_a, normal, levels, 1.0 - time);
         let of_a = match separation.feature {
@@ -104,7 +102,7 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
             }
             let sunk = (-separation.gap).min(4.0 * (touch - levels.deep)).max(0.0);
             let recoil = (2.0 * best.bend as f32 * sunk).sqrt();
-            let near_corner = !pair.is_rounded();
+            let is_sharp = !pair.is_rounded();
             return Cast::Meets(Meeting {
                 time,
                 deep_time,
@@ -113,7 +111,7 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
                 normal,
                 recoil,
                 corner,
-                near_corner,
+                is_sharp,
             });
         }
         time += if touching && deep_time >= 1.0 { best.until_deep } else { best.until_touch };
@@ -122,6 +120,32 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
         }
     }
     Cast::Clear
+}
+
+/// When `a` presses on the plane that lies on `b` with this normal, and turns with it.
+pub(crate) fn cast_over([a, b]: [&Convex; 2], [path_a, path_b]: [&Path; 2], normal: Vec2, levels: Levels) -> Option<Meeting> {
+    let (in_b, mut time) = (path_b.rotation.inverse() * normal, 0.0);
+    for step in 0..=MOST_STEPS {
+        let sides = [(a, path_a), (b, path_b)].map(|(piece, path)| Side { piece, path: path.advanced(time) });
+        let (pair, normal) = (Pair::new(a, &sides[0].path, b, &sides[1].path), sides[1].path.rotation * in_b);
+        let blur = blur(&pair, sides);
+        let levels = Levels { deep: levels.deep.min(levels.touch - 4.0 * blur), flat: blur, ..levels };
+        let look = outlook(sides, false, normal, levels, 1.0 - time);
+        let deep_time = time + look.until_deep;
+        if deep_time.is_nan() || deep_time >= 1.0 {
+            break;
+        }
+        if let Some(point) = look.pressing.or((step == MOST_STEPS).then(|| sides[0].path.place(a.centre))) {
+            return Some(Meeting { deep_time, point, lever: point, normal, ..Meeting::at(time) });
+        }
+        time += look.until_touch;
+    }
+    None
+}
+
+/// Rotations are rounded too, and that error grows with the arm.
+fn blur(pair: &Pair, sides: [Side; 2]) -> f32 {
+    pair.rounding() + 4.0 * f32::EPSILON * sides.map(Side::spin_radius).iter().sum::<f32>()
 }
 
 /// Whether to arrive at a touch is to meet.

@@ -13,10 +13,12 @@ use crate::{
         slot::{Slot, SlotId},
     },
     geometry::{
-        cast::{Cast, Contact, Meeting, cast},
+        cast::{Cast, Contact, Levels, Meeting, cast},
         convex::Convex,
         form::{Moving, piece_pairs},
         pair::Pair,
+        seam::gap_along,
+        turning::cast_over,
     },
 };
 
@@ -38,28 +40,39 @@ struct Approach<'a> {
 
 type Pieces<'a> = [&'a Convex; 2];
 
+/// How a pair next blocks. The meeting's time is a share of what is left of the step.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    pub kind: Kind,
+    pub meeting: Meeting,
+    pub pieces: [u16; 2],
+}
+
 impl Solver {
-    /// The meeting's time is a share of what is left of the step.
     pub(super) fn next_block(
         &self,
         scene: &Scene,
         part: usize,
         other: SlotId,
         time: f64,
-    ) -> Option<(Kind, Meeting)> {
+    ) -> Option<Block> {
         let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
         let ([a, b], margins) = (self.rest_of_step(scene, part, other, time), self.margins(scene, part));
         let (contact, way_out) = (margins.blocking(slots[0], slots[1]), self.easing.way_out(part, other));
         let approach =
             Approach { solver: self, part, other, slots, sides: [&a, &b], margins, contact, way_out };
-        let (mut first, mut kind): (Option<Meeting>, _) = (None, Kind::Block);
+        let (mut first, mut kind): (Option<(Meeting, Pieces)>, _) = (None, Kind::Block);
         piece_pairs(&a, &b, contact.margin(), |of_a, of_b, until| {
             let pieces = [of_a, of_b];
             let meeting = match cast(of_a, &a.path, of_b, &b.path, contact) {
                 Cast::Clear => None,
                 _ if let Some(normal) = approach.rut(pieces) => {
                     kind = Kind::BlockInside;
-                    approach.going_against(pieces, [Some(normal.as_dvec2())].into_iter())
+                    approach.leaving_rut(pieces, normal)
+                }
+                Cast::Meets(_) if approach.is_detour(of_b) => {
+                    kind = Kind::BlockInside;
+                    approach.going_deeper(pieces)
                 }
                 Cast::Meets(meeting) => approach.is_blocked_by(pieces, &meeting).then_some(meeting),
                 Cast::Inside if approach.may_overlap(scene, pieces) => None,
@@ -69,12 +82,13 @@ impl Solver {
                 }
             };
             if let Some(meeting) = meeting
-                && first.is_none_or(|first| meeting.order() < first.order())
+                && first.is_none_or(|(first, _)| meeting.order() < first.order())
             {
-                (first, *until) = (Some(meeting), until.min(meeting.settled_by()));
+                (first, *until) = (Some((meeting, pieces)), until.min(meeting.settled_by()));
             }
         });
-        Some((kind, first?))
+        let (meeting, [of_a, of_b]) = first?;
+        Some(Block { kind, meeting, pieces: [a.form.index_of(of_a), b.form.index_of(of_b)] })
     }
 }
 
@@ -87,7 +101,31 @@ impl<'a> Approach<'a> {
     #[inline]
     fn rut(&self, pieces: Pieces<'a>) -> Option<Vec2> {
         let pair = (!self.solver.ruts.is_empty()).then(|| self.pair(pieces))?;
-        self.solver.rut(self.part, self.other, &pair, self.contact.levels(&pair).deep)
+        self.solver.rut(self.part, self.other, &pair)
+    }
+
+    /// Where two pieces press on the surface of their rut.
+    fn leaving_rut(&self, pieces: Pieces<'a>, normal: Vec2) -> Option<Meeting> {
+        if !self.turns() {
+            return self.going_against(pieces, [Some(normal.as_dvec2())].into_iter());
+        }
+        let pair = self.pair(pieces);
+        let (gap, levels) = (gap_along(&pair, normal), self.contact.levels(&pair));
+        let levels = Levels { deep: levels.deep.min(gap - self.leeway(gap)), ..levels };
+        cast_over(pieces, self.sides.map(|side| &side.path), normal, levels)
+            .filter(|meeting| self.presses_in(meeting))
+    }
+
+    #[inline]
+    fn turns(&self) -> bool {
+        self.sides.iter().any(|side| side.path.turn != 0.0)
+    }
+
+    /// Whether the part is to cross this piece on its way out of a burial.
+    #[inline]
+    fn is_detour(&self, of_b: &Convex) -> bool {
+        let mut guards = self.solver.easing.guards(self.part, self.other);
+        guards.any(|guard| guard.instead_of == Some(self.sides[1].form.index_of(of_b)))
     }
 
     #[inline]
@@ -138,8 +176,7 @@ impl<'a> Approach<'a> {
     /// Where two pieces that overlap could go deeper.
     fn going_deeper(&self, pieces: Pieces<'a>) -> Option<Meeting> {
         let guards = self.solver.easing.guards(self.part, self.other);
-        let piece = self.sides[1].form.pieces().element_offset(pieces[1]);
-        let own = guards.clone().all(|guard| guard.instead_of != piece).then_some(self.way_out);
+        let own = (!self.is_detour(pieces[1])).then_some(self.way_out);
         self.going_against(pieces, own.into_iter().chain(guards.map(|guard| Some(guard.way))))
     }
 
@@ -149,14 +186,14 @@ impl<'a> Approach<'a> {
         pieces: Pieces<'a>,
         ways: impl Iterator<Item = Option<DVec2>> + Clone,
     ) -> Option<Meeting> {
-        let ([a, b], pair) = (self.sides, self.pair(pieces));
+        let pair = self.pair(pieces);
         let separation = pair.separation();
-        let nearest = Meeting { deep_time: f64::INFINITY, ..Meeting::at_start(&pair, &b.path, &separation) };
+        let nearest = Meeting { deep_time: f64::INFINITY, ..Meeting::at_start(&pair, &self.sides[1].path, &separation) };
         let held = |way: Option<DVec2>| Meeting {
             normal: way.map_or(nearest.normal, |way| way.normalize().as_vec2()),
             ..nearest
         };
-        let swept = |way: Option<DVec2>| match way.is_none() && (a.path.turn != 0.0 || b.path.turn != 0.0) {
+        let swept = |way: Option<DVec2>| match way.is_none() && self.turns() {
             true => self.turning_deeper(pieces, separation.gap),
             false => Some(held(way)),
         };
@@ -169,15 +206,19 @@ impl<'a> Approach<'a> {
     }
 
     fn turning_deeper(&self, [of_a, of_b]: Pieces, gap: f32) -> Option<Meeting> {
-        // Each new sweep lets the pair sink by the leeway, so a long exchange gets ever less. So does an overlap
-        // that is about as deep as the tolerance.
-        let parts = [Some(self.part), self.solver.part_of(self.other)].into_iter().flatten();
-        let impacts = parts.map(|part| self.solver.body_of(part).turn_impacts).max().unwrap_or(0);
-        let most = self.margins.tolerance / (4.0 + f32::from(impacts));
-        let leeway = (self.margins.tolerance + gap).abs().clamp(most / 8.0, most);
-        match cast(of_a, &self.sides[0].path, of_b, &self.sides[1].path, Contact::Deepening(gap, leeway)) {
+        let contact = Contact::Deepening(gap, self.leeway(gap));
+        match cast(of_a, &self.sides[0].path, of_b, &self.sides[1].path, contact) {
             Cast::Meets(meeting) => Some(meeting),
             _ => None,
         }
+    }
+
+    /// How much further a turn may take a pair with this gap. Each new sweep lets it sink by that, so a long
+    /// exchange gets ever less. So does an overlap that is about as deep as the tolerance.
+    fn leeway(&self, gap: f32) -> f32 {
+        let parts = [Some(self.part), self.solver.part_of(self.other)].into_iter().flatten();
+        let impacts = parts.map(|part| self.solver.body_of(part).turn_impacts).max().unwrap_or(0);
+        let most = self.margins.tolerance / (4.0 + f32::from(impacts));
+        (self.margins.tolerance + gap).abs().clamp(most / 8.0, most)
     }
 }

@@ -5,7 +5,7 @@
 use bevy::{math::DVec2, platform::collections::HashMap, prelude::*};
 
 use super::{
-    Scene, Solver, event::Kind, holds::allowed, links::Standing, one_way::is_one_way, way_out::Burial,
+    Scene, Solver, event::Kind, guards::Guard, holds::allowed, links::Standing, one_way::is_one_way, way_out::Burial,
 };
 use crate::{
     collision::{
@@ -31,19 +31,11 @@ pub(super) struct Easing {
     /// Each part, what it is buried in, and its way out, where either is a polygon whose seams must not hold it in.
     among_seams: Vec<(usize, SlotId, DVec2)>,
     pub guards: Vec<Guard>,
+    /// The way out of the walls, for each body that is buried in them and has one.
+    pub escapes: HashMap<u32, DVec2>,
     /// The way out of each body from each other that it is buried in, where either has several parts.
     pub between_bodies: HashMap<[u32; 2], Option<DVec2>>,
     shifts: Vec<Shift>,
-}
-
-/// A way that a part may not go against, where the nearest face of what it is in is not enough to hold it.
-#[derive(Clone, Copy)]
-pub(super) struct Guard {
-    pub part: usize,
-    pub other: SlotId,
-    pub way: DVec2,
-    /// The piece of the other whose nearest face would bar that way, and so does not hold.
-    pub instead_of: Option<usize>,
 }
 
 /// What would take a body out of one overlap.
@@ -60,11 +52,16 @@ impl Easing {
     pub fn clear(&mut self) {
         self.among_seams.clear();
         self.guards.clear();
+        self.escapes.clear();
         self.between_bodies.clear();
     }
 
     pub fn guards(&self, part: usize, other: SlotId) -> impl Iterator<Item = &Guard> + Clone {
         self.guards.iter().filter(move |guard| (guard.part, guard.other) == (part, other))
+    }
+
+    pub fn escape(&self, body: u32) -> DVec2 {
+        self.escapes.get(&body).copied().unwrap_or_default()
     }
 
     /// Gives a burial among seams another way out.

@@ -35,6 +35,8 @@ pub(super) struct Event {
     pub part: u32,
     pub other: SlotId,
     pub versions: [u32; 2],
+    /// Which piece of each form it is, if the pair blocks.
+    pub pieces: [u16; 2],
     /// Its normal points at `part`.
     pub meeting: Meeting,
 }

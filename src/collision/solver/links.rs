@@ -14,8 +14,11 @@ use crate::{
         margins::Margins,
         slot::{Relation, SlotId},
     },
-    geometry::{cast::NEAR_CORNER, pair::Pair, seam::Touch},
+    geometry::{pair::Pair, seam::has_other_face},
 };
+
+/// Within this many times a pair's flatness of a corner, a face that is tilted by 2° may be taken for a surface.
+const NEAR_CORNER: f32 = 32.0;
 
 /// What is left to do about a pair once the crowd has had a look at it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -172,8 +175,7 @@ impl Solver {
         // Between sharp corners there may be a seam, which only the sweep can tell. On one spot, no way is deeper.
         let is_at_corner = || {
             pair.contact(&separation, NEAR_CORNER * levels.flat).1
-                && Touch { pair, deep: levels.deep, unevenness: 0.0 }
-                    .is_at_corner(separation.normal, levels.deep)
+                && has_other_face(&pair, separation.normal, levels.deep)
         };
         let is_unclear = || {
             !pair.is_rounded() && separation.gap >= levels.deep && is_at_corner()

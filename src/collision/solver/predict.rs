@@ -4,6 +4,7 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{
     Scene, Solver,
+    blocking::Block,
     event::{Event, Kind, Queue},
     one_way::{first_against_the_way, is_one_way},
 };
@@ -110,21 +111,21 @@ impl Solver {
         Way { time, bounds, by }: Way,
         queue: &mut Queue,
     ) {
-        let mut first: Option<(_, Kind, SlotId, Meeting)> = None;
+        let mut first: Option<(_, SlotId, Block)> = None;
         scene.registry.resting().along(bounds, by, &mut 1.0, |other, until| {
             let slot = &scene.registry[other];
             if !slot.is_inert() || self.relation(scene, part, other) != Relation::Solid {
                 return self.predict(scene, part, other, time, queue);
             }
-            if let Some((kind, meeting)) = self.next_block(scene, part, other, time) {
-                let order = (meeting.order(), slot.rank);
+            if let Some(block) = self.next_block(scene, part, other, time) {
+                let order = (block.meeting.order(), slot.rank);
                 if first.is_none_or(|first| order < first.0) {
-                    (first, *until) = (Some((order, kind, other, meeting)), until.min(meeting.settled_by()));
+                    (first, *until) = (Some((order, other, block)), until.min(block.meeting.settled_by()));
                 }
             }
         });
-        if let Some((_, kind, other, meeting)) = first {
-            queue.push(self.event(scene, kind, part, other, meeting.after(time)));
+        if let Some((_, other, block)) = first {
+            queue.push(self.event_of(scene, part, other, block, time));
         }
     }
 
@@ -138,15 +139,22 @@ impl Solver {
     /// When a pair next blocks, or next begins to touch.
     #[inline]
     pub(super) fn next_event(&self, scene: &Scene, part: usize, other: SlotId, time: f64) -> Option<Event> {
-        let found = match self.relation(scene, part, other) {
+        match self.relation(scene, part, other) {
             Relation::Unrelated => None,
             Relation::Solid if self.are_still(part, other) => None,
-            Relation::Solid => self.next_block(scene, part, other, time),
-            Relation::Passing => {
-                self.next_pass(scene, part, other, time).map(|meeting| (Kind::Pass, meeting))
+            Relation::Solid => {
+                Some(self.event_of(scene, part, other, self.next_block(scene, part, other, time)?, time))
             }
-        };
-        found.map(|(kind, meeting)| self.event(scene, kind, part, other, meeting.after(time)))
+            Relation::Passing => {
+                let meeting = self.next_pass(scene, part, other, time)?;
+                Some(self.event(scene, Kind::Pass, part, other, meeting.after(time)))
+            }
+        }
+    }
+
+    #[inline]
+    fn event_of(&self, scene: &Scene, part: usize, other: SlotId, block: Block, time: f64) -> Event {
+        Event { pieces: block.pieces, ..self.event(scene, block.kind, part, other, block.meeting.after(time)) }
     }
 
     #[inline]
@@ -175,7 +183,7 @@ impl Solver {
         let (a, b) = (self.parts[part].rank, scene.registry[other].rank);
         let versions = self.versions(part, self.part_of(other));
         let (time, ranks, part) = (meeting.time.abs(), [a.min(b), a.max(b)], part as u32);
-        Event { time, kind, ranks, is_from_lesser: a < b, part, other, versions, meeting }
+        Event { time, kind, ranks, is_from_lesser: a < b, part, other, versions, pieces: [0; 2], meeting }
     }
 
     fn next_pass(&self, scene: &Scene, part: usize, other: SlotId, time: f64) -> Option<Meeting> {

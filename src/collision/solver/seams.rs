@@ -1,5 +1,7 @@
 //! Giving a meeting at a seam the normal of the surface that the seam is in.
 
+use core::ops::Range;
+
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
@@ -8,28 +10,37 @@ use super::{
     event::{Event, Kind},
 };
 use crate::{
-    collision::slot::{Relation, SlotId},
+    collision::{
+        margins::Margins,
+        slot::{Relation, Role, SlotId},
+    },
     geometry::{
+        cast::{Levels, Meeting},
         form::piece_pairs,
         pair::Pair,
-        seam::{Touch, are_flush, gap_along},
+        seam::{Surface, Touch, gap_along, has_other_face},
     },
 };
 
-/// A surface that a part has sunk into, and that goes on in another collider. The part enters that from the side.
-#[derive(Clone, Copy)]
+/// A surface that a part is on or has sunk into, and that goes on in another collider. The part may enter that from
+/// the side.
+#[derive(Clone)]
 pub(super) struct Rut {
     part: usize,
     other: SlotId,
     normal: Vec2,
-    /// A piece whose gap along the normal is less than this stands out of the surface.
-    least: f32,
+    /// The gaps along the normal of the pieces that are level with the surface.
+    level: Range<f32>,
 }
 
-struct Surface {
+/// An event as one of its sides sees it. The seam is then among what that side touches.
+#[derive(Clone, Copy)]
+struct View {
+    part: usize,
+    other: SlotId,
+    pieces: [u16; 2],
+    /// Points at `part`.
     normal: Vec2,
-    /// That of its [`Rut`], if the part is below it.
-    least: Option<f32>,
 }
 
 impl Solver {
@@ -37,104 +48,88 @@ impl Solver {
     #[inline]
     pub(super) fn cross_seam(&mut self, scene: &Scene, event: &mut Event) {
         let part = event.part as usize;
-        let is_sunk = |part| self.has_sunk(part);
-        if event.meeting.near_corner || is_sunk(part) || self.part_of(event.other).is_some_and(is_sunk) {
+        let (is_sunk, Meeting { corner, is_sharp, .. }) = (|part| self.has_sunk(part), event.meeting);
+        if corner || is_sharp || is_sunk(part) || self.part_of(event.other).is_some_and(is_sunk) {
             self.look_for_seam(scene, event);
         }
     }
 
     #[inline(never)]
     fn look_for_seam(&mut self, scene: &Scene, event: &mut Event) {
-        let (part, id) = (event.part as usize, self.parts[event.part as usize].slot);
-        // The seam may be on either side.
-        let sides =
-            [Some((part, event.other, 1.0)), self.part_of(event.other).map(|other| (other, id, -1.0))];
-        for (part, other, sign) in sides.into_iter().flatten() {
-            let Some(Surface { normal, least }) = self.surface(scene, part, other, event, sign) else {
-                continue;
-            };
+        let Event { part, other, pieces: [own, others], .. } = *event;
+        let view = View { part: part as usize, other, pieces: [own, others], normal: event.meeting.normal };
+        let other = self.parts[view.part].slot;
+        let back = |part| View { part, other, pieces: [others, own], normal: -view.normal };
+        let back = self.part_of(view.other).map(back);
+        for (view, back, sign) in [(Some(view), back, 1.0), (back, Some(view), -1.0)] {
+            let Some(view) = view else { continue };
+            let Some((Surface { normal, gap }, levels)) = self.surface(scene, view, event) else { continue };
             event.meeting.normal = sign * normal;
-            if let Some(least) = least {
+            let unevenness = self.margins(scene, view.part).unevenness();
+            // With no inside on either side, to enter is to cross.
+            let is_solid = [view.other, self.parts[view.part].slot].map(|id| scene.registry[id].form.has_inside());
+            let level = if is_solid == [false; 2] { 0.5 * gap } else { gap - unevenness }..gap + unevenness;
+            let rut = |View { part, other, .. }, normal| Rut { part, other, normal, level: level.clone() };
+            self.ruts.push(rut(view, normal));
+            self.ruts.extend(back.map(|back| rut(back, -normal)));
+            if gap < levels.deep {
                 event.kind = Kind::BlockInside;
-                self.ruts.push(Rut { part, other, normal, least });
-                let back = |part_of_other| Rut {
-                    part: part_of_other,
-                    other: self.parts[part].slot,
-                    normal: -normal,
-                    least,
-                };
-                self.ruts.extend(self.part_of(other).map(back));
+                self.climb(scene, view.part, normal, levels.touch - gap, event.time);
             }
             return;
         }
     }
 
-    /// The normal of the surface that a pair of pieces is in a rut of, if any. `deep` is the gap at which they block.
-    #[inline]
-    pub(super) fn rut(&self, part: usize, other: SlotId, pair: &Pair, deep: f32) -> Option<Vec2> {
-        let holds = |rut: &&Rut| {
-            (rut.part, rut.other) == (part, other) && (rut.least..deep).contains(&gap_along(pair, rut.normal))
-        };
-        self.ruts.iter().find(holds).map(|rut| rut.normal)
+    /// Eases a part out of a shallow rut by the end of the step.
+    fn climb(&mut self, scene: &Scene, part: usize, normal: Vec2, rise: f32, time: f64) {
+        if rise <= self.margins(scene, part).groove() && scene.registry[self.parts[part].slot].role == Role::Mover {
+            let rate = (f64::from(rise) / (1.0 - time)).min(Margins::easing(scene.tolerance, scene.seconds));
+            let (ease, normal) = (&mut self.bodies[self.parts[part].body as usize].ease, normal.as_dvec2());
+            *ease += normal * (rate - normal.dot(*ease)).max(0.0);
+        }
     }
 
-    /// A surface that `other` shares with a neighbour. `sign` turns the event's normal to point at `part`.
-    fn surface(
-        &self,
-        scene: &Scene,
-        part: usize,
-        other: SlotId,
-        event: &Event,
-        sign: f32,
-    ) -> Option<Surface> {
-        let ([a, b], met) = (self.rest_of_step(scene, part, other, event.time), sign * event.meeting.normal);
-        let margins = self.margins(scene, part);
-        let may_be_rut =
-            (a.form.has_inside() || b.form.has_inside()) && a.path.turn == 0.0 && b.path.turn == 0.0;
-        let mut suspects = SmallVec::<[Touch; 2]>::new();
-        self.touches(scene, part, other, event.time, |touch| {
-            let is_met = b.form.convex().is_some() || are_flush(touch.pair.separation().normal, met);
-            if touch.is_at_corner(met, -margins.groove()) || may_be_rut && self.has_sunk(part) && is_met {
-                suspects.push(touch);
-            }
-        });
-        if suspects.is_empty() {
+    /// The normal of the surface that a pair of pieces is in a rut of, if any.
+    #[inline]
+    pub(super) fn rut(&self, part: usize, other: SlotId, pair: &Pair) -> Option<Vec2> {
+        let holds = |rut: &&Rut| {
+            (rut.part, rut.other) == (part, other) && rut.level.contains(&gap_along(pair, rut.normal))
+        };
+        self.ruts.iter().rev().find(holds).map(|rut| rut.normal)
+    }
+
+    /// A surface that the other shares with a neighbour, and the levels of the pieces that have met.
+    fn surface(&self, scene: &Scene, view: View, event: &Event) -> Option<(Surface, Levels)> {
+        let View { part, other, pieces, normal: met } = view;
+        let ([a, b], margins) = (self.rest_of_step(scene, part, other, event.time), self.margins(scene, part));
+        let [of_a, of_b] = [0, 1].map(|side| &[a, b][side].form.pieces()[usize::from(pieces[side])]);
+        let touch = Touch::new(of_a, &a.path, of_b, &b.path);
+        if of_b.is_rounded()
+            || !(self.has_sunk(part) || of_a.is_rounded() || has_other_face(&touch.pair, met, -margins.groove()))
+        {
             return None;
         }
-        let mut neighbours = SmallVec::<[(SlotId, Touch); 8]>::new();
-        self.touches_around(scene, part, event.time, |neighbour, touch| neighbours.push((neighbour, touch)));
-
-        let lever = event.meeting.lever;
-        let closing = (b.path.velocity_at(lever) - a.path.velocity_at(lever)).normalize_or_zero().as_vec2();
-        let mut found = SmallVec::<[Surface; 4]>::new();
-        for (neighbour, beside) in neighbours.iter().filter(|(_, beside)| beside.buries(met)) {
-            let slot = &scene.registry[*neighbour];
-            // A polygon's own seams are seen to by its way out.
-            let is_alike =
-                slot.form.has_inside() == b.form.has_inside() && !(*neighbour == other && b.form.has_seams());
-            for touch in &suspects {
-                let open = touch.clear_beside(beside, met).filter(|normal| normal.dot(closing) > 1e-4);
-                found.extend(open.map(|normal| Surface { normal, least: None }));
-                if !(may_be_rut && is_alike) || *neighbour == other && touch.shares_b(beside) {
-                    continue;
-                }
-                // A solid tip can be just below the surface in any piece. What has no inside must be well across it.
-                let depths = match (a.form.has_inside(), b.form.has_inside()) {
-                    (true, true) => [0.0, margins.groove()],
-                    _ => [margins.buried(), 0.0],
-                };
-                // What is buried in a one-way collider is on its way through.
-                let deepest = if slot.one_way().is_some() { -margins.buried() } else { f32::MIN };
-                let sunk = touch.sunk_beside(beside, depths).filter(|&(_, least)| least > deepest);
-                found.extend(sunk.map(|(normal, least)| Surface { normal, least: Some(least) }));
+        let mut neighbours = SmallVec::<[Touch; 8]>::new();
+        self.touches_around(scene, part, event.time, |beside| {
+            if touch.is_beside(&beside, margins.reach()) {
+                neighbours.push(beside);
             }
-        }
-        // A neighbour's face may lie in a seam too. The rest only makes the order a fixed one.
-        let order = |&Surface { normal, least }: &Surface| {
-            let burials = neighbours.iter().filter(|(_, beside)| beside.buries(normal)).count();
-            (burials, least.map(f32::to_bits), normal.to_array().map(f32::to_bits))
+        });
+
+        let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
+        let levels = margins.blocking(slots[0], slots[1]).levels(&touch.pair);
+        let (way_out, slack) = (self.easing.escape(self.parts[part].body).as_vec2(), 2.0 * margins.unevenness());
+        let may_take = |surface @ Surface { normal, gap }, neighbour: &Touch| {
+            if gap >= levels.deep || !(a.form.has_inside() || b.form.has_inside()) {
+                return gap > levels.deep.min(0.0);
+            }
+            // A tip gets some way down a seam before it is deep in either side.
+            let is_in_groove = gap > -margins.groove() && touch.abuts(neighbour, margins.reach());
+            let is_sunk = is_in_groove || gap >= neighbour.pair.separation().gap - slack;
+            gap + normal.dot(way_out).max(0.0) >= -slack && way_out != Vec2::ZERO
+                || is_sunk && touch.height_of_centre(surface) > -slack
         };
-        found.into_iter().filter(|surface| !are_flush(surface.normal, met)).min_by_key(order)
+        Some((touch.surface(met, &neighbours, margins.unevenness(), may_take)?, levels))
     }
 
     #[inline]
@@ -148,14 +143,14 @@ impl Solver {
         scene: &Scene<'a>,
         part: usize,
         time: f64,
-        mut visit: impl FnMut(SlotId, Touch<'a>),
+        mut visit: impl FnMut(Touch<'a>),
     ) {
         for part in self.body_of(part).part_indices() {
             let reach = self.margins(scene, part).reach();
             let bounds = self.moving(scene, part, time).at_start().bounds().0.grown(reach);
             let mut look = |other: SlotId| {
                 if self.relation(scene, part, other) == Relation::Solid {
-                    self.touches(scene, part, other, time, |touch| visit(other, touch));
+                    self.touches(scene, part, other, time, &mut visit);
                 }
             };
             // A sleeper that has been set moving is in both indices.
@@ -190,11 +185,12 @@ impl Solver {
         }
         let [a, b] = self.rest_of_step(scene, part, other, time).map(|side| side.at_start());
         let margins = self.margins(scene, part);
-        let contact = margins.blocking(&scene.registry[self.parts[part].slot], &scene.registry[other]);
+        // What is buried in a one-way collider is on its way through.
+        let deepest = if scene.registry[other].one_way().is_some() { -margins.buried() } else { f32::MIN };
         piece_pairs(&a, &b, margins.reach(), |of_a, of_b, _| {
-            let pair = Pair::new(of_a, &a.path, of_b, &b.path);
-            if pair.separation().gap <= margins.reach() {
-                visit(Touch { pair, deep: contact.levels(&pair).deep, unevenness: margins.unevenness() });
+            let touch = Touch::new(of_a, &a.path, of_b, &b.path);
+            if (deepest..=margins.reach()).contains(&touch.pair.separation().gap) {
+                visit(touch);
             }
         });
     }

@@ -6,15 +6,12 @@
 use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
-use super::{Scene, Solver, ease::Guard, one_way::is_one_way};
+use super::{Scene, Solver, one_way::is_one_way};
 use crate::{
     collision::slot::{Relation, Role, SlotId},
     geometry::{
         bounds::Bounds,
-        form::{Moving, piece_pairs},
-        overlap::{Obstacle, side_of, way_out},
-        pair::{Pair, Separation},
-        path::Path,
+        overlap::{Obstacle, way_out, way_out_along},
         planes::nearest_allowed,
     },
 };
@@ -46,7 +43,7 @@ impl Solver {
         let except =
             Some(first.wall).filter(|&wall| is_one_piece && scene.registry[wall].form.convex().is_some());
         let in_the_way = |shift| {
-            let barrier = self.barrier(scene, body, centre, shift, except);
+            let barrier = self.barrier(scene, body, centre, shift, |wall| Some(wall) != except);
             barrier.or_else(|| self.deepest_wall(scene, body, shift))
         };
         let is_one_wall = is_one_piece
@@ -57,16 +54,35 @@ impl Solver {
             |shift: &DVec2| shift.length() <= near || shift.normalize().dot(deepest.normalize()) > 0.01;
         let shift = if is_one_wall && in_the_way(deepest).is_none() {
             Some(deepest)
+        } else if self.wall_around(scene, body, centre, DVec2::ZERO).is_some() {
+            self.way_out_from_within(scene, body, centre, 2.0 * near)
         } else {
             way_out(8.0 * near, in_the_way).filter(helps)
         };
-        for index in 0..self.easing.burials.len() {
-            let Burial { part, wall, .. } = self.easing.burials[index];
-            self.guard_detour(scene, part, wall, shift.unwrap_or_default());
-            self.guard_centre(scene, part, wall, centre, shift.unwrap_or_default());
-        }
+        self.guard_escape(scene, body, centre, shift.unwrap_or_default());
         // With no way out, it still goes as far as it can from a single wall.
         shift.unwrap_or(if is_one_piece { deepest } else { DVec2::ZERO })
+    }
+
+    /// For a body whose centre is in a wall. It may cross the solids that join that, until it first comes out.
+    fn way_out_from_within(&self, scene: &Scene, body: usize, centre: DVec2, near: f64) -> Option<DVec2> {
+        let is_barred = |shift: DVec2| {
+            let within = |shift| self.wall_around(scene, body, centre, shift);
+            let out = way_out_along(shift.normalize_or_zero(), shift.length(), within).unwrap_or(shift);
+            let is_thin = |wall: SlotId| !scene.registry[wall].form.has_inside();
+            self.barrier(scene, body, centre, shift, is_thin).is_some()
+                || self.barrier(scene, body, centre + out, shift - out, |_| true).is_some()
+        };
+        let in_the_way = |shift| self.deepest_wall(scene, body, shift);
+        let nearby =
+            way_out(near, |shift| in_the_way(shift).or_else(|| is_barred(shift).then(Obstacle::dead_end)));
+        // Deep in a block of tiles there are too many ways to try, and the straight ones will do.
+        nearby.or_else(|| {
+            self.wall_around(scene, body, centre, DVec2::ZERO)?.sides().fold(None, |best: Option<DVec2>, side| {
+                let furthest = best.map_or(f64::INFINITY, DVec2::length);
+                way_out_along(side, furthest, in_the_way).filter(|&shift| !is_barred(shift)).or(best)
+            })
+        })
     }
 
     /// The shortest shift that takes one body clear of all the parts of another.
@@ -91,7 +107,7 @@ impl Solver {
         Some(way)
     }
 
-    fn start_bounds_of(&self, scene: &Scene, body: usize) -> Bounds {
+    pub(super) fn start_bounds_of(&self, scene: &Scene, body: usize) -> Bounds {
         let bounds = |part| self.moving(scene, part, 0.0).at_start().bounds().0;
         self.bodies[body].part_indices().map(bounds).fold(Bounds::EMPTY, Bounds::union)
     }
@@ -104,7 +120,7 @@ impl Solver {
     }
 
     /// What nothing shifts within some bounds, in a fixed order.
-    fn walls_in(scene: &Scene, bounds: Bounds) -> SmallVec<[SlotId; 8]> {
+    pub(super) fn walls_in(scene: &Scene, bounds: Bounds) -> SmallVec<[SlotId; 8]> {
         let mut walls = SmallVec::<[SlotId; 8]>::new();
         scene.registry.resting().overlapping(bounds, |wall| walls.push(wall));
         walls.retain(|wall| scene.registry[*wall].role != Role::Mover);
@@ -112,7 +128,7 @@ impl Solver {
         walls
     }
 
-    fn is_barred_by(&self, scene: &Scene, part: usize, other: SlotId) -> bool {
+    pub(super) fn is_barred_by(&self, scene: &Scene, part: usize, other: SlotId) -> bool {
         self.relation(scene, part, other) == Relation::Solid
             && !is_one_way([self.parts[part].slot, other].map(|id| &scene.registry[id]))
     }
@@ -143,61 +159,34 @@ impl Solver {
         obstacles.max_by(|a, b| a.depth().total_cmp(&b.depth()))
     }
 
-    /// A piece of wall that a shift would take the centre into, other than of `except`.
+    /// The walls that bar any part of a body, near the way of its centre.
+    fn walls_along(&self, scene: &Scene, body: usize, centre: DVec2, shift: DVec2) -> (SmallVec<[SlotId; 8]>, f32) {
+        let parts = self.bodies[body].part_indices();
+        let skin = self.margins(scene, parts.start).tolerance;
+        let start = Bounds { min: centre.as_vec2(), max: centre.as_vec2() }.grown(2.0 * skin);
+        let mut walls = Self::walls_in(scene, start.swept(shift.as_vec2()));
+        walls.retain(|wall| parts.clone().any(|part| self.is_barred_by(scene, part, *wall)));
+        (walls, skin)
+    }
+
+    /// A piece of the walls that count, which a shift would take the centre into.
     fn barrier(
         &self,
         scene: &Scene,
         body: usize,
         centre: DVec2,
         shift: DVec2,
-        except: Option<SlotId>,
+        counts: impl Fn(SlotId) -> bool,
     ) -> Option<Obstacle> {
-        let parts = self.bodies[body].part_indices();
-        let skin = self.margins(scene, parts.start).tolerance;
-        let start = Bounds { min: centre.as_vec2(), max: centre.as_vec2() }.grown(2.0 * skin);
-        let bars = |&wall: &SlotId| {
-            Some(wall) != except && parts.clone().any(|part| self.is_barred_by(scene, part, wall))
-        };
-        let mut walls = Self::walls_in(scene, start.swept(shift.as_vec2())).into_iter().filter(bars);
+        let (walls, skin) = self.walls_along(scene, body, centre, shift);
+        let mut walls = walls.into_iter().filter(|&wall| counts(wall));
         walls.find_map(|wall| Obstacle::barrier(centre, shift, &scene.registry[wall].at_rest(), skin))
     }
 
-    /// Where a piece's nearest face would bar the way out, the face that the way leaves by holds in its place.
-    fn guard_detour(&mut self, scene: &Scene, part: usize, other: SlotId, shift: DVec2) {
-        let [a, b] = self.at_start(scene, part, other);
-        let Some(way) = shift.try_normalize() else { return };
-        if a.form.has_seams() || b.form.has_seams() {
-            return self.easing.reroute(part, other, shift);
-        }
-        let out = Moving { path: Path { pivot: a.path.pivot + shift, ..a.path }, ..a };
-        piece_pairs(&a, &b, 0.0, |of_a, of_b, _| {
-            let [now, then] = [a, out].map(|a| Pair::new(of_a, &a.path, of_b, &b.path).separation());
-            if now.gap < 0.0 && now.normal.as_dvec2().dot(way) < -0.01 {
-                let instead_of = b.form.pieces().element_offset(of_b);
-                self.easing.guards.push(Guard { part, other, way: then.normal.as_dvec2(), instead_of });
-            }
-        });
-    }
-
-    /// Where a shift does not leave a piece by the nearest face, that face alone would let the body walk on
-    /// through. It is then held on the side where its centre is too.
-    fn guard_centre(&mut self, scene: &Scene, part: usize, wall: SlotId, centre: DVec2, shift: DVec2) {
-        let ([a, b], buried) = (self.at_start(scene, part, wall), self.margins(scene, part).buried());
-        if b.form.has_seams() {
-            return;
-        }
-        let (shift, way) = (shift.as_vec2(), shift.normalize_or_zero().as_vec2());
-        piece_pairs(&a, &b, 0.0, |of_a, of_b, _| {
-            let Separation { gap, normal, .. } = Pair::new(of_a, &a.path, of_b, &b.path).separation();
-            let is_held = !a.form.has_seams() && gap + normal.dot(shift).max(0.0) >= -buried;
-            if gap < -buried
-                && !is_held
-                && let Some(side) = side_of(centre, of_b, &b.path)
-                && side.dot(way) > -0.01
-                && (shift != Vec2::ZERO || side.dot(normal) > -0.9)
-            {
-                self.easing.guards.push(Guard { part, other: wall, way: side.as_dvec2(), instead_of: None });
-            }
-        });
+    /// A solid piece of wall that the centre is in once it is shifted.
+    fn wall_around(&self, scene: &Scene, body: usize, centre: DVec2, shift: DVec2) -> Option<Obstacle> {
+        let (walls, skin) = self.walls_along(scene, body, centre + shift, DVec2::ZERO);
+        let walls = walls.into_iter().map(|wall| scene.registry[wall].at_rest());
+        walls.filter(|wall| wall.form.has_inside()).find_map(|wall| Obstacle::around(centre, shift, &wall, skin))
     }
 }
