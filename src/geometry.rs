@@ -14,6 +14,7 @@ pub(crate) mod pair;
 pub(crate) mod parting;
 pub(crate) mod path;
 pub(crate) mod planes;
+mod plugs;
 pub(crate) mod portion;
 pub(crate) mod quad;
 pub(crate) mod seam;

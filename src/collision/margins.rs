@@ -112,13 +112,12 @@ impl Margins {
     }
 }
 
-/// Whether a collider with no inside does the moving, or could slip down a seam of the other. Any other solid
-/// mover treats even a bare segment as a surface to press on, and so fits a corridor of its own width.
+/// Whether a collider with no inside does the moving. A solid mover treats even a bare segment as a surface to press
+/// on, and so fits a corridor of its own width.
 #[inline]
 fn is_thin(a: &Slot, b: &Slot) -> bool {
     let keeps_a_skin = |thin: &Slot, other: &Slot| {
-        !thin.form.has_inside()
-            && (thin.role != Role::Wall || !other.form.has_inside() || other.form.has_seams())
+        !thin.form.has_inside() && (thin.role != Role::Wall || !other.form.has_inside())
     };
     keeps_a_skin(a, b) || keeps_a_skin(b, a)
 }

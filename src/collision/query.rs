@@ -218,7 +218,8 @@ impl SweptQuery<'_> {
             let probe = Moving { path: probe.path.moving(cast.direction.as_dvec2() * length), ..probe };
             // Rounding leaves hairline gaps between turned tiles, and no ray may slip down one.
             let seam = f32::EPSILON * target.magnitude();
-            let meeting = match leaning.map(|contact| first_of_pieces(&probe, &slot.at_rest(), contact)) {
+            let sealed = || Moving { form: probe.form.sealed_against(&slot.form), ..probe };
+            let meeting = match leaning.map(|contact| first_of_pieces(&sealed(), &slot.at_rest(), contact)) {
                 None | Some(Cast::Inside) => sweep_forms(&probe, &slot.at_rest(), seam),
                 Some(Cast::Meets(met)) if met.time > 0.0 || met.deep_time <= 1.0 => Some(met),
                 Some(_) => None,

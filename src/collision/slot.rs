@@ -104,6 +104,12 @@ impl Slot {
         Moving { form: &self.form, path: Path::still(self.pose.at, self.pose.rotation) }
     }
 
+    /// Its form as another meets it. A wall keeps no skin, so its end could slip down a seam that was left open.
+    #[inline]
+    pub fn form_against(&self, other: &Self) -> &Form {
+        if other.role == Role::Wall { self.form.sealed_against(&other.form) } else { &self.form }
+    }
+
     pub fn bounds(&self) -> Bounds {
         self.at_rest().bounds().0
     }

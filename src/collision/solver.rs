@@ -155,12 +155,12 @@ impl Solver {
     /// The motions of a part and any other collider over what is left of the step.
     #[inline]
     fn rest_of_step<'a>(&self, scene: &Scene<'a>, part: usize, other: SlotId, time: f64) -> [Moving<'a>; 2] {
-        let other = match self.part_of(other) {
-            Some(other) => self.moving(scene, other, time),
-            None => scene.registry[other].at_rest(),
-        };
-        [self.moving(scene, part, time), other]
-            .map(|Moving { form, path }| Moving { form, path: path.lasting(1.0 - time) })
+        let (a, b) = (&scene.registry[self.parts[part].slot], &scene.registry[other]);
+        let path = |part: usize| self.parts[part].path(self.body_of(part), time).lasting(1.0 - time);
+        [
+            Moving { form: a.form_against(b), path: path(part) },
+            Moving { form: b.form_against(a), path: self.part_of(other).map_or(b.at_rest().path, path) },
+        ]
     }
 
     #[inline]

@@ -92,8 +92,8 @@ pub(crate) struct Meeting {
     pub recoil: f32,
     /// Corner against corner, where the normal may be that of a seam between two pieces.
     pub corner: bool,
-    /// Neither piece has a radius. A face that is only slightly tilted can then be a seam's, even far from its end.
-    pub is_sharp: bool,
+    /// Neither piece is a circle. A side that is only slightly tilted can then be a seam's, even far from its end.
+    pub has_sides: bool,
 }
 
 impl Meeting {
@@ -107,7 +107,7 @@ impl Meeting {
             normal: Vec2::X,
             recoil: 0.0,
             corner: false,
-            is_sharp: false,
+            has_sides: false,
         }
     }
 
@@ -115,7 +115,8 @@ impl Meeting {
     #[inline]
     pub fn after(self, start: f64) -> Self {
         let recoil = if self.recoil > 0.0 { self.recoil / (1.0 - start).max(1e-6) as f32 } else { 0.0 };
-        Self { time: (start + self.time * (1.0 - start)).min(1.0), recoil, ..self }
+        let [time, deep_time] = [self.time, self.deep_time].map(|time| start + time * (1.0 - start));
+        Self { time: time.min(1.0), deep_time, recoil, ..self }
     }
 
     /// A time past which no other meeting can go before this one.
@@ -136,7 +137,7 @@ impl Meeting {
             normal: separation.normal,
             recoil: 0.0,
             corner,
-            is_sharp: false,
+            has_sides: false,
         }
     }
 
@@ -180,7 +181,7 @@ struct Local {
     point: Vec2,
     normal: Vec2,
     corner: bool,
-    is_sharp: bool,
+    has_sides: bool,
 }
 
 #[inline(never)]
@@ -252,7 +253,7 @@ fn cast_straight<const PLACE: bool, const ROTATED: bool>(
     let in_step = |time: f32| zero + if stretch > 1.0 { f64::from(time) / stretch } else { time.into() };
     match found {
         Err(missed) => missed,
-        Ok(Local { time, deep_time, point, normal, corner, is_sharp }) => {
+        Ok(Local { time, deep_time, point, normal, corner, has_sides }) => {
             let time = if time <= span[0] { 0.0 } else { in_step(time).clamp(0.0, 1.0) };
             let point = centre_b + path_b.by * time + point.as_dvec2();
             Cast::Meets(Meeting {
@@ -263,7 +264,7 @@ fn cast_straight<const PLACE: bool, const ROTATED: bool>(
                 normal,
                 recoil: 0.0,
                 corner,
-                is_sharp,
+                has_sides,
             })
         }
     }
@@ -301,7 +302,7 @@ fn cast_faces<const PLACE: bool, const ROTATED: bool>(
             point: Vec2::ZERO,
             normal: Vec2::X,
             corner: false,
-            is_sharp: false,
+            has_sides: false,
         });
     }
     let axis = last_to_close.axis();
@@ -318,7 +319,7 @@ fn cast_faces<const PLACE: bool, const ROTATED: bool>(
         point,
         normal,
         corner: play < levels.flat,
-        is_sharp: true,
+        has_sides: true,
     })
 }
 
@@ -356,6 +357,6 @@ fn cast_rounded(pair: &Pair, by: Vec2, levels: Levels, [start, end]: [f32; 2]) -
         point,
         normal,
         corner,
-        is_sharp: false,
+        has_sides: pair.a.sides().min(pair.b.sides()) > 0,
     })
 }

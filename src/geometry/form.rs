@@ -1,11 +1,12 @@
 //! A shape as the sweep sees it: convex pieces, and a tree to find them by.
 
 use core::f32::consts::{FRAC_PI_2, PI};
+use std::sync::OnceLock;
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{bounds::Bounds, convex::Convex, path::Path, tree::Tree};
+use super::{bounds::Bounds, convex::Convex, path::Path, plugs::plugs, tree::Tree};
 
 #[derive(Clone, Debug)]
 #[repr(C)]
@@ -23,6 +24,7 @@ struct Compound {
     pieces: Box<[Convex]>,
     tree: Tree,
     bounds: Bounds,
+    sealed: OnceLock<Form>,
 }
 
 /// A form on its way through a step.
@@ -61,7 +63,7 @@ impl Form {
             compound: (is_finite && pieces.len() > 1).then(|| {
                 let bounds = || pieces.iter().map(Convex::bounds);
                 let (tree, bounds) = (Tree::new(bounds()), bounds().fold(Bounds::EMPTY, Bounds::union));
-                Box::new(Compound { pieces: pieces.into_boxed_slice(), tree, bounds })
+                Box::new(Compound { pieces: pieces.into_boxed_slice(), tree, bounds, sealed: OnceLock::new() })
             }),
         }
     }
@@ -120,6 +122,18 @@ impl Form {
     #[inline]
     pub fn has_seams(&self) -> bool {
         self.has_inside && self.compound.is_some()
+    }
+
+    /// The form as `other` must meet it if a slight overlap does not count. Something with no inside is never deep
+    /// in either side of a seam, so for that the seams are covered by more pieces.
+    #[inline]
+    pub fn sealed_against(&self, other: &Self) -> &Self {
+        match self.compound.as_deref() {
+            Some(Compound { pieces, tree, sealed, .. }) if self.has_inside && !other.has_inside => {
+                sealed.get_or_init(|| Self::new(pieces.iter().cloned().chain(plugs(pieces, tree))))
+            }
+            _ => self,
+        }
     }
 
     #[inline]

@@ -110,5 +110,7 @@ fn reach(piece: &Convex, way: Vec2) -> f32 {
 
 /// Whether any face but the one with this normal has a gap of at least `least`.
 pub(crate) fn has_other_face(pair: &Pair, normal: Vec2, least: f32) -> bool {
-    pair.axes().any(|(_, face, gap)| gap >= least && face.distance_squared(normal) >= FLUSH * FLUSH)
+    let is_point = |of_a| if of_a { pair.a.sides() } else { pair.b.sides() } == 0;
+    let mut faces = pair.axes().filter(|(axis, ..)| !is_point(axis.of_a));
+    faces.any(|(_, face, gap)| gap >= least && face.distance_squared(normal) >= FLUSH * FLUSH)
 }

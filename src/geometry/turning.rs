@@ -102,7 +102,7 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
             }
             let sunk = (-separation.gap).min(4.0 * (touch - levels.deep)).max(0.0);
             let recoil = (2.0 * best.bend as f32 * sunk).sqrt();
-            let is_sharp = !pair.is_rounded();
+            let has_sides = !pair.is_rounded() || a.sides().min(b.sides()) > 0;
             return Cast::Meets(Meeting {
                 time,
                 deep_time,
@@ -111,7 +111,7 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
                 normal,
                 recoil,
                 corner,
-                is_sharp,
+                has_sides,
             });
         }
         time += if touching && deep_time >= 1.0 { best.until_deep } else { best.until_touch };

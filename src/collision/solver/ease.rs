@@ -176,7 +176,13 @@ impl Solver {
             (overlap.way, overlap.meeting.normal) = (apart * overlap.way.length(), apart.as_vec2());
         }
         self.report_overlap(scene, a, ids[1], &overlap);
-        if self.waits_for_hit(scene, a, ids[1]) {
+        // Segments that are laid end to end touch, and are left in peace while they go alike.
+        let margins = self.margins(scene, a);
+        let is_at_peace = slots.iter().any(|slot| !slot.form.has_inside())
+            && overlap.way.length() < margins.unevenness().into()
+            && self.body_of(a).by.abs_diff_eq(self.body_of(b).by, margins.rounding.into())
+            && !(self.parts[a].spins() || self.parts[b].spins());
+        if is_at_peace || self.waits_for_hit(scene, a, ids[1]) {
             return;
         }
         let firsts = [a, b].map(|part| self.body_of(part).parts.start as usize);
@@ -184,8 +190,10 @@ impl Solver {
             overlap.way = self.way_out_of_body(scene, [a, b]).unwrap_or(overlap.way);
         }
         let ranks = firsts.map(|part| self.parts[part].rank);
-        let weight = |slot: &Slot| (slot.role != Role::Mover, slot.response == Response::Push);
-        let (weight_a, weight_b) = (weight(slots[0]), weight(slots[1]));
+        // What rounding has sunk into a crate that stands still does not shift it.
+        let stands = |part: usize| !overlap.is_buried && self.is_still(part);
+        let weight = |slot: &Slot, part| (slot.role != Role::Mover, slot.response == Response::Push, stands(part));
+        let (weight_a, weight_b) = (weight(slots[0], a), weight(slots[1], b));
         let share = if weight_a == weight_b { 0.5 } else { f64::from(u8::from(weight_a < weight_b)) };
         for (part, rank, shift) in
             [(a, ranks[1], overlap.way * share), (b, ranks[0], overlap.way * (share - 1.0))]

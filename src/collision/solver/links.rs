@@ -17,9 +17,6 @@ use crate::{
     geometry::{pair::Pair, seam::has_other_face},
 };
 
-/// Within this many times a pair's flatness of a corner, a face that is tilted by 2° may be taken for a surface.
-const NEAR_CORNER: f32 = 32.0;
-
 /// What is left to do about a pair once the crowd has had a look at it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Standing {
@@ -172,13 +169,10 @@ impl Solver {
             touches: separation.gap <= margins.touching(),
             standing: Standing::at(separation.gap, levels.touch, levels.deep, sunk.deep),
         };
-        // Between sharp corners there may be a seam, which only the sweep can tell. On one spot, no way is deeper.
-        let is_at_corner = || {
-            pair.contact(&separation, NEAR_CORNER * levels.flat).1
-                && has_other_face(&pair, separation.normal, levels.deep)
-        };
+        // At a corner there may be a seam, which only the sweep can tell. On one spot, no way is deeper.
+        let is_at_corner = || pair.is_rounded() && pair.contact(&separation, levels.flat).1 || has_other_face(&pair, separation.normal, -margins.tolerance);
         let is_unclear = || {
-            !pair.is_rounded() && separation.gap >= levels.deep && is_at_corner()
+            separation.gap >= levels.deep && is_at_corner()
                 || other.map_or(near.standing == Standing::Sunk, |other| self.share_a_spot(part, other))
         };
         let other = other.map_or(Link::WALL | other_slot, |other| other as u32);

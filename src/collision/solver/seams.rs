@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use bevy::prelude::*;
+use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
 use super::{
@@ -48,8 +48,8 @@ impl Solver {
     #[inline]
     pub(super) fn cross_seam(&mut self, scene: &Scene, event: &mut Event) {
         let part = event.part as usize;
-        let (is_sunk, Meeting { corner, is_sharp, .. }) = (|part| self.has_sunk(part), event.meeting);
-        if corner || is_sharp || is_sunk(part) || self.part_of(event.other).is_some_and(is_sunk) {
+        let (is_sunk, Meeting { corner, has_sides, .. }) = (|part| self.has_sunk(part), event.meeting);
+        if corner || has_sides || is_sunk(part) || self.part_of(event.other).is_some_and(is_sunk) {
             self.look_for_seam(scene, event);
         }
     }
@@ -104,14 +104,20 @@ impl Solver {
         let ([a, b], margins) = (self.rest_of_step(scene, part, other, event.time), self.margins(scene, part));
         let [of_a, of_b] = [0, 1].map(|side| &[a, b][side].form.pieces()[usize::from(pieces[side])]);
         let touch = Touch::new(of_a, &a.path, of_b, &b.path);
-        if of_b.is_rounded()
-            || !(self.has_sunk(part) || of_a.is_rounded() || has_other_face(&touch.pair, met, -margins.groove()))
-        {
+        let Meeting { corner, time, deep_time, lever, .. } = event.meeting;
+        if of_b.is_rounded() || !(corner || self.has_sunk(part) || has_other_face(&touch.pair, met, -margins.groove())) {
             return None;
         }
+        // The normal is that of the place where the pieces would be deep, so what is touched by then counts too.
+        let pace = (a.path.velocity_at(lever) - b.path.velocity_at(lever)).length() / (1.0 - time);
+        let ahead = Some((pace * (deep_time - time)) as f32).filter(|ahead| ahead.is_finite()).unwrap_or(0.0);
+        let reach = margins.reach() + ahead.clamp(0.0, 8.0 * margins.groove());
         let mut neighbours = SmallVec::<[Touch; 8]>::new();
-        self.touches_around(scene, part, event.time, |beside| {
-            if touch.is_beside(&beside, margins.reach()) {
+        self.touches_around(scene, part, event.time, reach, |neighbour, beside| {
+            // What keeps pace with the part is no surface to it.
+            let by = self.part_of(neighbour).map_or(DVec2::ZERO, |neighbour| self.body_of(neighbour).by) * (1.0 - time);
+            let goes_with_other = by.distance_squared(b.path.by) <= by.distance_squared(a.path.by);
+            if goes_with_other && touch.is_beside(&beside, margins.reach()) {
                 neighbours.push(beside);
             }
         });
@@ -124,8 +130,9 @@ impl Solver {
                 return gap > levels.deep.min(0.0);
             }
             // A tip gets some way down a seam before it is deep in either side.
-            let is_in_groove = gap > -margins.groove() && touch.abuts(neighbour, margins.reach());
-            let is_sunk = is_in_groove || gap >= neighbour.pair.separation().gap - slack;
+            let beside = neighbour.pair.separation().gap;
+            let is_in_groove = gap > -margins.groove() && beside <= margins.reach() && touch.abuts(neighbour, margins.reach());
+            let is_sunk = is_in_groove || gap >= beside - slack;
             gap + normal.dot(way_out).max(0.0) >= -slack && way_out != Vec2::ZERO
                 || is_sunk && touch.height_of_centre(surface) > -slack
         };
@@ -137,20 +144,20 @@ impl Solver {
         self.body_of(part).is_restless || self.body_of(part).sunk_normals != Vec2::ZERO
     }
 
-    /// Visits what touches any part of a part's body, in no set order.
+    /// Visits what is within `reach` of any part of a part's body, in no set order.
     fn touches_around<'a>(
         &self,
         scene: &Scene<'a>,
         part: usize,
         time: f64,
-        mut visit: impl FnMut(Touch<'a>),
+        reach: f32,
+        mut visit: impl FnMut(SlotId, Touch<'a>),
     ) {
         for part in self.body_of(part).part_indices() {
-            let reach = self.margins(scene, part).reach();
             let bounds = self.moving(scene, part, time).at_start().bounds().0.grown(reach);
             let mut look = |other: SlotId| {
                 if self.relation(scene, part, other) == Relation::Solid {
-                    self.touches(scene, part, other, time, &mut visit);
+                    self.touches(scene, part, other, time, reach, |touch| visit(other, touch));
                 }
             };
             // A sleeper that has been set moving is in both indices.
@@ -171,13 +178,14 @@ impl Solver {
         }
     }
 
-    /// Visits each pair of pieces that touch at `time`, if the other's have flat faces.
+    /// Visits each pair of pieces that are within `reach` at `time`, if the other's have flat faces.
     fn touches<'a>(
         &self,
         scene: &Scene<'a>,
         part: usize,
         other: SlotId,
         time: f64,
+        reach: f32,
         mut visit: impl FnMut(Touch<'a>),
     ) {
         if scene.registry[other].form.pieces()[0].is_rounded() {
@@ -187,9 +195,9 @@ impl Solver {
         let margins = self.margins(scene, part);
         // What is buried in a one-way collider is on its way through.
         let deepest = if scene.registry[other].one_way().is_some() { -margins.buried() } else { f32::MIN };
-        piece_pairs(&a, &b, margins.reach(), |of_a, of_b, _| {
+        piece_pairs(&a, &b, reach, |of_a, of_b, _| {
             let touch = Touch::new(of_a, &a.path, of_b, &b.path);
-            if (deepest..=margins.reach()).contains(&touch.pair.separation().gap) {
+            if (deepest..=reach).contains(&touch.pair.separation().gap) {
                 visit(touch);
             }
         });
