@@ -16,6 +16,7 @@ mod findings;
 mod guards;
 mod herds;
 mod holds;
+mod jams;
 mod links;
 mod load;
 mod one_way;
@@ -38,6 +39,7 @@ use self::{
     ease::Easing,
     event::{Event, Kind, Queue},
     holds::Holds,
+    jams::Jam,
     seams::Rut,
     settling::Settling,
     start::Sheet,
@@ -73,6 +75,7 @@ pub(super) struct Solver {
     awake: Awake,
     touching: Touching,
     holds: Holds,
+    jam: Jam,
     easing: Easing,
     ruts: Vec<Rut>,
     /// Each body that could not give way, with the pusher that its shove came from.
@@ -199,6 +202,7 @@ impl Solver {
         self.refusals.clear();
         self.touching.clear();
         self.holds.clear();
+        self.jam.clear();
         self.easing.clear();
     }
 }

@@ -20,13 +20,21 @@ impl Solver {
         body.herd.is_some() && body.impacts.max(body.impacts_here.into()) >= enough
     }
 
+    /// The herd of the pusher that a shove comes from.
+    pub(super) fn herd_of(&self, driver: Side) -> Option<Herd> {
+        if !driver.pushes() {
+            return self.holds.herd(&self.bodies[driver.body]);
+        }
+        let turning = driver.lasts.is_finite().then_some((driver.part, driver.lasts));
+        Some(Herd { pusher: driver.body, by: self.bodies[driver.body].by, turning })
+    }
+
     pub(super) fn pass_herd_on(&mut self, driver: Side, shoved: Side) {
         if self.bodies[shoved.body].is_herded {
             return;
         }
         self.bodies[shoved.body].herd = if driver.pushes() {
-            let turning = driver.lasts.is_finite().then_some((driver.part, driver.lasts));
-            self.holds.herds.push(Herd { pusher: driver.body, by: self.bodies[driver.body].by, turning });
+            self.holds.herds.extend(self.herd_of(driver));
             Some(self.holds.herds.len() as u32 - 1)
         } else {
             self.bodies[driver.body].herd

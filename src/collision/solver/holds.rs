@@ -7,7 +7,7 @@ use crate::geometry::planes::{HalfPlane, nearest_allowed};
 
 /// A body that could only give way at more than this many times the speed of the shove is pinned. That is
 /// a wedge of about 7°.
-const FASTEST_ESCAPE: f64 = 8.0;
+pub(super) const FASTEST_ESCAPE: f64 = 8.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Holder {

@@ -34,7 +34,7 @@ impl Solver {
             return bounced;
         }
         self.bodies[shoved.body] = unherded;
-        self.crush(scene, driver, shoved, shove, time)
+        !self.free_jam(scene, driver, shoved, time) && self.crush(scene, driver, shoved, shove, time)
     }
 
     /// Ends the shoves of a body whose motion has changed. Those that it still makes are found again.
@@ -100,10 +100,7 @@ impl Solver {
 
     /// A body is crushed only once its refusal has come back to the pusher. One between the two may yet slip aside.
     fn report_crush(&mut self, scene: &Scene, driver: Side, shoved: Side, time: f64) {
-        let pusher = match self.holds.herd(&self.bodies[driver.body]) {
-            Some(herd) if !driver.pushes() => herd.pusher,
-            _ => driver.body,
-        };
+        let pusher = self.herd_of(driver).map_or(driver.body, |herd| herd.pusher);
         // A bouncer that has used up its share of impacts was rattling in a closing gap.
         if !self.bodies[shoved.body].waits || matches!(shoved.response, Response::Bounce(_)) {
             let (entity, by) = (scene.registry[shoved.slot].body(), scene.registry[driver.slot].entity);
