@@ -31,6 +31,9 @@ mod touch;
 mod touching;
 mod way_out;
 
+use bevy::platform::collections::HashMap;
+use smallvec::SmallVec;
+
 pub(super) use self::findings::{Correction, Findings};
 use self::{
     awake::Awake,
@@ -64,6 +67,9 @@ pub(super) struct Scene<'a> {
     pub seconds: f32,
 }
 
+/// Lists for the few pairs of a part and another collider that need one.
+type ByPair<T> = HashMap<(usize, SlotId), SmallVec<[T; 2]>>;
+
 /// Its memory is kept from step to step.
 #[derive(Default)]
 pub(super) struct Solver {
@@ -77,7 +83,7 @@ pub(super) struct Solver {
     holds: Holds,
     jam: Jam,
     easing: Easing,
-    ruts: Vec<Rut>,
+    ruts: ByPair<Rut>,
     /// Each body that could not give way, with the pusher that its shove came from.
     refusals: Vec<(usize, Crushed)>,
     /// By part.

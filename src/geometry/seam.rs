@@ -52,23 +52,23 @@ impl<'a> Touch<'a> {
     /// The surface that these pieces are in, if they have met by a face that is buried in a seam.
     ///
     /// Planes that differ by no more than `unevenness` are one. `may_take` is given each that would do, with the
-    /// neighbour that shares it.
+    /// index of the neighbour that shares it.
     pub fn surface(
         &self,
         met: Vec2,
         neighbours: &[Self],
         unevenness: f32,
-        may_take: impl Fn(Surface, &Self) -> bool,
+        may_take: impl Fn(Surface, usize) -> bool,
     ) -> Option<Surface> {
         let standing_out = |normal: Vec2| {
             let least = gap_along(&self.pair, normal) - unevenness;
-            neighbours.iter().filter(move |neighbour| gap_along(&neighbour.pair, normal) < least)
+            neighbours.iter().enumerate().filter(move |(_, neighbour)| gap_along(&neighbour.pair, normal) < least)
         };
-        let shared = standing_out(met).flat_map(|neighbour| {
-            let planes = self.normals().chain(neighbour.normals());
-            planes.map(|normal| Surface { normal, gap: gap_along(&self.pair, normal) }).filter(|surface| {
+        let shared = standing_out(met).flat_map(|(index, neighbour)| {
+            let (planes, may_take) = (self.normals().chain(neighbour.normals()), &may_take);
+            planes.map(|normal| Surface { normal, gap: gap_along(&self.pair, normal) }).filter(move |surface| {
                 (gap_along(&neighbour.pair, surface.normal) - surface.gap).abs() <= unevenness
-                    && may_take(*surface, neighbour)
+                    && may_take(*surface, index)
             })
         });
         // The bits only make the order a fixed one.
@@ -87,6 +87,16 @@ impl<'a> Touch<'a> {
     fn normals(&self) -> impl Iterator<Item = Vec2> {
         let sides = |of_a| if of_a { self.pair.a.sides() } else { self.pair.b.sides() };
         self.pair.axes().filter(move |(axis, ..)| axis.face < sides(axis.of_a)).map(|(_, normal, _)| normal)
+    }
+
+    /// Whether both are with the same `a`.
+    pub fn shares_a(&self, other: &Self) -> bool {
+        core::ptr::eq(self.pair.a, other.pair.a)
+    }
+
+    /// Whether its `b` is no further than `crack` from that of another.
+    pub fn goes_on_from(&self, other: &Self, crack: f32) -> bool {
+        self.gaps_to(other)[1] <= crack
     }
 
     /// Whether its pieces are no further than `crack` from those of another.

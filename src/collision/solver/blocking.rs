@@ -66,13 +66,13 @@ impl Solver {
             let pieces = [of_a, of_b];
             let meeting = match cast(of_a, &a.path, of_b, &b.path, contact) {
                 Cast::Clear => None,
-                _ if let Some(normal) = approach.rut(pieces) => {
+                found if let Some(normal) = approach.rut(pieces) => {
                     kind = Kind::BlockInside;
-                    approach.leaving_rut(pieces, normal)
+                    approach.leaving_rut(pieces, normal).or_else(|| approach.entering(found, normal))
                 }
-                Cast::Meets(_) if approach.is_detour(of_b) => {
+                found @ Cast::Meets(_) if let Some(way) = approach.detour(of_b) => {
                     kind = Kind::BlockInside;
-                    approach.going_deeper(pieces)
+                    approach.going_deeper(pieces).or_else(|| approach.entering(found, way.as_vec2()))
                 }
                 Cast::Meets(meeting) => approach.is_blocked_by(pieces, &meeting).then_some(meeting),
                 Cast::Inside if approach.may_overlap(scene, pieces) => None,
@@ -100,8 +100,14 @@ impl<'a> Approach<'a> {
 
     #[inline]
     fn rut(&self, pieces: Pieces<'a>) -> Option<Vec2> {
-        let pair = (!self.solver.ruts.is_empty()).then(|| self.pair(pieces))?;
-        self.solver.rut(self.part, self.other, &pair)
+        let ruts = self.solver.ruts.get(&(self.part, self.other))?;
+        ruts.iter().rev().find_map(|rut| rut.holds(&self.pair(pieces)))
+    }
+
+    /// A piece that may be entered is still hit, with the normal that holds in place of its own.
+    fn entering(&self, found: Cast, normal: Vec2) -> Option<Meeting> {
+        let Cast::Meets(meeting) = found else { return None };
+        (!self.solver.touching.contains(self.part, self.other)).then_some(Meeting { normal, ..meeting })
     }
 
     /// Where two pieces press on the surface of their rut.
@@ -121,11 +127,11 @@ impl<'a> Approach<'a> {
         self.sides.iter().any(|side| side.path.turn != 0.0)
     }
 
-    /// Whether the part is to cross this piece on its way out of a burial.
+    /// The normal that holds in place of a piece's own, if the part is to cross that on its way out of a burial.
     #[inline]
-    fn is_detour(&self, of_b: &Convex) -> bool {
-        let mut guards = self.solver.easing.guards(self.part, self.other);
-        guards.any(|guard| guard.instead_of == Some(self.sides[1].form.index_of(of_b)))
+    fn detour(&self, of_b: &Convex) -> Option<DVec2> {
+        let mut guards = self.solver.easing.guards(self.part, self.other).iter();
+        Some(guards.find(|guard| guard.instead_of == Some(self.sides[1].form.index_of(of_b)))?.way)
     }
 
     #[inline]
@@ -175,8 +181,8 @@ impl<'a> Approach<'a> {
 
     /// Where two pieces that overlap could go deeper.
     fn going_deeper(&self, pieces: Pieces<'a>) -> Option<Meeting> {
-        let guards = self.solver.easing.guards(self.part, self.other);
-        let own = (!self.is_detour(pieces[1])).then_some(self.way_out);
+        let guards = self.solver.easing.guards(self.part, self.other).iter();
+        let own = self.detour(pieces[1]).is_none().then_some(self.way_out);
         self.going_against(pieces, own.into_iter().chain(guards.map(|guard| Some(guard.way))))
     }
 

@@ -5,7 +5,7 @@
 use bevy::{math::DVec2, platform::collections::HashMap, prelude::*};
 
 use super::{
-    Scene, Solver, event::Kind, guards::Guard, holds::allowed, links::Standing, one_way::is_one_way, way_out::Burial,
+    ByPair, Scene, Solver, event::Kind, guards::Guard, holds::allowed, links::Standing, one_way::is_one_way, way_out::Burial,
 };
 use crate::{
     collision::{
@@ -30,7 +30,7 @@ pub(super) struct Easing {
     pub burials: Vec<Burial>,
     /// Each part, what it is buried in, and its way out, where either is a polygon whose seams must not hold it in.
     among_seams: Vec<(usize, SlotId, DVec2)>,
-    pub guards: Vec<Guard>,
+    guards: ByPair<Guard>,
     /// The way out of the walls, for each body that is buried in them and has one.
     pub escapes: HashMap<u32, DVec2>,
     /// The way out of each body from each other that it is buried in, where either has several parts.
@@ -56,8 +56,13 @@ impl Easing {
         self.between_bodies.clear();
     }
 
-    pub fn guards(&self, part: usize, other: SlotId) -> impl Iterator<Item = &Guard> + Clone {
-        self.guards.iter().filter(move |guard| (guard.part, guard.other) == (part, other))
+    #[inline]
+    pub fn guards(&self, part: usize, other: SlotId) -> &[Guard] {
+        self.guards.get(&(part, other)).map_or(&[], |guards| guards)
+    }
+
+    pub fn guard(&mut self, part: usize, other: SlotId, way: DVec2, instead_of: Option<u16>) {
+        self.guards.entry((part, other)).or_default().push(Guard { way, instead_of });
     }
 
     pub fn escape(&self, body: u32) -> DVec2 {
@@ -191,7 +196,7 @@ impl Solver {
         }
         let ranks = firsts.map(|part| self.parts[part].rank);
         // What rounding has sunk into a crate that stands still does not shift it.
-        let stands = |part: usize| !overlap.is_buried && self.is_still(part);
+        let stands = |part: usize| overlap.way.length() <= margins.tolerance.into() && self.is_still(part);
         let weight = |slot: &Slot, part| (slot.role != Role::Mover, slot.response == Response::Push, stands(part));
         let (weight_a, weight_b) = (weight(slots[0], a), weight(slots[1], b));
         let share = if weight_a == weight_b { 0.5 } else { f64::from(u8::from(weight_a < weight_b)) };
@@ -276,8 +281,7 @@ impl Solver {
                 self.easing.among_seams.extend(sides.into_iter().flatten());
             } else if forms.iter().any(|form| !form.has_inside()) && overlap.way != DVec2::ZERO {
                 // One with no inside that is only just in a polygon may be at the mouth of a seam.
-                let guard = |(part, other, way)| Guard { part, other, way, instead_of: None };
-                self.easing.guards.extend(sides.into_iter().flatten().map(guard));
+                sides.into_iter().flatten().for_each(|(part, other, way)| self.easing.guard(part, other, way, None));
             }
         }
         if !overlap.is_buried {

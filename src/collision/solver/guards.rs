@@ -11,14 +11,13 @@ use crate::{
         overlap::side_of,
         pair::{Pair, Separation},
         path::Path,
+        seam::Touch,
     },
 };
 
 /// A way that a part may not go against, where the nearest face of what it is in is not enough to hold it.
 #[derive(Clone, Copy)]
 pub(super) struct Guard {
-    pub part: usize,
-    pub other: SlotId,
     pub way: DVec2,
     /// The piece of the other whose nearest face would bar that way, and so does not hold.
     pub instead_of: Option<u16>,
@@ -38,35 +37,41 @@ impl Solver {
         let stride = shift.clamp_length_max(Margins::easing(scene.tolerance, scene.seconds));
         let reach = self.margins(scene, self.bodies[body].parts.start as usize).reach();
         let bounds = self.start_bounds_of(scene, body).swept(stride.as_vec2()).grown(reach);
-        for wall in Self::walls_in(scene, bounds) {
-            for part in self.bodies[body].part_indices() {
-                if self.is_barred_by(scene, part, wall) {
-                    self.guard_detour(scene, part, wall, shift);
-                }
+        let nearby = Self::walls_in(scene, bounds);
+        for part in self.bodies[body].part_indices() {
+            let (mut walls, mut around) = (nearby.clone(), Vec::new());
+            walls.retain(|wall| self.is_barred_by(scene, part, *wall));
+            for &wall in &walls {
+                self.touches(scene, part, wall, 0.0, -reach, |touch| around.push(touch));
             }
+            walls.into_iter().for_each(|wall| self.guard_detour(scene, part, wall, shift, &around));
         }
     }
 
-    /// Where a piece would bar the way out, the face that the way leaves it by holds in its place.
-    pub(super) fn guard_detour(&mut self, scene: &Scene, part: usize, other: SlotId, shift: DVec2) {
+    /// Where a piece would bar the way out, the face that the way leaves it by holds in its place. A piece that the
+    /// part is not yet in still blocks, unless it is joined to one of those `around` the part.
+    pub(super) fn guard_detour(&mut self, scene: &Scene, part: usize, other: SlotId, shift: DVec2, around: &[Touch]) {
         let [a, b] = self.at_start(scene, part, other);
         let Some(way) = shift.try_normalize() else { return };
         if self.easing.way_out(part, other).is_some() {
             return self.easing.reroute(part, other, shift);
         }
         let slots = [self.parts[part].slot, other].map(|id| &scene.registry[id]);
-        let contact = self.margins(scene, part).blocking(slots[0], slots[1]);
+        let margins = self.margins(scene, part);
+        let contact = margins.blocking(slots[0], slots[1]);
         let (leaving, out) = (Moving { path: a.path.moving(shift), ..a }, Path { pivot: a.path.pivot + shift, ..a.path });
         piece_pairs(&leaving, &b, contact.margin(), |of_a, of_b, _| {
             let [now, then] = [a.path, out].map(|path| Pair::new(of_a, &path, of_b, &b.path).separation());
             let bars = match cast(of_a, &leaving.path, of_b, &b.path, contact) {
                 Cast::Clear => false,
-                Cast::Meets(meeting) => meeting.deep_time < 1.0,
+                Cast::Meets(meeting) => {
+                    let touch = Touch::new(of_a, &a.path, of_b, &b.path);
+                    meeting.deep_time < 1.0 && around.iter().any(|beside| touch.goes_on_from(beside, margins.reach()))
+                }
                 Cast::Inside => now.normal.as_dvec2().dot(way) < -0.01,
             };
             if bars {
-                let instead_of = Some(b.form.index_of(of_b));
-                self.easing.guards.push(Guard { part, other, way: then.normal.as_dvec2(), instead_of });
+                self.easing.guard(part, other, then.normal.as_dvec2(), Some(b.form.index_of(of_b)));
             }
         });
     }
@@ -88,7 +93,7 @@ impl Solver {
                 && side.dot(way) > -0.01
                 && (shift != Vec2::ZERO || side.dot(normal) > -0.9)
             {
-                self.easing.guards.push(Guard { part, other: wall, way: side.as_dvec2(), instead_of: None });
+                self.easing.guard(part, wall, side.as_dvec2(), None);
             }
         });
     }

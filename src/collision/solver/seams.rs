@@ -26,11 +26,16 @@ use crate::{
 /// the side.
 #[derive(Clone)]
 pub(super) struct Rut {
-    part: usize,
-    other: SlotId,
     normal: Vec2,
     /// The gaps along the normal of the pieces that are level with the surface.
     level: Range<f32>,
+}
+
+impl Rut {
+    /// Its normal, if a pair of pieces is in it.
+    pub fn holds(&self, pair: &Pair) -> Option<Vec2> {
+        self.level.contains(&gap_along(pair, self.normal)).then_some(self.normal)
+    }
 }
 
 /// An event as one of its sides sees it. The seam is then among what that side touches.
@@ -69,9 +74,9 @@ impl Solver {
             // With no inside on either side, to enter is to cross.
             let is_solid = [view.other, self.parts[view.part].slot].map(|id| scene.registry[id].form.has_inside());
             let level = if is_solid == [false; 2] { 0.5 * gap } else { gap - unevenness }..gap + unevenness;
-            let rut = |View { part, other, .. }, normal| Rut { part, other, normal, level: level.clone() };
-            self.ruts.push(rut(view, normal));
-            self.ruts.extend(back.map(|back| rut(back, -normal)));
+            for (View { part, other, .. }, normal) in back.map(|back| (back, -normal)).into_iter().chain([(view, normal)]) {
+                self.ruts.entry((part, other)).or_default().push(Rut { normal, level: level.clone() });
+            }
             if gap < levels.deep {
                 event.kind = Kind::BlockInside;
                 self.climb(scene, view.part, normal, levels.touch - gap, event.time);
@@ -89,15 +94,6 @@ impl Solver {
         }
     }
 
-    /// The normal of the surface that a pair of pieces is in a rut of, if any.
-    #[inline]
-    pub(super) fn rut(&self, part: usize, other: SlotId, pair: &Pair) -> Option<Vec2> {
-        let holds = |rut: &&Rut| {
-            (rut.part, rut.other) == (part, other) && rut.level.contains(&gap_along(pair, rut.normal))
-        };
-        self.ruts.iter().rev().find(holds).map(|rut| rut.normal)
-    }
-
     /// A surface that the other shares with a neighbour, and the levels of the pieces that have met.
     fn surface(&self, scene: &Scene, view: View, event: &Event) -> Option<(Surface, Levels)> {
         let View { part, other, pieces, normal: met } = view;
@@ -112,29 +108,37 @@ impl Solver {
         let pace = (a.path.velocity_at(lever) - b.path.velocity_at(lever)).length() / (1.0 - time);
         let ahead = Some((pace * (deep_time - time)) as f32).filter(|ahead| ahead.is_finite()).unwrap_or(0.0);
         let reach = margins.reach() + ahead.clamp(0.0, 8.0 * margins.groove());
-        let mut neighbours = SmallVec::<[Touch; 8]>::new();
+        let (mut neighbours, mut ids) = (SmallVec::<[Touch; 8]>::new(), SmallVec::<[SlotId; 8]>::new());
         self.touches_around(scene, part, event.time, reach, |neighbour, beside| {
             // What keeps pace with the part is no surface to it.
             let by = self.part_of(neighbour).map_or(DVec2::ZERO, |neighbour| self.body_of(neighbour).by) * (1.0 - time);
             let goes_with_other = by.distance_squared(b.path.by) <= by.distance_squared(a.path.by);
             if goes_with_other && touch.is_beside(&beside, margins.reach()) {
                 neighbours.push(beside);
+ ids.push(neighbour);
             }
         });
 
         let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
         let levels = margins.blocking(slots[0], slots[1]).levels(&touch.pair);
         let (way_out, slack) = (self.easing.escape(self.parts[part].body).as_vec2(), 2.0 * margins.unevenness());
-        let may_take = |surface @ Surface { normal, gap }, neighbour: &Touch| {
+        let may_take = |surface @ Surface { normal, gap }, index: usize| {
             if gap >= levels.deep || !(a.form.has_inside() || b.form.has_inside()) {
                 return gap > levels.deep.min(0.0);
             }
-            // A tip gets some way down a seam before it is deep in either side.
-            let beside = neighbour.pair.separation().gap;
-            let is_in_groove = gap > -margins.groove() && beside <= margins.reach() && touch.abuts(neighbour, margins.reach());
-            let is_sunk = is_in_groove || gap >= beside - slack;
-            gap + normal.dot(way_out).max(0.0) >= -slack && way_out != Vec2::ZERO
-                || is_sunk && touch.height_of_centre(surface) > -slack
+            let (neighbour, slot) = (&neighbours[index], &scene.registry[ids[index]]);
+            let (beside, is_above) = (neighbour.pair.separation().gap, touch.height_of_centre(surface) > -slack);
+            if gap > -margins.groove() && is_above {
+                // A tip gets some way down a seam before it is deep in either side.
+                return gap >= beside - slack || beside <= margins.reach() && touch.abuts(neighbour, margins.reach());
+            }
+            // Further down, things that merely line up are no surface.
+            let is_one_thing = slot.carrier == slots[1].carrier || [slot.role, slots[1].role] == [Role::Wall; 2];
+            is_one_thing
+                && slot.form.has_inside() == b.form.has_inside()
+                && touch.shares_a(neighbour)
+                && beside < -margins.unevenness()
+                && (is_above && gap >= beside - slack || gap + normal.dot(way_out) >= -slack)
         };
         Some((touch.surface(met, &neighbours, margins.unevenness(), may_take)?, levels))
     }
@@ -179,7 +183,7 @@ impl Solver {
     }
 
     /// Visits each pair of pieces that are within `reach` at `time`, if the other's have flat faces.
-    fn touches<'a>(
+    pub(super) fn touches<'a>(
         &self,
         scene: &Scene<'a>,
         part: usize,
@@ -195,7 +199,7 @@ impl Solver {
         let margins = self.margins(scene, part);
         // What is buried in a one-way collider is on its way through.
         let deepest = if scene.registry[other].one_way().is_some() { -margins.buried() } else { f32::MIN };
-        piece_pairs(&a, &b, reach, |of_a, of_b, _| {
+        piece_pairs(&a, &b, reach.max(0.0), |of_a, of_b, _| {
             let touch = Touch::new(of_a, &a.path, of_b, &b.path);
             if (deepest..=reach).contains(&touch.pair.separation().gap) {
                 visit(touch);

@@ -29,8 +29,10 @@ impl Solver {
 
     pub(super) fn part(&mut self, scene: &Scene, event: &Event) {
         let part = event.part as usize;
-        // What was buried could cross the pieces on its way out. From now on it meets them.
-        let was_buried = self.easing.way_out(part, event.other).is_some();
+        // What was buried or in a rut could enter some pieces with no event. From now on it meets them.
+        let was_buried = self.easing.way_out(part, event.other).is_some()
+            || !self.easing.guards(part, event.other).is_empty()
+            || self.ruts.contains_key(&(part, event.other));
         if self.end_contact(scene, part, event.other, event.time)
             && (was_buried || self.relation(scene, part, event.other) == Relation::Passing)
             && event.time < 1.0

@@ -102,8 +102,8 @@ impl Solver {
             self.easing.between_bodies.extend([(bodies, way), ([bodies[1], bodies[0]], way.map(|way| -way))]);
         }
         let way = self.easing.between_bodies[&bodies]?;
-        self.guard_detour(scene, a, self.parts[b].slot, way);
-        self.guard_detour(scene, b, self.parts[a].slot, -way);
+        self.guard_detour(scene, a, self.parts[b].slot, way, &[]);
+        self.guard_detour(scene, b, self.parts[a].slot, -way, &[]);
         Some(way)
     }
 

@@ -222,6 +222,7 @@ impl Inspector {
             let gap_before = from[0].gap(from[1]);
             // Where one is concave, a deep overlap has no depth that can be compared.
             let deepest = match gap_before >= -slack {
+                true if is_on_its_way_out(before, from, slack) => f64::MAX,
                 true => slack,
                 false
                     if a.figure.is_convex()
@@ -279,6 +280,14 @@ fn is_cornered(all: &[Sighting], [a, b]: [&Sighting; 2], depth: f64) -> bool {
                 && part.blocks(bar)
                 && part.gap(bar) < depth
         })
+    })
+}
+
+/// Whether one of a pair is buried in a wall that the other is joined to, as the next tile of a block is.
+fn is_on_its_way_out(all: &[Sighting], [a, b]: [&Sighting; 2], slack: f64) -> bool {
+    [(a, b), (b, a)].into_iter().filter(|(_, next)| next.velocity.is_none()).any(|(own, next)| {
+        let mut walls = all.iter().filter(|wall| wall.velocity.is_none() && own.blocks(wall));
+        walls.any(|wall| own.gap(wall) < -slack && wall.gap(next) <= 2.0 * slack)
     })
 }
 
