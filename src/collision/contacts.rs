@@ -13,8 +13,8 @@ use smallvec::SmallVec;
 pub struct Contacts {
     /// Six is as many as circles of one size can have.
     touching: EntityHashMap<SmallVec<[Entity; 6]>>,
-    /// The bodies that were pinned in the last step, in order.
-    pub(super) crushed: Vec<Entity>,
+    /// Each body that is being squeezed, and the body of the pusher that does it.
+    pub(super) crushed: Vec<[Entity; 2]>,
     pub(super) last_rank: u32,
 }
 
@@ -56,6 +56,5 @@ impl MapEntities for Contacts {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
         self.touching.map_entities(mapper);
         self.crushed.map_entities(mapper);
-        self.crushed.sort_unstable();
     }
 }

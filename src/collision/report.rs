@@ -20,7 +20,8 @@ pub(super) enum Notice {
         bounced: bool,
     },
     Parted(Parted),
-    Crushed(Crushed),
+    /// With the body of the pusher that the squeeze comes from.
+    Crushed(Crushed, Entity),
 }
 
 impl Notice {
@@ -50,14 +51,14 @@ impl Notice {
         match self {
             Self::Hit { hit: Hit { time, .. }, .. }
             | Self::Parted(Parted { time, .. })
-            | Self::Crushed(Crushed { time, .. }) => *time,
+            | Self::Crushed(Crushed { time, .. }, _) => *time,
         }
     }
 
     #[inline]
     fn tell(self, listener: &mut impl Listener) {
         let parted = match self {
-            Self::Crushed(crushed) => return listener.crushed(crushed),
+            Self::Crushed(crushed, _) => return listener.crushed(crushed),
             Self::Parted(parted) => parted,
             Self::Hit { hit, is_others_last, bounced } => {
                 listener.hit(hit);
@@ -77,7 +78,7 @@ impl Notice {
 #[derive(Resource, Default)]
 pub(super) struct Report {
     notices: Vec<Notice>,
-    were_crushed: Vec<Entity>,
+    were_crushed: Vec<[Entity; 2]>,
 }
 
 impl Report {
@@ -113,15 +114,30 @@ impl Report {
                     mark(entity, contacts.remove(entity, other));
                 }
             }
-            Notice::Crushed(Crushed { entity, .. }) => {
-                let Err(index) = contacts.crushed.binary_search(&entity) else { return };
-                contacts.crushed.insert(index, entity);
-                if self.were_crushed.binary_search(&entity).is_ok() {
+            Notice::Crushed(Crushed { entity, .. }, pusher) => {
+                if !self.squeeze(entity, pusher, contacts) {
                     return;
                 }
             }
         }
         self.notices.push(notice);
+    }
+
+    /// Notes that a pusher pins a body, and says whether that is news.
+    fn squeeze(&mut self, body: Entity, pusher: Entity, contacts: &mut Contacts) -> bool {
+        // Which bodies of a heap bear the load changes from step to step. All stay squeezed while the pusher is blocked.
+        if contacts.crushed.iter().all(|squeeze| squeeze[1] != pusher) {
+            for &[body, by] in &self.were_crushed {
+                if by == pusher && contacts.of(body).next().is_some() {
+                    contacts.crushed.push([body, by]);
+                }
+            }
+        }
+        let is_new = contacts.crushed.iter().chain(&self.were_crushed).all(|squeeze| squeeze[0] != body);
+        if !contacts.crushed.contains(&[body, pusher]) {
+            contacts.crushed.push([body, pusher]);
+        }
+        is_new
     }
 
     pub fn write(&self, writers: &mut Writers) {

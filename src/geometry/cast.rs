@@ -313,14 +313,7 @@ fn cast_faces<const PLACE: bool, const ROTATED: bool>(
     }
     let time = greater(time, start);
     let (point, play) = pair.moved(by * time).touch(axis, levels.flat);
-    Ok(Local {
-        time,
-        deep_time,
-        point,
-        normal,
-        corner: play < levels.flat,
-        has_sides: true,
-    })
+    Ok(Local { time, deep_time, point, normal, corner: play < levels.flat, has_sides: true })
 }
 
 #[inline(never)]

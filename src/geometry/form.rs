@@ -63,7 +63,12 @@ impl Form {
             compound: (is_finite && pieces.len() > 1).then(|| {
                 let bounds = || pieces.iter().map(Convex::bounds);
                 let (tree, bounds) = (Tree::new(bounds()), bounds().fold(Bounds::EMPTY, Bounds::union));
-                Box::new(Compound { pieces: pieces.into_boxed_slice(), tree, bounds, sealed: OnceLock::new() })
+                Box::new(Compound {
+                    pieces: pieces.into_boxed_slice(),
+                    tree,
+                    bounds,
+                    sealed: OnceLock::new(),
+                })
             }),
         }
     }

@@ -165,7 +165,9 @@ pub(crate) fn way_out_along(
 ) -> Option<DVec2> {
     let mut length = 0.0;
     for _ in 0..MOST_TRIES {
-        let Some(Obstacle { exits, .. }) = in_the_way(direction * length) else { return Some(direction * length) };
+        let Some(Obstacle { exits, .. }) = in_the_way(direction * length) else {
+            return Some(direction * length);
+        };
         let ahead = exits.iter().filter(|exit| exit.normal.dot(direction) > 0.0);
         let lengths = ahead.map(|exit| exit.least / exit.normal.dot(direction));
         length = lengths.min_by(f64::total_cmp).filter(|&length| length <= furthest)?;

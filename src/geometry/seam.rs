@@ -62,14 +62,19 @@ impl<'a> Touch<'a> {
     ) -> Option<Surface> {
         let standing_out = |normal: Vec2| {
             let least = gap_along(&self.pair, normal) - unevenness;
-            neighbours.iter().enumerate().filter(move |(_, neighbour)| gap_along(&neighbour.pair, normal) < least)
+            neighbours
+                .iter()
+                .enumerate()
+                .filter(move |(_, neighbour)| gap_along(&neighbour.pair, normal) < least)
         };
         let shared = standing_out(met).flat_map(|(index, neighbour)| {
             let (planes, may_take) = (self.normals().chain(neighbour.normals()), &may_take);
-            planes.map(|normal| Surface { normal, gap: gap_along(&self.pair, normal) }).filter(move |surface| {
-                (gap_along(&neighbour.pair, surface.normal) - surface.gap).abs() <= unevenness
-                    && may_take(*surface, index)
-            })
+            planes.map(|normal| Surface { normal, gap: gap_along(&self.pair, normal) }).filter(
+                move |surface| {
+                    (gap_along(&neighbour.pair, surface.normal) - surface.gap).abs() <= unevenness
+                        && may_take(*surface, index)
+                },
+            )
         });
         // The bits only make the order a fixed one.
         let order = |&Surface { normal, gap }: &Surface| {

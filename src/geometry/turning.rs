@@ -103,16 +103,7 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
             let sunk = (-separation.gap).min(4.0 * (touch - levels.deep)).max(0.0);
             let recoil = (2.0 * best.bend as f32 * sunk).sqrt();
             let has_sides = !pair.is_rounded() || a.sides().min(b.sides()) > 0;
-            return Cast::Meets(Meeting {
-                time,
-                deep_time,
-                point,
-                lever,
-                normal,
-                recoil,
-                corner,
-                has_sides,
-            });
+            return Cast::Meets(Meeting { time, deep_time, point, lever, normal, recoil, corner, has_sides });
         }
         time += if touching && deep_time >= 1.0 { best.until_deep } else { best.until_touch };
         if time.is_nan() || time > 1.0 {
@@ -123,7 +114,12 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
 }
 
 /// When `a` presses on the plane that lies on `b` with this normal, and turns with it.
-pub(crate) fn cast_over([a, b]: [&Convex; 2], [path_a, path_b]: [&Path; 2], normal: Vec2, levels: Levels) -> Option<Meeting> {
+pub(crate) fn cast_over(
+    [a, b]: [&Convex; 2],
+    [path_a, path_b]: [&Path; 2],
+    normal: Vec2,
+    levels: Levels,
+) -> Option<Meeting> {
     let (in_b, mut time) = (path_b.rotation.inverse() * normal, 0.0);
     for step in 0..=MOST_STEPS {
         let sides = [(a, path_a), (b, path_b)].map(|(piece, path)| Side { piece, path: path.advanced(time) });

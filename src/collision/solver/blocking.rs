@@ -49,13 +49,7 @@ pub(super) struct Block {
 }
 
 impl Solver {
-    pub(super) fn next_block(
-        &self,
-        scene: &Scene,
-        part: usize,
-        other: SlotId,
-        time: f64,
-    ) -> Option<Block> {
+    pub(super) fn next_block(&self, scene: &Scene, part: usize, other: SlotId, time: f64) -> Option<Block> {
         let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
         let ([a, b], margins) = (self.rest_of_step(scene, part, other, time), self.margins(scene, part));
         let (contact, way_out) = (margins.blocking(slots[0], slots[1]), self.easing.way_out(part, other));
@@ -194,7 +188,10 @@ impl<'a> Approach<'a> {
     ) -> Option<Meeting> {
         let pair = self.pair(pieces);
         let separation = pair.separation();
-        let nearest = Meeting { deep_time: f64::INFINITY, ..Meeting::at_start(&pair, &self.sides[1].path, &separation) };
+        let nearest = Meeting {
+            deep_time: f64::INFINITY,
+            ..Meeting::at_start(&pair, &self.sides[1].path, &separation)
+        };
         let held = |way: Option<DVec2>| Meeting {
             normal: way.map_or(nearest.normal, |way| way.normalize().as_vec2()),
             ..nearest

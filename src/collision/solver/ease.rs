@@ -5,7 +5,8 @@
 use bevy::{math::DVec2, platform::collections::HashMap, prelude::*};
 
 use super::{
-    ByPair, Scene, Solver, event::Kind, guards::Guard, holds::allowed, links::Standing, one_way::is_one_way, way_out::Burial,
+    ByPair, Scene, Solver, event::Kind, guards::Guard, holds::allowed, links::Standing, one_way::is_one_way,
+    way_out::Burial,
 };
 use crate::{
     collision::{
@@ -197,7 +198,8 @@ impl Solver {
         let ranks = firsts.map(|part| self.parts[part].rank);
         // What rounding has sunk into a crate that stands still does not shift it.
         let stands = |part: usize| overlap.way.length() <= margins.tolerance.into() && self.is_still(part);
-        let weight = |slot: &Slot, part| (slot.role != Role::Mover, slot.response == Response::Push, stands(part));
+        let weight =
+            |slot: &Slot, part| (slot.role != Role::Mover, slot.response == Response::Push, stands(part));
         let (weight_a, weight_b) = (weight(slots[0], a), weight(slots[1], b));
         let share = if weight_a == weight_b { 0.5 } else { f64::from(u8::from(weight_a < weight_b)) };
         for (part, rank, shift) in
@@ -281,7 +283,10 @@ impl Solver {
                 self.easing.among_seams.extend(sides.into_iter().flatten());
             } else if forms.iter().any(|form| !form.has_inside()) && overlap.way != DVec2::ZERO {
                 // One with no inside that is only just in a polygon may be at the mouth of a seam.
-                sides.into_iter().flatten().for_each(|(part, other, way)| self.easing.guard(part, other, way, None));
+                sides
+                    .into_iter()
+                    .flatten()
+                    .for_each(|(part, other, way)| self.easing.guard(part, other, way, None));
             }
         }
         if !overlap.is_buried {

@@ -50,7 +50,14 @@ impl Solver {
 
     /// Where a piece would bar the way out, the face that the way leaves it by holds in its place. A piece that the
     /// part is not yet in still blocks, unless it is joined to one of those `around` the part.
-    pub(super) fn guard_detour(&mut self, scene: &Scene, part: usize, other: SlotId, shift: DVec2, around: &[Touch]) {
+    pub(super) fn guard_detour(
+        &mut self,
+        scene: &Scene,
+        part: usize,
+        other: SlotId,
+        shift: DVec2,
+        around: &[Touch],
+    ) {
         let [a, b] = self.at_start(scene, part, other);
         let Some(way) = shift.try_normalize() else { return };
         if self.easing.way_out(part, other).is_some() {
@@ -59,14 +66,16 @@ impl Solver {
         let slots = [self.parts[part].slot, other].map(|id| &scene.registry[id]);
         let margins = self.margins(scene, part);
         let contact = margins.blocking(slots[0], slots[1]);
-        let (leaving, out) = (Moving { path: a.path.moving(shift), ..a }, Path { pivot: a.path.pivot + shift, ..a.path });
+        let (leaving, out) =
+            (Moving { path: a.path.moving(shift), ..a }, Path { pivot: a.path.pivot + shift, ..a.path });
         piece_pairs(&leaving, &b, contact.margin(), |of_a, of_b, _| {
             let [now, then] = [a.path, out].map(|path| Pair::new(of_a, &path, of_b, &b.path).separation());
             let bars = match cast(of_a, &leaving.path, of_b, &b.path, contact) {
                 Cast::Clear => false,
                 Cast::Meets(meeting) => {
                     let touch = Touch::new(of_a, &a.path, of_b, &b.path);
-                    meeting.deep_time < 1.0 && around.iter().any(|beside| touch.goes_on_from(beside, margins.reach()))
+                    meeting.deep_time < 1.0
+                        && around.iter().any(|beside| touch.goes_on_from(beside, margins.reach()))
                 }
                 Cast::Inside => now.normal.as_dvec2().dot(way) < -0.01,
             };

@@ -97,11 +97,13 @@ impl Solver {
             return false;
         }
         let (part, lasts) = herd.turning.unwrap_or((self.bodies[herd.pusher].parts.start as usize, 1.0));
-        let drive = Drive { herd, path: self.moving(scene, part, time).path, time, lasts: lasts.min(1.0 - time) };
+        let drive =
+            Drive { herd, path: self.moving(scene, part, time).path, time, lasts: lasts.min(1.0 - time) };
         let mut jam = core::mem::take(&mut self.jam);
         let is_freed = self.gather_heap(scene, &mut jam, &drive, [driver, shoved]) && {
             let fastest = |jam: &Jam| jam.members.iter().map(|member| member.1.length()).fold(0.0, f64::max);
-            let most = FASTEST_ESCAPE * jam.limits.iter().map(|limit| limit.least).fold(0.0, f64::max) + fastest(&jam);
+            let most = FASTEST_ESCAPE * jam.limits.iter().map(|limit| limit.least).fold(0.0, f64::max)
+                + fastest(&jam);
             jam.relax() && fastest(&jam) <= most
         };
         if is_freed {
@@ -145,7 +147,8 @@ impl Solver {
     /// Takes the body of a collider into the heap, unless a shove cannot shift it.
     fn member(&mut self, scene: &Scene, jam: &mut Jam, drive: &Drive, id: SlotId) -> Option<usize> {
         let slot = &scene.registry[id];
-        let part = (slot.role == Role::Mover && slot.response != Response::Push).then(|| self.wake(scene, id))??;
+        let part =
+            (slot.role == Role::Mover && slot.response != Response::Push).then(|| self.wake(scene, id))??;
         let body = Some(self.parts[part].body as usize).filter(|&body| !self.bodies[body].pushes)?;
         jam.members.iter().position(|member| member.0 == body).or_else(|| {
             jam.members.push((body, drive.path.velocity_at(self.bodies[body].position(drive.time))));
@@ -161,7 +164,8 @@ impl Solver {
         (member, part): (usize, usize),
         (other, id): (Option<usize>, SlotId),
     ) {
-        let (slots, margins) = ([self.parts[part].slot, id].map(|id| &scene.registry[id]), self.margins(scene, part));
+        let (slots, margins) =
+            ([self.parts[part].slot, id].map(|id| &scene.registry[id]), self.margins(scene, part));
         let (contact, tolerance) = (margins.blocking(slots[0], slots[1]), f64::from(margins.tolerance));
         // A member's own motion is what is sought. Its turn is kept.
         let paths = [(Some(part), Some(member)), (self.part_of(id), other)].map(|(part, member)| {
@@ -170,7 +174,8 @@ impl Solver {
             Some(path.moving(path.by - member.map_or(DVec2::ZERO, |_| self.body_of(part).by)))
         });
         let [a, b] = self.rest_of_step(scene, part, id, time);
-        let [a, b] = [(a, paths[0]), (b, paths[1])].map(|(side, path)| Moving { path: path.unwrap_or(side.path), ..side });
+        let [a, b] = [(a, paths[0]), (b, paths[1])]
+            .map(|(side, path)| Moving { path: path.unwrap_or(side.path), ..side });
         let guess = jam.members[member].1 - other.map_or(DVec2::ZERO, |other| jam.members[other].1);
         let margin = if slots[1].role == Role::Wall { 0.0 } else { 0.125 * tolerance };
         let deepest = if is_one_way(slots) { -margins.buried() } else { f32::MIN };
@@ -184,7 +189,8 @@ impl Solver {
             if a.path.turn == 0.0 && b.path.turn == 0.0 {
                 let drift = b.path.by - a.path.by;
                 let normal = most_open_face(&pair, (guess - drift).as_vec2(), levels.deep).as_dvec2();
-                let least = normal.dot(drift) - if normal.as_vec2() == now.normal { room / lasts } else { 0.0 };
+                let least =
+                    normal.dot(drift) - if normal.as_vec2() == now.normal { room / lasts } else { 0.0 };
                 return jam.limits.push(Limit { member, other, normal, least, margin });
             }
             // A turn is followed along two chords, from which the limits are those of the nearest faces.
@@ -194,7 +200,13 @@ impl Solver {
                 let then = Pair::new(of_a, &paths[0], of_b, &paths[1]).separation();
                 let lack = f64::from(now.gap - then.gap) - room + 0.125 * tolerance * span / lasts;
                 let normal = then.normal.as_dvec2();
-                jam.limits.push(Limit { member, other, normal, least: normal.dot(follow) + lack / span, margin });
+                jam.limits.push(Limit {
+                    member,
+                    other,
+                    normal,
+                    least: normal.dot(follow) + lack / span,
+                    margin,
+                });
             }
         });
     }
@@ -208,7 +220,8 @@ impl Solver {
         body.impacts = body.impacts.min(MOST_IMPACTS / 2);
         body.turn_impacts = body.turn_impacts.min(MOST_TURN_IMPACTS - MOST_IMPACTS);
         self.holds.herds.push(Herd { by, ..herd });
-        self.holds.rewrite(body, |hold| Some(hold).filter(|hold| hold.holder == Holder::Wall && hold.lift == 0.0));
+        self.holds
+            .rewrite(body, |hold| Some(hold).filter(|hold| hold.holder == Holder::Wall && hold.lift == 0.0));
         self.holds.solve(body);
         self.holds.shoves.push((herd.pusher, index));
         self.changed.push(index);

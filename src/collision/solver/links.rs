@@ -170,7 +170,10 @@ impl Solver {
             standing: Standing::at(separation.gap, levels.touch, levels.deep, sunk.deep),
         };
         // At a corner there may be a seam, which only the sweep can tell. On one spot, no way is deeper.
-        let is_at_corner = || pair.is_rounded() && pair.contact(&separation, levels.flat).1 || has_other_face(&pair, separation.normal, -margins.tolerance);
+        let is_at_corner = || {
+            pair.is_rounded() && pair.contact(&separation, levels.flat).1
+                || has_other_face(&pair, separation.normal, -margins.tolerance)
+        };
         let is_unclear = || {
             separation.gap >= levels.deep && is_at_corner()
                 || other.map_or(near.standing == Standing::Sunk, |other| self.share_a_spot(part, other))

@@ -154,7 +154,10 @@ impl Solver {
 
     #[inline]
     fn event_of(&self, scene: &Scene, part: usize, other: SlotId, block: Block, time: f64) -> Event {
-        Event { pieces: block.pieces, ..self.event(scene, block.kind, part, other, block.meeting.after(time)) }
+        Event {
+            pieces: block.pieces,
+            ..self.event(scene, block.kind, part, other, block.meeting.after(time))
+        }
     }
 
     #[inline]

@@ -72,9 +72,12 @@ impl Solver {
             event.meeting.normal = sign * normal;
             let unevenness = self.margins(scene, view.part).unevenness();
             // With no inside on either side, to enter is to cross.
-            let is_solid = [view.other, self.parts[view.part].slot].map(|id| scene.registry[id].form.has_inside());
+            let is_solid =
+                [view.other, self.parts[view.part].slot].map(|id| scene.registry[id].form.has_inside());
             let level = if is_solid == [false; 2] { 0.5 * gap } else { gap - unevenness }..gap + unevenness;
-            for (View { part, other, .. }, normal) in back.map(|back| (back, -normal)).into_iter().chain([(view, normal)]) {
+            for (View { part, other, .. }, normal) in
+                back.map(|back| (back, -normal)).into_iter().chain([(view, normal)])
+            {
                 self.ruts.entry((part, other)).or_default().push(Rut { normal, level: level.clone() });
             }
             if gap < levels.deep {
@@ -87,7 +90,9 @@ impl Solver {
 
     /// Eases a part out of a shallow rut by the end of the step.
     fn climb(&mut self, scene: &Scene, part: usize, normal: Vec2, rise: f32, time: f64) {
-        if rise <= self.margins(scene, part).groove() && scene.registry[self.parts[part].slot].role == Role::Mover {
+        if rise <= self.margins(scene, part).groove()
+            && scene.registry[self.parts[part].slot].role == Role::Mover
+        {
             let rate = (f64::from(rise) / (1.0 - time)).min(Margins::easing(scene.tolerance, scene.seconds));
             let (ease, normal) = (&mut self.bodies[self.parts[part].body as usize].ease, normal.as_dvec2());
             *ease += normal * (rate - normal.dot(*ease)).max(0.0);
@@ -97,11 +102,14 @@ impl Solver {
     /// A surface that the other shares with a neighbour, and the levels of the pieces that have met.
     fn surface(&self, scene: &Scene, view: View, event: &Event) -> Option<(Surface, Levels)> {
         let View { part, other, pieces, normal: met } = view;
-        let ([a, b], margins) = (self.rest_of_step(scene, part, other, event.time), self.margins(scene, part));
+        let ([a, b], margins) =
+            (self.rest_of_step(scene, part, other, event.time), self.margins(scene, part));
         let [of_a, of_b] = [0, 1].map(|side| &[a, b][side].form.pieces()[usize::from(pieces[side])]);
         let touch = Touch::new(of_a, &a.path, of_b, &b.path);
         let Meeting { corner, time, deep_time, lever, .. } = event.meeting;
-        if of_b.is_rounded() || !(corner || self.has_sunk(part) || has_other_face(&touch.pair, met, -margins.groove())) {
+        if of_b.is_rounded()
+            || !(corner || self.has_sunk(part) || has_other_face(&touch.pair, met, -margins.groove()))
+        {
             return None;
         }
         // The normal is that of the place where the pieces would be deep, so what is touched by then counts too.
@@ -111,29 +119,34 @@ impl Solver {
         let (mut neighbours, mut ids) = (SmallVec::<[Touch; 8]>::new(), SmallVec::<[SlotId; 8]>::new());
         self.touches_around(scene, part, event.time, reach, |neighbour, beside| {
             // What keeps pace with the part is no surface to it.
-            let by = self.part_of(neighbour).map_or(DVec2::ZERO, |neighbour| self.body_of(neighbour).by) * (1.0 - time);
+            let by = self.part_of(neighbour).map_or(DVec2::ZERO, |neighbour| self.body_of(neighbour).by)
+                * (1.0 - time);
             let goes_with_other = by.distance_squared(b.path.by) <= by.distance_squared(a.path.by);
             if goes_with_other && touch.is_beside(&beside, margins.reach()) {
                 neighbours.push(beside);
- ids.push(neighbour);
+                ids.push(neighbour);
             }
         });
 
         let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
         let levels = margins.blocking(slots[0], slots[1]).levels(&touch.pair);
-        let (way_out, slack) = (self.easing.escape(self.parts[part].body).as_vec2(), 2.0 * margins.unevenness());
+        let (way_out, slack) =
+            (self.easing.escape(self.parts[part].body).as_vec2(), 2.0 * margins.unevenness());
         let may_take = |surface @ Surface { normal, gap }, index: usize| {
             if gap >= levels.deep || !(a.form.has_inside() || b.form.has_inside()) {
                 return gap > levels.deep.min(0.0);
             }
             let (neighbour, slot) = (&neighbours[index], &scene.registry[ids[index]]);
-            let (beside, is_above) = (neighbour.pair.separation().gap, touch.height_of_centre(surface) > -slack);
+            let (beside, is_above) =
+                (neighbour.pair.separation().gap, touch.height_of_centre(surface) > -slack);
             if gap > -margins.groove() && is_above {
                 // A tip gets some way down a seam before it is deep in either side.
-                return gap >= beside - slack || beside <= margins.reach() && touch.abuts(neighbour, margins.reach());
+                return gap >= beside - slack
+                    || beside <= margins.reach() && touch.abuts(neighbour, margins.reach());
             }
             // Further down, things that merely line up are no surface.
-            let is_one_thing = slot.carrier == slots[1].carrier || [slot.role, slots[1].role] == [Role::Wall; 2];
+            let is_one_thing =
+                slot.carrier == slots[1].carrier || [slot.role, slots[1].role] == [Role::Wall; 2];
             is_one_thing
                 && slot.form.has_inside() == b.form.has_inside()
                 && touch.shares_a(neighbour)

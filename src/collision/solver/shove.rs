@@ -108,8 +108,8 @@ impl Solver {
         }
         if driver.pushes() {
             let refusals = self.refusals.extract_if(.., |refusal| refusal.0 == pusher);
-            let notices =
-                refusals.map(|(_, crushed)| Notice::Crushed(Crushed { time: time as f32, ..crushed }));
+            let (time, pusher) = (time as f32, scene.registry[driver.slot].carrier);
+            let notices = refusals.map(|(_, crushed)| Notice::Crushed(Crushed { time, ..crushed }, pusher));
             self.findings.notices.extend(notices);
         }
     }

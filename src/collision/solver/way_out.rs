@@ -50,8 +50,11 @@ impl Solver {
             || self.easing.burials.len() == 1 && self.easing.way_out(first.part, first.wall).is_some();
         // A long way out of a wedge is taken. A body that is too big for its corridor does not drift to the far end.
         let near = f64::from(bounds.half_size().length()) + deepest.length();
-        let helps =
-            |shift: &DVec2| shift.length() <= near || shift.normalize().dot(deepest.normalize()) > 0.01;
+        let helps = |shift: &DVec2| {
+            let ways = self.easing.burials.iter().map(|burial| burial.way);
+            let mut deep = ways.filter(|way| way.length() >= 0.9 * deepest.length());
+            shift.length() <= near || deep.all(|way| shift.normalize().dot(way.normalize()) > 0.01)
+        };
         let shift = if is_one_wall && in_the_way(deepest).is_none() {
             Some(deepest)
         } else if self.wall_around(scene, body, centre, DVec2::ZERO).is_some() {
@@ -78,10 +81,13 @@ impl Solver {
             way_out(near, |shift| in_the_way(shift).or_else(|| is_barred(shift).then(Obstacle::dead_end)));
         // Deep in a block of tiles there are too many ways to try, and the straight ones will do.
         nearby.or_else(|| {
-            self.wall_around(scene, body, centre, DVec2::ZERO)?.sides().fold(None, |best: Option<DVec2>, side| {
-                let furthest = best.map_or(f64::INFINITY, DVec2::length);
-                way_out_along(side, furthest, in_the_way).filter(|&shift| !is_barred(shift)).or(best)
-            })
+            self.wall_around(scene, body, centre, DVec2::ZERO)?.sides().fold(
+                None,
+                |best: Option<DVec2>, side| {
+                    let furthest = best.map_or(f64::INFINITY, DVec2::length);
+                    way_out_along(side, furthest, in_the_way).filter(|&shift| !is_barred(shift)).or(best)
+                },
+            )
         })
     }
 
@@ -160,7 +166,13 @@ impl Solver {
     }
 
     /// The walls that bar any part of a body, near the way of its centre.
-    fn walls_along(&self, scene: &Scene, body: usize, centre: DVec2, shift: DVec2) -> (SmallVec<[SlotId; 8]>, f32) {
+    fn walls_along(
+        &self,
+        scene: &Scene,
+        body: usize,
+        centre: DVec2,
+        shift: DVec2,
+    ) -> (SmallVec<[SlotId; 8]>, f32) {
         let parts = self.bodies[body].part_indices();
         let skin = self.margins(scene, parts.start).tolerance;
         let start = Bounds { min: centre.as_vec2(), max: centre.as_vec2() }.grown(2.0 * skin);
@@ -187,6 +199,8 @@ impl Solver {
     fn wall_around(&self, scene: &Scene, body: usize, centre: DVec2, shift: DVec2) -> Option<Obstacle> {
         let (walls, skin) = self.walls_along(scene, body, centre + shift, DVec2::ZERO);
         let walls = walls.into_iter().map(|wall| scene.registry[wall].at_rest());
-        walls.filter(|wall| wall.form.has_inside()).find_map(|wall| Obstacle::around(centre, shift, &wall, skin))
+        walls
+            .filter(|wall| wall.form.has_inside())
+            .find_map(|wall| Obstacle::around(centre, shift, &wall, skin))
     }
 }

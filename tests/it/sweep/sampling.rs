@@ -101,6 +101,10 @@ fn turning_segment_never_skips_a_point() {
         let (length, turn, share) = (dice.range(1.0, 500.0), dice.angle(), dice.range(0.01, 0.99));
         let (pivot, angle) = (dice.within(100.0), dice.angle());
         let point = pivot + Vec2::from_angle(angle + turn * share) * length * dice.range(0.5, 0.99);
+        // Within rounding of where the blade starts, the point is on neither side of it.
+        if (turn * share * length).abs() < 2e-6 * length.max(100.0) {
+            return Ok(());
+        }
         let swing = Motion::new(pivot, Vec2::ZERO).rotated(Rot2::radians(angle)).turning(turn);
         let blade = Shape::segment(Vec2::ZERO, Vec2::X * length);
         let impact = sweep(&blade, swing, &Shape::point(), Motion::new(point, Vec2::ZERO));
