@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 pub struct Contacts {
     /// Six is as many as circles of one size can have.
     touching: EntityHashMap<SmallVec<[Entity; 6]>>,
-    /// Each body that is being squeezed, and the body of the pusher that does it.
+    /// Each body that is being squeezed, and the pusher that this blocks.
     pub(super) crushed: Vec<[Entity; 2]>,
     pub(super) last_rank: u32,
 }

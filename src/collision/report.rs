@@ -20,7 +20,7 @@ pub(super) enum Notice {
         bounced: bool,
     },
     Parted(Parted),
-    /// With the body of the pusher that the squeeze comes from.
+    /// With the body of the pusher that the squeeze blocks, or the crushed body if it blocks none.
     Crushed(Crushed, Entity),
 }
 
@@ -127,11 +127,7 @@ impl Report {
     fn squeeze(&mut self, body: Entity, pusher: Entity, contacts: &mut Contacts) -> bool {
         // Which bodies of a heap bear the load changes from step to step. All stay squeezed while the pusher is blocked.
         if contacts.crushed.iter().all(|squeeze| squeeze[1] != pusher) {
-            for &[body, by] in &self.were_crushed {
-                if by == pusher && contacts.of(body).next().is_some() {
-                    contacts.crushed.push([body, by]);
-                }
-            }
+            contacts.crushed.extend(self.were_crushed.iter().filter(|squeeze| squeeze[1] == pusher));
         }
         let is_new = contacts.crushed.iter().chain(&self.were_crushed).all(|squeeze| squeeze[0] != body);
         if !contacts.crushed.contains(&[body, pusher]) {

@@ -2,9 +2,12 @@
 
 mod bad_input;
 mod bouncing;
+mod burial;
 mod changes;
 mod contacts;
 mod crowds;
+mod floors;
+mod heaps;
 mod hierarchy;
 mod overlap;
 mod pushing;

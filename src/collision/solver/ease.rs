@@ -184,8 +184,9 @@ impl Solver {
         self.report_overlap(scene, a, ids[1], &overlap);
         // Segments that are laid end to end touch, and are left in peace while they go alike.
         let margins = self.margins(scene, a);
+        let is_slight = overlap.way.length() <= margins.tolerance.into();
         let is_at_peace = slots.iter().any(|slot| !slot.form.has_inside())
-            && overlap.way.length() < margins.unevenness().into()
+            && is_slight
             && self.body_of(a).by.abs_diff_eq(self.body_of(b).by, margins.rounding.into())
             && !(self.parts[a].spins() || self.parts[b].spins());
         if is_at_peace || self.waits_for_hit(scene, a, ids[1]) {
@@ -197,7 +198,7 @@ impl Solver {
         }
         let ranks = firsts.map(|part| self.parts[part].rank);
         // What rounding has sunk into a crate that stands still does not shift it.
-        let stands = |part: usize| overlap.way.length() <= margins.tolerance.into() && self.is_still(part);
+        let stands = |part: usize| is_slight && self.is_still(part);
         let weight =
             |slot: &Slot, part| (slot.role != Role::Mover, slot.response == Response::Push, stands(part));
         let (weight_a, weight_b) = (weight(slots[0], a), weight(slots[1], b));

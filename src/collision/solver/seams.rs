@@ -133,6 +133,9 @@ impl Solver {
         let (way_out, slack) =
             (self.easing.escape(self.parts[part].body).as_vec2(), 2.0 * margins.unevenness());
         let may_take = |surface @ Surface { normal, gap }, index: usize| {
+            if normal.dot(way_out) < -margins.buried() {
+                return false;
+            }
             if gap >= levels.deep || !(a.form.has_inside() || b.form.has_inside()) {
                 return gap > levels.deep.min(0.0);
             }

@@ -108,8 +108,10 @@ impl Solver {
         }
         if driver.pushes() {
             let refusals = self.refusals.extract_if(.., |refusal| refusal.0 == pusher);
-            let (time, pusher) = (time as f32, scene.registry[driver.slot].carrier);
-            let notices = refusals.map(|(_, crushed)| Notice::Crushed(Crushed { time, ..crushed }, pusher));
+            let blocked = (driver.role != Role::Carried).then_some(scene.registry[driver.slot].carrier);
+            let notices = refusals.map(|(_, crushed)| {
+                Notice::Crushed(Crushed { time: time as f32, ..crushed }, blocked.unwrap_or(crushed.entity))
+            });
             self.findings.notices.extend(notices);
         }
     }

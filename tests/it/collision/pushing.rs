@@ -203,38 +203,6 @@ fn point_that_is_dragged_along_a_thin_wall_stays_on_its_side() {
 }
 
 #[test]
-fn loose_heap_never_blocks_a_pusher() {
-    for response in [Slide, Stop, Bounce(0.0)] {
-        here_and_there(|s| {
-            for (i, j) in (0..6).flat_map(|i| (0..6).map(move |j| (i, j))) {
-                s.launch((20 + 9 * i, 9 * j + 4 * (i % 2) - 24), (0, 0), circle(4).with_response(response));
-            }
-            let plough = s.put((0, 0), rect(10, 400).with_response(Push));
-            s.drive(plough, (3, 0), 60);
-            assert_near(s.at(plough), (180, 0), 10.0 * s.slack());
-            assert_eq!(s.crushed, []);
-        });
-    }
-}
-
-#[test]
-fn pusher_walks_out_of_a_crowd_that_presses_on_it() {
-    here_and_there(|s| {
-        let spot = |i: f32| Vec2::from_angle(2.4 * i) * (20.0 + 8.0 * i.sqrt());
-        let crowd: Vec<_> = (0..100).map(|i| s.put(spot(i as f32), circle(4))).collect();
-        let hero = s.put((0, 0), circle(8).with_response(Push));
-        for step in 0..100 {
-            for &chaser in &crowd {
-                s.move_by(chaser, 1.5 * (s.at(hero) - s.at(chaser)).normalize());
-            }
-            s.drive(hero, (if step < 60 { 0 } else { 2 }, 0), 1);
-        }
-        assert_near(s.at(hero), (80, 0), 10.0 * s.slack());
-        assert_eq!(s.crushed, []);
-    });
-}
-
-#[test]
 fn pusher_keeps_the_pace_of_a_slower_one_that_pins_its_load() {
     everywhere(|s| {
         let load = idle(s, 0);
@@ -257,38 +225,6 @@ fn crates_are_shoved_down_a_corridor_of_tiles_that_fits_exactly() {
         let pusher = s.put((8, 8), rect(16, 16).with_response(Push));
         s.drive(pusher, (2, -1), 150);
         assert_near(s.at(pusher), (308, 8), 15.0 * s.slack());
-        assert_eq!(s.crushed, []);
-    });
-}
-
-#[test]
-fn loose_heap_does_not_block_a_pusher_that_turns() {
-    here_and_there(|s| {
-        for (i, j) in (0..5).flat_map(|i| (0..5).map(move |j| (i, j))) {
-            s.launch((45 + 9 * i, 9 * j + 4 * (i % 2) - 20), (0, 0), circle(4));
-        }
-        let bar = s.put((0, 0), rect(6, 70).with_response(Push));
-        s.step();
-        for _ in 0..10 {
-            s.turn(bar, -8.0);
-            s.drive(bar, (15, 0), 1);
-        }
-        s.assert_at(bar, (150, 0));
-        assert_eq!(s.crushed, []);
-    });
-}
-
-#[test]
-fn heap_of_lively_and_dead_balls_does_not_block_a_pusher() {
-    here_and_there(|s| {
-        let dice = &mut Dice::new(0);
-        for (i, j) in (0..7).flat_map(|i| (0..7).map(move |j| (i, j))) {
-            let at = (20 + 10 * i, 10 * j).xy() + dice.within(0.4);
-            s.launch(at, (0, 0), circle(4.5).with_response(Bounce(dice.pick(&[0.0, 1.0]))));
-        }
-        let plough = s.put((0, 0), rect(10, 600).with_response(Push));
-        s.drive(plough, (4, 0), 20);
-        assert_near(s.at(plough), (80, 0), 2.0 * s.slack());
         assert_eq!(s.crushed, []);
     });
 }

@@ -284,34 +284,6 @@ fn bouncers_stay_inside_a_ring_and_keep_their_speed() {
 }
 
 #[test]
-fn corner_crosses_a_seam_however_hard_it_presses() {
-    for (degrees, by) in [(45.0, (1.0, -3.0)), (30.0, (2.0, -2.0)), (5.0, (0.25, -3.0)), (45.0, (-0.5, -8.0))]
-    {
-        everywhere(|s| {
-            s.tiles(4, 0);
-            // Its lowest corner comes to the seam at x = 32 exactly as a step ends.
-            let corner = Vec2::from_angle(f32::to_radians(degrees)).rotate(Vec2::splat(-4.0));
-            let start = Vec2::new(32.0 - 4.0 * by.0, 0.0) - corner;
-            let hero = s.put(start, rect(8, 8));
-            s.turn(hero, degrees);
-            s.drive(hero, by, 8);
-            assert_near(s.at(hero), start + Vec2::X * 8.0 * by.0, 2.0 * s.slack());
-        });
-    }
-}
-
-#[test]
-fn corner_that_bounces_on_a_seam_bounces_on_the_floor() {
-    everywhere(|s| {
-        s.tiles(4, 0);
-        let diamond = solids()[2].clone().with_response(Bounce(1.0));
-        let diamond = s.launch((30, 10), (240, -720), diamond);
-        s.step();
-        s.assert_velocity(diamond, (240, 720));
-    });
-}
-
-#[test]
 fn box_climbs_a_slope_of_triangles() {
     for pace in [3.0, 4.0, 4.093_527] {
         everywhere(|s| {
@@ -323,19 +295,6 @@ fn box_climbs_a_slope_of_triangles() {
             assert_near(s.at(hero), (12.0 + 20.0 * pace, 20.0 + 20.0 * pace), 10.0 * s.slack());
         });
     }
-}
-
-#[test]
-fn box_slides_along_a_floor_that_moves() {
-    everywhere(|s| {
-        let floor = s.launch((0, 0), (-60, 0), Pivot);
-        for i in 0..24 {
-            s.attach(floor, (16 * i, -8), rect(16, 16));
-        }
-        let hero = s.put((8, 4), rect(8, 8));
-        s.drive(hero, (2, -2), 100);
-        assert_near(s.at(hero), (208, 4), 10.0 * s.slack());
-    });
 }
 
 #[test]
@@ -362,36 +321,4 @@ fn box_that_is_too_big_for_a_corridor_of_tiles_stays_or_walks() {
         s.drive(hero, (2, 0), 40);
         assert_near(s.at(hero), (130, 8), 10.0 * s.slack());
     });
-}
-
-#[test]
-fn tip_crosses_the_seams_of_any_floor() {
-    let floors: [fn(&mut Stage); 4] = [
-        |s| _ = s.tiles(2, 0),
-        |s| _ = [8, 24].map(|x| s.put((x, -8), rect(16, 16).one_way(Dir2::Y))),
-        |s| _ = [8, 24].map(|x| s.launch((x, -8), (0, 0), rect(16, 16))),
-        |s| {
-            for x in [0, 16] {
-                s.put((x, 0), polygon([(0, 0), (16, 0), (16, -16)]));
-                s.put((x, 0), polygon([(0, 0), (0, -16), (16, -16)]));
-            }
-        },
-    ];
-    // Half the width and the height of the tip, where it starts, and how it moves.
-    let tips = [
-        ((3, 16), 15.97, (1.0, -2.0)),
-        ((4, 4), 13.77, (7.0, -0.1)),
-        ((4, 4), 15.0, (1.0, -5.0)),
-        ((8, 2), 15.91, (4.0, -1.0)),
-    ];
-    for floor in floors {
-        for ((half, height), x, by) in tips {
-            everywhere(|s| {
-                floor(s);
-                let hero = s.put((x, 0), polygon([(0, 0), (half, height), (-half, height)]));
-                s.drive(hero, by, 2);
-                s.assert_x(hero, x + 2.0 * by.0);
-            });
-        }
-    }
 }

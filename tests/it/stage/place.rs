@@ -33,13 +33,13 @@ impl Place {
             (Vec2::new(100_000.0, -100_000.0), 0.0, 1.0),
             (Vec2::ZERO, 0.0, 1.0 / 32.0),
         ];
-        let random = (0..effort(2)).map(|seed| {
-            let mut dice = Dice::new(seed);
-            let (reach, unit) = (dice.pick(&[0.0, 1e3, 1e4, 1e5]), dice.pick(&[1.0, 1.0, 0.02]));
-            (dice.within(reach) * unit, dice.angle(), unit)
-        });
-        let place = |(origin, angle, unit)| Self { origin, rotation: Rot2::radians(angle), unit };
-        fixed.into_iter().chain(random).map(place)
+        let fixed = fixed.map(|(origin, angle, unit)| Self { origin, rotation: Rot2::radians(angle), unit });
+        fixed.into_iter().chain((0..effort(2)).map(|seed| Self::random(&mut Dice::new(seed))))
+    }
+
+    pub fn random(dice: &mut Dice) -> Self {
+        let (reach, unit) = (dice.pick(&[0.0, 1e3, 1e4, 1e5]), dice.pick(&[1.0, 1.0, 0.02]));
+        Self { origin: dice.within(reach) * unit, rotation: Rot2::radians(dice.angle()), unit }
     }
 
     pub fn offset(self, scene_offset: Vec2) -> Vec2 {
