@@ -2,11 +2,15 @@
 //!
 //! Near a corner, several faces each part two pieces, and a meeting takes the normal of one. Where another piece
 //! lies flush with that corner, only the face that both share is a surface. The rest would make a groove of the seam.
-//! They are told by the neighbours: one stands out of the plane of a face in a seam, and none out of the surface.
+//! They are told by the neighbours, which stand further out of the plane of a face in a seam than out of the surface.
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{convex::Convex, pair::Pair, path::Path};
+use super::{
+    convex::Convex,
+    pair::{Axis, Pair},
+    path::Path,
+};
 
 /// Normals that are nearer than this, in radians, are those of one surface.
 const FLUSH: f32 = 1e-3;
@@ -52,7 +56,7 @@ impl<'a> Touch<'a> {
     /// The surface that these pieces are in, if they have met by a face that is buried in a seam.
     ///
     /// Planes that differ by no more than `unevenness` are one. `may_take` is given each that would do, with the
-    /// index of the neighbour that shares it.
+    /// index of the neighbour that it goes on from.
     pub fn surface(
         &self,
         met: Vec2,
@@ -60,27 +64,64 @@ impl<'a> Touch<'a> {
         unevenness: f32,
         may_take: impl Fn(Surface, usize) -> bool,
     ) -> Option<Surface> {
-        let standing_out = |normal: Vec2| {
-            let least = gap_along(&self.pair, normal) - unevenness;
-            neighbours
-                .iter()
-                .enumerate()
-                .filter(move |(_, neighbour)| gap_along(&neighbour.pair, normal) < least)
+        let heights = |normal: Vec2| {
+            let heights = neighbours.iter().map(move |neighbour| self.height_of(neighbour, normal));
+            heights.filter(|&height| height > unevenness)
         };
-        let shared = standing_out(met).flat_map(|(index, neighbour)| {
-            let (planes, may_take) = (self.normals().chain(neighbour.normals()), &may_take);
-            planes.map(|normal| Surface { normal, gap: gap_along(&self.pair, normal) }).filter(
-                move |surface| {
-                    (gap_along(&neighbour.pair, surface.normal) - surface.gap).abs() <= unevenness
-                        && may_take(*surface, index)
-                },
-            )
+        let burying =
+            || neighbours.iter().enumerate().filter(|(_, other)| self.height_of(other, met) > unevenness);
+        let allowed = |(normal, index): (Vec2, usize)| {
+            Some(Surface { normal, gap: gap_along(&self.pair, normal) })
+                .filter(|&surface| may_take(surface, index))
+        };
+        // The bits only make each order a fixed one.
+        let bits = |surface: &Surface| surface.normal.to_array().map(f32::to_bits);
+
+        let shared = burying().flat_map(|(index, neighbour)| {
+            let planes = self.sides().chain(neighbour.sides()).map(move |(_, normal)| (normal, index));
+            planes.filter(|&(normal, _)| self.height_of(neighbour, normal).abs() <= unevenness)
         });
-        // The bits only make the order a fixed one.
-        let order = |&Surface { normal, gap }: &Surface| {
-            (standing_out(normal).count(), gap.min(0.0).abs().to_bits(), normal.to_array().map(f32::to_bits))
+        let flat = shared
+            .filter_map(allowed)
+            .min_by_key(|surface| {
+                (heights(surface.normal).count(), surface.gap.min(0.0).abs().to_bits(), bits(surface))
+            })
+            .filter(|surface| heights(surface.normal).count() <= heights(met).count());
+
+        // In a hollow bend no plane is shared, and the neighbour stands out of the surface least.
+        flat.or_else(|| {
+            let highest = |normal: Vec2| heights(normal).fold(0.0, f32::max);
+            let joined = burying().flat_map(|(index, neighbour)| {
+                let sides = self.sides().filter(|&(axis, _)| self.ends_on(axis, neighbour, 2.0 * unevenness));
+                sides.map(move |(_, normal)| (normal, index))
+            });
+            joined
+                .filter_map(allowed)
+                .min_by_key(|surface| (highest(surface.normal).to_bits(), bits(surface)))
+                .filter(|surface| highest(surface.normal) < highest(met) - unevenness)
+        })
+    }
+
+    /// How far a neighbour stands out of the plane that lies on these pieces.
+    fn height_of(&self, neighbour: &Self, normal: Vec2) -> f32 {
+        gap_along(&self.pair, normal) - gap_along(&neighbour.pair, normal)
+    }
+
+    /// Whether a face has an end within `crack` of the neighbour's piece on its side, if that is another piece.
+    fn ends_on(&self, Axis { of_a, face }: Axis, neighbour: &Self, crack: f32) -> bool {
+        let [(own, rotation, at), (other, other_rotation, other_at)] =
+            [self, neighbour].map(|touch| match of_a {
+                true => (touch.pair.a, touch.pair.rotation_a, touch.centre + touch.pair.offset.as_dvec2()),
+                false => (touch.pair.b, touch.pair.rotation_b, touch.centre),
+            });
+        let is_on_other = |&end: &Vec2| {
+            let end = other_rotation.inverse() * ((at - other_at).as_vec2() + rotation * end);
+            (0..other.face_count())
+                .map(|face| other.plane(face))
+                .all(|(normal, level)| normal.dot(end) - level <= crack)
         };
-        shared.min_by_key(order).filter(|surface| order(surface).0 <= standing_out(met).count())
+        (!core::ptr::eq(own, other) || !at.abs_diff_eq(other_at, crack.into()))
+            && own.ends(face).iter().any(is_on_other)
     }
 
     /// How far the centre of `a` is above a surface of `b`.
@@ -88,10 +129,13 @@ impl<'a> Touch<'a> {
         gap + reach(self.pair.a, self.pair.rotation_a.inverse() * -normal) + self.pair.a.radius
     }
 
-    /// Those of the faces that have a length.
-    fn normals(&self) -> impl Iterator<Item = Vec2> {
+    /// The faces that have a length, with their normals.
+    fn sides(&self) -> impl Iterator<Item = (Axis, Vec2)> {
         let sides = |of_a| if of_a { self.pair.a.sides() } else { self.pair.b.sides() };
-        self.pair.axes().filter(move |(axis, ..)| axis.face < sides(axis.of_a)).map(|(_, normal, _)| normal)
+        self.pair
+            .axes()
+            .filter(move |(axis, ..)| axis.face < sides(axis.of_a))
+            .map(|(axis, normal, _)| (axis, normal))
     }
 
     /// Whether both are with the same `a`.

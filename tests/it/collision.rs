@@ -1,6 +1,7 @@
 //! The rules of collision, one small scene each.
 
 mod bad_input;
+mod bends;
 mod bouncing;
 mod burial;
 mod changes;

@@ -151,11 +151,14 @@ impl<'a> Approach<'a> {
             return true;
         }
         let ([a, b], Margins { tolerance, rounding, .. }) = (self.sides, self.margins);
+        // Each side's motion is the difference of two rounded positions.
+        let of_other = (b.path.pivot.abs() + b.path.by.abs()).max_element() * f64::from(2.0 * f32::EPSILON);
+        let rounding = f64::from(rounding) + if b.path.by == DVec2::ZERO { 0.0 } else { of_other };
         let velocity = b.path.velocity_at(meeting.lever) - a.path.velocity_at(meeting.lever);
         let closing = velocity.dot(meeting.normal.as_dvec2());
         // A pair that is inside already has no depth left to spend on rounding.
         let noise = match meeting.deep_time.is_finite() {
-            true => GRAZING * velocity.abs().max_element() + f64::from(rounding),
+            true => GRAZING * velocity.abs().max_element() + rounding,
             false => 0.01 * GRAZING * (velocity.abs().max_element() + f64::from(tolerance)),
         };
         // Movers that lean on each other would trade ever smaller corrections without end.

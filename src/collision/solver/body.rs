@@ -70,7 +70,7 @@ pub(super) struct Body {
     pub waits: bool,
     /// A shove has ended its wait once.
     pub was_roused: bool,
-    /// It is part of a pile, and passes its ease on to the movers in its way.
+    /// It is part of a pile or buried in a wall, and passes its ease on to the movers in its way.
     pub spreads: bool,
     /// It overlaps something, so the next step must look at it again.
     pub is_restless: bool,

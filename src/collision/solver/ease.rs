@@ -122,6 +122,7 @@ impl Solver {
         if !self.easing.planes.is_empty() {
             let shift = self.way_out_of_walls(scene, body);
             self.easing.shifts.push(Shift { body, rank: 0, by: shift, has_side: false });
+            self.bodies[body].spreads |= !self.easing.burials.is_empty();
             self.easing.planes.clear();
             self.easing.burials.clear();
         }

@@ -70,6 +70,7 @@ impl Solver {
             (Moving { path: a.path.moving(shift), ..a }, Path { pivot: a.path.pivot + shift, ..a.path });
         piece_pairs(&leaving, &b, contact.margin(), |of_a, of_b, _| {
             let [now, then] = [a.path, out].map(|path| Pair::new(of_a, &path, of_b, &b.path).separation());
+            let helps = now.normal.as_dvec2().dot(way) > 0.01;
             let bars = match cast(of_a, &leaving.path, of_b, &b.path, contact) {
                 Cast::Clear => false,
                 Cast::Meets(meeting) => {
@@ -77,7 +78,11 @@ impl Solver {
                     meeting.deep_time < 1.0
                         && around.iter().any(|beside| touch.goes_on_from(beside, margins.reach()))
                 }
-                Cast::Inside => now.normal.as_dvec2().dot(way) < -0.01,
+                // Held by that face alone, it could walk on down the seam that the face is in.
+                Cast::Inside if helps && now.normal.dot(then.normal) < 0.99 => {
+                    return self.easing.guard(part, other, then.normal.as_dvec2(), None);
+                }
+                Cast::Inside => !helps,
             };
             if bars {
                 self.easing.guard(part, other, then.normal.as_dvec2(), Some(b.form.index_of(of_b)));

@@ -172,7 +172,7 @@ impl Solver {
         // At a corner there may be a seam, which only the sweep can tell. On one spot, no way is deeper.
         let is_at_corner = || {
             pair.is_rounded() && pair.contact(&separation, levels.flat).1
-                || has_other_face(&pair, separation.normal, -margins.tolerance)
+                || has_other_face(&pair, separation.normal, -margins.groove())
         };
         let is_unclear = || {
             separation.gap >= levels.deep && is_at_corner()

@@ -42,7 +42,7 @@ impl Solver {
         // Of a single convex wall, the shortest way out is right whichever side the centre is on.
         let except =
             Some(first.wall).filter(|&wall| is_one_piece && scene.registry[wall].form.convex().is_some());
-        let in_the_way = |shift| {
+        let in_the_way = |shift, except| {
             let barrier = self.barrier(scene, body, centre, shift, |wall| Some(wall) != except);
             barrier.or_else(|| self.deepest_wall(scene, body, shift))
         };
@@ -55,12 +55,12 @@ impl Solver {
             let mut deep = ways.filter(|way| way.length() >= 0.9 * deepest.length());
             shift.length() <= near || deep.all(|way| shift.normalize().dot(way.normalize()) > 0.01)
         };
-        let shift = if is_one_wall && in_the_way(deepest).is_none() {
+        let shift = if is_one_wall && in_the_way(deepest, except).is_none() {
             Some(deepest)
         } else if self.wall_around(scene, body, centre, DVec2::ZERO).is_some() {
             self.way_out_from_within(scene, body, centre, 2.0 * near)
         } else {
-            way_out(8.0 * near, in_the_way).filter(helps)
+            way_out(8.0 * near, |shift| in_the_way(shift, None)).filter(helps)
         };
         self.guard_escape(scene, body, centre, shift.unwrap_or_default());
         // With no way out, it still goes as far as it can from a single wall.

@@ -166,3 +166,49 @@ fn tilted_body_that_grows_in_a_corner_of_many_pieces_is_eased_into_the_room() {
         Ok(())
     });
 }
+
+#[test]
+fn body_in_a_wall_nudges_the_idle_movers_on_its_way_out() {
+    everywhere(|s| {
+        s.floor();
+        let stack = [2, 10].map(|y| s.launch((0, y), (0, 0), rect(8, 8)));
+        let pair = [(); 2].map(|()| s.launch((80, 2), (0, 0), rect(8, 8)));
+        s.steps(30);
+        s.assert_at(stack[0], (0, 4));
+        assert_near(s.at(stack[1]), (0, 12), 2.0 * s.slack());
+        assert!(pair.iter().all(|&body| s.at(body).y > 4.0 - s.slack()), "{:?}", pair.map(|body| s.at(body)));
+    });
+}
+
+#[test]
+fn body_in_a_block_of_tiles_walks_no_deeper() {
+    for_seeds(200, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        block(s, 3, 3);
+        let (depth, solid) = (dice.range(1.0, 5.0), SweptCollider::new(dice.convex_shape(5.0)));
+        let hero = s.launch((dice.range(14.0, 34.0), 48.0 - depth), (0, 0), solid);
+        for step in 0..5 {
+            s.drive(hero, (0, -8), 1);
+            ensure!(s.at(hero).y > 48.0 - depth - s.slack(), "at {} in step {step}, {}", s.at(hero), s.place);
+        }
+        ensure!(s.at(hero).y > 48.0, "still at {}, {}", s.at(hero), s.place);
+        Ok(())
+    });
+}
+
+#[test]
+fn body_that_is_too_big_for_its_corridor_stays_in_it() {
+    everywhere(|s| {
+        _ = [-9, 9].map(|y| s.put((0, y), rect(200, 2)));
+        let ball = s.launch((0, -3), (0, 0), circle(10));
+        s.steps(30);
+        assert!(s.at(ball).y.abs() < 8.0, "{}", s.at(ball));
+    });
+    everywhere(|s| {
+        _ = [-8, 24].map(|top| s.tiles(20, top));
+        let hero = s.put((163, -3), rect(20, 20));
+        s.turn(hero, 45.0);
+        s.drive(hero, (0, 30), 10);
+        assert!(s.at(hero).y.abs() < 8.0, "{}", s.at(hero));
+    });
+}

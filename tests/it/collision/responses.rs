@@ -189,3 +189,13 @@ fn round_body_is_stopped_from_any_gap_that_a_step_leaves() {
         }
     }
 }
+
+#[test]
+fn flush_row_that_goes_alike_stops_nobody() {
+    everywhere(|s| {
+        let row: Vec<_> =
+            (0..8).map(|i| s.launch((8 * i, 0), (97, 13), rect(8, 8).with_response(Stop))).collect();
+        s.steps(60);
+        row.into_iter().for_each(|body| s.assert_velocity(body, (97, 13)));
+    });
+}
