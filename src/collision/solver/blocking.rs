@@ -94,8 +94,7 @@ impl<'a> Approach<'a> {
 
     #[inline]
     fn rut(&self, pieces: Pieces<'a>) -> Option<Vec2> {
-        let ruts = self.solver.ruts.get(&(self.part, self.other))?;
-        ruts.iter().rev().find_map(|rut| rut.holds(&self.pair(pieces)))
+        self.solver.rut(self.part, self.other, || self.pair(pieces))
     }
 
     /// A piece that may be entered is still hit, with the normal that holds in place of its own.

@@ -8,7 +8,7 @@ use bevy::{math::DVec2, prelude::*};
 use super::{
     Scene, Solver,
     body::{MOST_IMPACTS, MOST_TURN_IMPACTS},
-    holds::{FASTEST_ESCAPE, Herd, Holder},
+    holds::{FASTEST_ESCAPE, Herd, Hold, Holder},
     one_way::is_one_way,
     side::Side,
 };
@@ -123,6 +123,15 @@ impl Solver {
         self.member(scene, jam, drive, pair[1].slot);
         let mut member = 0;
         while let Some(&(body, _)) = jam.members.get(member).filter(|_| jam.members.len() <= MOST_MEMBERS) {
+            // A wall's hold may be that of the surface that a seam is in, which the faces alone do not tell.
+            let walls = self.holds.of(&self.bodies[body]).filter(|hold| stays_in_heap(hold));
+            jam.limits.extend(walls.map(|hold| Limit {
+                member,
+                other: None,
+                normal: hold.normal,
+                least: 0.0,
+                margin: 0.0,
+            }));
             for part in self.bodies[body].part_indices() {
                 // The pair that has jammed may have only just met.
                 let met = (0..2).find(|&side| pair[side].part == part).map(|side| pair[1 - side].slot);
@@ -188,7 +197,8 @@ impl Solver {
             let room = f64::from(now.gap - levels.touch).max(0.0);
             if a.path.turn == 0.0 && b.path.turn == 0.0 {
                 let drift = b.path.by - a.path.by;
-                let normal = most_open_face(&pair, (guess - drift).as_vec2(), levels.deep).as_dvec2();
+                let most_open = || most_open_face(&pair, (guess - drift).as_vec2(), levels.deep);
+                let normal = self.rut(part, id, || pair).unwrap_or_else(most_open).as_dvec2();
                 let least =
                     normal.dot(drift) - if normal.as_vec2() == now.normal { room / lasts } else { 0.0 };
                 return jam.limits.push(Limit { member, other, normal, least, margin });
@@ -216,14 +226,18 @@ impl Solver {
         let body = &mut self.bodies[index];
         body.advance(time);
         (body.herd, body.is_herded, body.waits) = (Some(self.holds.herds.len() as u32), true, false);
-        body.lapses_at = time + lasts;
+        // An ease is no part of what was found, and would run it into the next body.
+        (body.lapses_at, body.ease) = (time + lasts, DVec2::ZERO);
         body.impacts = body.impacts.min(MOST_IMPACTS / 2);
         body.turn_impacts = body.turn_impacts.min(MOST_TURN_IMPACTS - MOST_IMPACTS);
         self.holds.herds.push(Herd { by, ..herd });
-        self.holds
-            .rewrite(body, |hold| Some(hold).filter(|hold| hold.holder == Holder::Wall && hold.lift == 0.0));
+        self.holds.rewrite(body, |hold| Some(hold).filter(stays_in_heap));
         self.holds.solve(body);
         self.holds.shoves.push((herd.pusher, index));
         self.changed.push(index);
     }
+}
+
+fn stays_in_heap(hold: &Hold) -> bool {
+    hold.holder == Holder::Wall && hold.lift == 0.0
 }

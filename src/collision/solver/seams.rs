@@ -31,13 +31,6 @@ pub(super) struct Rut {
     level: Range<f32>,
 }
 
-impl Rut {
-    /// Its normal, if a pair of pieces is in it.
-    pub fn holds(&self, pair: &Pair) -> Option<Vec2> {
-        self.level.contains(&gap_along(pair, self.normal)).then_some(self.normal)
-    }
-}
-
 /// An event as one of its sides sees it. The seam is then among what that side touches.
 #[derive(Clone, Copy)]
 struct View {
@@ -49,6 +42,18 @@ struct View {
 }
 
 impl Solver {
+    /// The normal of the newest rut that a pair of pieces is in.
+    #[inline]
+    pub(super) fn rut<'a>(
+        &self,
+        part: usize,
+        other: SlotId,
+        pair: impl FnOnce() -> Pair<'a>,
+    ) -> Option<Vec2> {
+        let (ruts, pair) = (self.ruts.get(&(part, other))?, pair());
+        ruts.iter().rev().find(|rut| rut.level.contains(&gap_along(&pair, rut.normal))).map(|rut| rut.normal)
+    }
+
     /// Changes the normal of an event, if it is that of a face which a neighbour buries.
     #[inline]
     pub(super) fn cross_seam(&mut self, scene: &Scene, event: &mut Event) {

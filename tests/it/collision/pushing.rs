@@ -228,3 +228,15 @@ fn crates_are_shoved_down_a_corridor_of_tiles_that_fits_exactly() {
         assert_eq!(s.crushed, []);
     });
 }
+
+#[test]
+fn corner_that_is_pinned_on_a_seam_is_crushed() {
+    everywhere(|s| {
+        s.tiles(2, 0);
+        let diamond = s.launch((16, 5), (0, 0), solids()[2].clone());
+        let press = s.put((16, 20), rect(40, 10).with_response(Push));
+        s.drive(press, (0, -3), 10);
+        assert_near(s.at(press), (16, 13), 2.0 * s.slack());
+        assert_eq!(s.crushed, [diamond]);
+    });
+}
