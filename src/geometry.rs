@@ -21,6 +21,7 @@ pub(crate) mod seam;
 
 mod directions;
 mod grid;
+mod hull;
 mod ladder;
 mod outline;
 mod polar;

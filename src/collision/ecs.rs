@@ -5,6 +5,7 @@ mod placement;
 mod refresh;
 mod scan;
 mod starts;
+mod strays;
 pub(super) mod watch;
 mod write_back;
 

@@ -9,7 +9,7 @@ use super::{
     runway::Course,
     slot::{Pose, Slot, SlotId},
 };
-use crate::geometry::path::Path;
+use crate::geometry::{form::Form, path::Path};
 
 const NO_SLOT: SlotId = SlotId::MAX;
 
@@ -35,10 +35,16 @@ pub(super) struct RiggedMove {
     /// Where the carrier's origin starts and ends.
     pub carrier_from: Vec2,
     pub carrier_to: Vec2,
-    /// Its stretch of [`Registry::bends`], which is empty if the arc is its true way.
-    pub bends: (usize, usize),
+    pub strays: Strays,
     /// It has neither moved nor changed.
     pub is_idle: bool,
+}
+
+/// A collider's ranges of [`Registry::bends`] and [`Registry::warps`]. Both are empty if its arc is its true way.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Strays {
+    pub bends: (usize, usize),
+    pub warps: (usize, usize),
 }
 
 impl Move {
@@ -82,6 +88,8 @@ pub(super) struct Registry {
     pub rigged_moves: Vec<RiggedMove>,
     /// How far colliders stray from their arcs, at even times from the start of the step to its end.
     pub bends: Vec<Vec2>,
+    /// The forms of colliders that change shape as they turn, for even stretches of the step.
+    pub warps: Vec<Form>,
     /// Moves that stay on their runways. If they can meet no mover either, the step is done with them.
     /// Each is a slot, where it starts, and its velocity.
     coasting: Vec<(SlotId, Vec2, Vec2)>,
@@ -310,6 +318,7 @@ impl Registry {
         clear_and_trim(&mut self.moves);
         clear_and_trim(&mut self.rigged_moves);
         clear_and_trim(&mut self.bends);
+        clear_and_trim(&mut self.warps);
         core::mem::swap(&mut self.awake, &mut self.were_awake);
         self.awake.clear();
         (self.awake_filter, self.still_awake) = (Filter::NONE, 0);

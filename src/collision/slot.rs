@@ -104,10 +104,10 @@ impl Slot {
         Moving { form: &self.form, path: Path::still(self.pose.at, self.pose.rotation) }
     }
 
-    /// Its form as another meets it. A wall keeps no skin, so its end could slip down a seam that was left open.
+    /// Another's form as this meets it. A wall keeps no skin, so its end could slip down a seam that was left open.
     #[inline]
-    pub fn form_against(&self, other: &Self) -> &Form {
-        if other.role == Role::Wall { self.form.sealed_against(&other.form) } else { &self.form }
+    pub fn sees<'a>(&self, form: &'a Form) -> &'a Form {
+        if self.role == Role::Wall { form.sealed_against(&self.form) } else { form }
     }
 
     pub fn bounds(&self) -> Bounds {

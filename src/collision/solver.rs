@@ -54,7 +54,7 @@ use super::{
     messages::Crushed,
     registry::Registry,
     runway::Runway,
-    slot::{Relation, Role, SlotId},
+    slot::{Relation, Role, Slot, SlotId},
 };
 use crate::{geometry::form::Moving, tolerance::Tolerance};
 
@@ -158,7 +158,7 @@ impl Solver {
     #[inline(always)]
     fn moving<'a>(&self, scene: &Scene<'a>, part: usize, time: f64) -> Moving<'a> {
         let path = self.parts[part].path(self.body_of(part), time);
-        Moving { form: &scene.registry[self.parts[part].slot].form, path }
+        Moving { form: self.form(scene, part), path }
     }
 
     /// The motions of a part and any other collider over what is left of the step.
@@ -166,10 +166,12 @@ impl Solver {
     fn rest_of_step<'a>(&self, scene: &Scene<'a>, part: usize, other: SlotId, time: f64) -> [Moving<'a>; 2] {
         let (a, b) = (&scene.registry[self.parts[part].slot], &scene.registry[other]);
         let path = |part: usize| self.parts[part].path(self.body_of(part), time).lasting(1.0 - time);
-        [
-            Moving { form: a.form_against(b), path: path(part) },
-            Moving { form: b.form_against(a), path: self.part_of(other).map_or(b.at_rest().path, path) },
-        ]
+        let moving = |part: usize, against: &Slot| Moving {
+            form: against.sees(self.form(scene, part)),
+            path: path(part),
+        };
+        let resting = || Moving { form: a.sees(&b.form), ..b.at_rest() };
+        [moving(part, b), self.part_of(other).map_or_else(resting, |other| moving(other, a))]
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{bounds::Bounds, convex::Convex, path::Path, plugs::plugs, tree::Tree};
+use super::{bounds::Bounds, convex::Convex, hull::hull, path::Path, plugs::plugs, tree::Tree};
 
 #[derive(Clone, Debug)]
 #[repr(C)]
@@ -77,8 +77,7 @@ impl Form {
     /// becomes a polygon that strays from the true curve by at most `error`, if 256 vertices can do that.
     pub fn mapped(&self, map: Mat2, error: f32) -> Self {
         let (x_scale, y_scale) = (map.x_axis.length(), map.y_axis.length());
-        let is_even =
-            (x_scale - y_scale).abs() + map.x_axis.dot(map.y_axis).abs() / x_scale <= 1e-5 * x_scale;
+        let is_even = is_even(map);
         Self::new(self.pieces().iter().map(|piece| {
             if is_even || piece.radius == 0.0 {
                 piece.mapped(map, piece.radius * x_scale)
@@ -86,6 +85,21 @@ impl Form {
                 faceted(piece, error / x_scale.max(y_scale)).mapped(map, 0.0)
             }
         }))
+    }
+
+    /// A form that holds this one under either of two maps, and under any between them.
+    pub fn spanning(&self, maps: [Mat2; 2], error: f32) -> Self {
+        let pieces = self.pieces().iter().map(|piece| {
+            let facets = piece.is_rounded().then(|| faceted(piece, error));
+            let piece = facets.as_ref().unwrap_or(piece);
+            hull(piece.vertices().flat_map(|vertex| maps.map(|map| map * (piece.centre + vertex))))
+        });
+        Self { has_inside: self.has_inside, ..Self::new(pieces) }
+    }
+
+    /// How many vertices it takes to outline its pieces. A curve counts as many.
+    pub fn vertex_count(&self) -> usize {
+        self.pieces().iter().map(|piece| if piece.is_rounded() { 128 } else { piece.vertex_count() }).sum()
     }
 
     #[inline]
@@ -205,6 +219,12 @@ pub(crate) fn piece_pairs<'a>(
             },
         );
     });
+}
+
+/// Whether a map keeps circles round.
+pub(crate) fn is_even(map: Mat2) -> bool {
+    let (x_scale, y_scale) = (map.x_axis.length(), map.y_axis.length());
+    (x_scale - y_scale).abs() + map.x_axis.dot(map.y_axis).abs() / x_scale <= 1e-5 * x_scale
 }
 
 /// A polygon whose vertices lie on a rounded piece's edge, and whose sides stay within `error` of it.

@@ -19,3 +19,4 @@ mod sensors;
 mod stepping;
 mod time_order;
 mod turning;
+mod warping;

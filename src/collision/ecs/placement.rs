@@ -13,12 +13,8 @@ use crate::{
         slot::{Pose, SlotId},
         state::{Joint, SweptState},
     },
-    geometry::path::Path,
     pose::planar,
 };
-
-/// The most straight stretches that a way is cut into.
-const MOST_BENDS: usize = 128;
 
 /// One link of a chain over the step.
 pub(super) struct Span {
@@ -71,7 +67,7 @@ impl Placement {
     }
 
     /// The motion as one arc, about whichever link turns most. Its ends are exact. So is the way between
-    /// them, unless another link turns too or a child shifts: see [`Self::add_bends`].
+    /// them, unless another link turns too, a child shifts or a scale is uneven: see `strays`.
     pub fn motion(&self, slot: SlotId, is_round: bool, carrier: usize, velocity: Vec2) -> RiggedMove {
         let most_turned = |best: usize, level: usize| {
             if self.spans[level].turn.abs() > self.spans[best].turn.abs() { level } else { best }
@@ -99,7 +95,7 @@ impl Placement {
             arm,
             carrier_from: carrier.from.translation,
             carrier_to: carrier.to.translation,
-            bends: (0, 0),
+            strays: default(),
             is_idle: false,
         }
     }
@@ -108,44 +104,6 @@ impl Placement {
         let mirroring =
             |level: usize| self.spans.get(level).map_or(1.0, |span| span.to.matrix2.determinant().signum());
         self.spans.iter().enumerate().map(|(level, span)| span.turn * mirroring(level + 1)).sum()
-    }
-
-    /// Adds how far the collider's true way strays from its arc, at enough even times for straight lines between
-    /// them to be right to within `error`. Adds nothing if the arc is.
-    pub fn add_bends(&self, chain: &[Link], rigged: &RiggedMove, error: f32, bends: &mut Vec<Vec2>) {
-        let moves = self
-            .spans
-            .iter()
-            .map(|span| usize::from(span.turn != 0.0) + usize::from(span.shift != Vec2::ZERO));
-        let root_shifts = self.spans.last().is_some_and(|root| root.shift != Vec2::ZERO);
-        if moves.sum::<usize>() < 2 + usize::from(root_shifts) {
-            return;
-        }
-        // Both ways are measured from the root, whose own way is straight, so that far places round no worse.
-        let arc = Path { arm: rigged.arm, ..rigged.motion.path() };
-        let off_arc = |time: f32| {
-            let spans = chain.iter().zip(&self.spans).enumerate().rev();
-            let map = spans.fold(Affine2::IDENTITY, |above, (level, (link, span))| {
-                let own = planar(&link.now.transform());
-                let translation = if level + 1 == chain.len() {
-                    Vec2::ZERO
-                } else {
-                    own.translation - (1.0 - time) * span.shift
-                };
-                let Rot2 { cos, sin } = Rot2::radians((time - 1.0) * span.turn);
-                let back = Mat2::from_cols_array(&[cos, sin, -sin, cos]);
-                above * Affine2::from_mat2_translation(back * own.matrix2, translation)
-            });
-            map.translation - arc.advanced(time.into()).rotation * arc.arm
-        };
-        let (start, end) = (off_arc(0.0), off_arc(1.0));
-        let bend = |time: f32| off_arc(time) - start.lerp(end, time);
-        let most = [0.25, 0.5, 0.75].map(|time| bend(time).length()).into_iter().fold(0.0, f32::max);
-        if most > error {
-            // A chord strays by a quarter as much when it is half as long. A bend may be S-shaped, hence the spare.
-            let count = ((4.0 * (most / error).sqrt()) as usize).min(MOST_BENDS).next_power_of_two();
-            bends.extend((0..=count).map(|knot| bend(knot as f32 / count as f32)));
-        }
     }
 }
 

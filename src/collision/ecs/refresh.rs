@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::{
     nodes::{Link, Nodes},
     placement::Placement,
+    strays::TrueWay,
 };
 use crate::{
     collision::{
@@ -188,10 +189,10 @@ impl Refresher<'_> {
         if has_moved && chain.len() > 1 && chain[level].velocity.is_none() {
             self.work.led.push(entity);
         }
-        let first_bend = self.registry.bends.len();
-        placement.add_bends(&chain, &motion, self.tolerance.length() / 16.0, &mut self.registry.bends);
-        let bends = (first_bend, self.registry.bends.len());
-        self.registry.rigged_moves.push(RiggedMove { bends, is_idle: !is_changed && !has_moved, ..motion });
+        let (form, Registry { bends, warps, .. }) = (self.registry[id].form.clone(), &mut *self.registry);
+        let strays =
+            TrueWay::new(&chain, &placement, &motion).record(&form, self.tolerance.length(), bends, warps);
+        self.registry.rigged_moves.push(RiggedMove { strays, is_idle: !is_changed && !has_moved, ..motion });
         for (index, (link, span)) in chain.iter().zip(&placement.spans).enumerate().take(level + 1) {
             let shift = if index < level { span.shift } else { Vec2::ZERO };
             if span.turn != 0.0 || shift != Vec2::ZERO {

@@ -1,32 +1,68 @@
 //! Parts whose way is no single arc, as a blade's is when it swings on a hero who turns.
 //!
 //! Such a part follows its arc plus a bend, which changes along a straight line from one knot in time to the next.
+//! One that changes shape as it turns has a form for each stretch between knots.
 
 use bevy::prelude::*;
 
 use super::{Scene, Solver};
+use crate::{
+    collision::registry::Strays,
+    geometry::{bounds::Bounds, form::Form},
+};
+
+/// A knot drops a body's holds. This many impacts find those of a corner again, and are not counted against it.
+const IMPACTS_AT_A_KNOT: u16 = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Bent {
     pub part: usize,
-    /// Its stretch of the registry's bends.
-    pub bends: (usize, usize),
+    pub strays: Strays,
     /// Those of the arc alone.
     pub hinge: Vec2,
     pub drift: Vec2,
 }
 
 impl Solver {
+    /// The form that a part has at present.
+    #[inline(always)]
+    pub(super) fn form<'a>(&self, scene: &Scene<'a>, part: usize) -> &'a Form {
+        match self.parts[part].warp {
+            None => &scene.registry[self.parts[part].slot].form,
+            Some(warp) => &scene.registry.warps[warp as usize],
+        }
+    }
+
+    /// The bounds of that form.
+    #[inline(always)]
+    pub(super) fn local_bounds(&self, scene: &Scene, part: usize) -> Bounds {
+        match self.parts[part].warp {
+            None => scene.registry[self.parts[part].slot].local_bounds,
+            Some(_) => self.form(scene, part).bounds(),
+        }
+    }
+
+    /// How long each of a part's warps lasts, if it is still warping at `time`.
+    pub(super) fn warp_lasts(&self, part: usize, time: f64) -> Option<f64> {
+        self.parts[part].warp.filter(|_| time < self.body_of(part).spins_until)?;
+        let (first, end) = self.bent.get(self.bent.partition_point(|bent| bent.part < part))?.strays.warps;
+        Some(1.0 / (end - first) as f64)
+    }
+
     /// Sets a body's parts on the stretches that start at `time`, and notes when the first of those ends.
     pub(super) fn follow_bends(&mut self, scene: &Scene, body: usize, time: f64) {
         let (parts, body) = (self.bodies[body].part_indices(), &mut self.bodies[body]);
+        if time >= body.bends_at {
+            body.turn_impacts = body.turn_impacts.saturating_sub(IMPACTS_AT_A_KNOT);
+        }
         body.bends_at = f64::INFINITY;
         if time >= body.spins_until {
             return;
         }
         let first = self.bent.partition_point(|bent| bent.part < parts.start);
         for bent in self.bent[first..].iter().take_while(|bent| bent.part < parts.end) {
-            let bends = &scene.registry.bends[bent.bends.0..bent.bends.1];
+            let Strays { bends, warps } = bent.strays;
+            let bends = &scene.registry.bends[bends.0..bends.1];
             // Their count is a power of two, so the knots' times are exact.
             let count = bends.len() - 1;
             let knot = ((time * count as f64) as usize).min(count - 1);
@@ -34,6 +70,11 @@ impl Solver {
             let part = &mut self.parts[bent.part];
             part.hinge = bent.hinge + bends[knot] - rate * (knot as f32 / count as f32);
             part.drift = bent.drift + rate;
+            if warps.0 < warps.1 {
+                let warp = warps.0 + knot * (warps.1 - warps.0) / count;
+                (part.warp, part.reach) =
+                    (Some(warp as u32), scene.registry.warps[warp].bounds().moved(part.arm).reach());
+            }
             body.bends_at = body.bends_at.min((knot + 1) as f64 / count as f64);
         }
     }

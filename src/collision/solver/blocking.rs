@@ -72,7 +72,7 @@ impl Solver {
                 Cast::Inside if approach.may_overlap(scene, pieces) => None,
                 Cast::Inside => {
                     kind = Kind::BlockInside;
-                    approach.going_deeper(pieces)
+                    approach.growing_in(pieces, time).or_else(|| approach.going_deeper(pieces))
                 }
             };
             if let Some(meeting) = meeting
@@ -173,6 +173,20 @@ impl<'a> Approach<'a> {
         let &Self { solver, part, other, .. } = self;
         is_one_way(self.slots) && !solver.leans_on_one_way(scene, part, other, pieces, self.sides)
             || solver.part_of(other).is_some_and(|other| solver.share_a_spot(part, other))
+    }
+
+    /// Where a piece that warps has grown into the other. They must part by as much before it grows again.
+    fn growing_in(&self, pieces: Pieces<'a>, time: f64) -> Option<Meeting> {
+        let parts = [Some(self.part), self.solver.part_of(self.other)].into_iter().flatten();
+        let lasts = parts.filter_map(|part| self.solver.warp_lasts(part, time)).reduce(f64::min)?;
+        let ([a, b], pair) = (self.sides, self.pair(pieces));
+        let separation = pair.separation();
+        let recoil = (-separation.gap).min(self.margins.buried()) * ((1.0 - time) / lasts) as f32;
+        let meeting =
+            Meeting { deep_time: f64::INFINITY, recoil, ..Meeting::at_start(&pair, &b.path, &separation) };
+        let velocity = a.path.velocity_at(meeting.lever) - b.path.velocity_at(meeting.lever);
+        let is_slow = velocity.dot(meeting.normal.as_dvec2()) < f64::from(0.5 * recoil);
+        (self.way_out.is_none() && separation.gap > -self.margins.groove() && is_slow).then_some(meeting)
     }
 
     /// Where two pieces that overlap could go deeper.

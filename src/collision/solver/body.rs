@@ -200,6 +200,8 @@ pub(super) struct Part {
     pub rotation: Rot2,
     pub turn: f32,
     pub arm: Vec2,
+    /// Which of the registry's warps stands for its form at present.
+    pub warp: Option<u32>,
     /// None of it is further than this from its pivot.
     pub reach: f32,
     pub hits_left: u32,

@@ -38,13 +38,13 @@ impl Solver {
             self.parts.len() as u32,
         ));
         for rigged in moves {
-            let is_bent = rigged.bends.0 < rigged.bends.1;
+            let is_bent = rigged.strays.bends.0 < rigged.strays.bends.1;
             self.add_part(scene, &rigged.motion, rigged.arm, moves.len() == 1 && !is_bent);
             if is_bent {
-                let (part, bends) = (self.parts.len() - 1, rigged.bends);
+                let (part, strays) = (self.parts.len() - 1, rigged.strays);
                 self.bent.push(Bent {
                     part,
-                    bends,
+                    strays,
                     hinge: self.parts[part].hinge,
                     drift: self.parts[part].drift,
                 });
@@ -88,6 +88,7 @@ impl Solver {
             rotation: motion.from.rotation,
             turn: motion.turn,
             arm,
+            warp: None,
             reach: slot.local_bounds.moved(arm).reach(),
             hits_left: slot.hits_left,
             rank: slot.rank,

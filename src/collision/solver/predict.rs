@@ -79,7 +79,7 @@ impl Solver {
     #[inline]
     pub(super) fn way(&self, scene: &Scene, part: usize, time: f64) -> Way {
         let path = self.parts[part].path(self.body_of(part), time).lasting(1.0 - time);
-        let (bounds, by) = path.carry(scene.registry[self.parts[part].slot].local_bounds);
+        let (bounds, by) = path.carry(self.local_bounds(scene, part));
         Way { time, bounds: bounds.grown(0.5 * self.margins(scene, part).reach()), by }
     }
 

@@ -128,7 +128,7 @@ impl Solver {
     /// A slow slider gets room for any motion that a crowd can leave it, since speeds only fall.
     #[inline]
     fn set_first_bounds(&mut self, scene: &Scene, index: usize) {
-        let local = scene.registry[self.parts[index].slot].local_bounds;
+        let local = self.local_bounds(scene, index);
         let (bounds, by) = self.parts[index].path(self.body_of(index), 0.0).carry(local);
         let (start, part) = (bounds.grown(self.margins(scene, index).reach()), &mut self.parts[index]);
         part.start_bounds = start;
