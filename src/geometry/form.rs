@@ -147,8 +147,14 @@ impl Form {
     /// in either side of a seam, so for that the seams are covered by more pieces.
     #[inline]
     pub fn sealed_against(&self, other: &Self) -> &Self {
+        if other.has_inside { self } else { self.sealed() }
+    }
+
+    /// The form with its seams covered. That is worked out when it is first asked for.
+    #[inline]
+    pub fn sealed(&self) -> &Self {
         match self.compound.as_deref() {
-            Some(Compound { pieces, tree, sealed, .. }) if self.has_inside && !other.has_inside => {
+            Some(Compound { pieces, tree, sealed, .. }) if self.has_inside => {
                 sealed.get_or_init(|| Self::new(pieces.iter().cloned().chain(plugs(pieces, tree))))
             }
             _ => self,

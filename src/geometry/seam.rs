@@ -14,6 +14,8 @@ use super::{
 
 /// Normals that are nearer than this, in radians, are those of one surface.
 const FLUSH: f32 = 1e-3;
+/// The cosine of a bend of about 30°.
+const SLIGHT_BEND: f32 = 0.85;
 
 /// Two pieces that touch or overlap. Normals point from `b` to `a`.
 #[derive(Clone, Copy)]
@@ -23,12 +25,16 @@ pub(crate) struct Touch<'a> {
     centre: DVec2,
 }
 
-/// A plane that a piece shares with a neighbour.
+/// A plane of a piece that a neighbour goes on from.
 #[derive(Clone, Copy)]
 pub(crate) struct Surface {
     pub normal: Vec2,
     /// Between `a` and the plane. Negative if it has sunk in.
     pub gap: f32,
+    /// False if the neighbour bends up from it.
+    pub is_shared: bool,
+    /// Whether it is a face of `a`.
+    of_a: bool,
 }
 
 impl<'a> Touch<'a> {
@@ -70,19 +76,20 @@ impl<'a> Touch<'a> {
         };
         let burying =
             || neighbours.iter().enumerate().filter(|(_, other)| self.height_of(other, met) > unevenness);
-        let allowed = |(normal, index): (Vec2, usize)| {
-            Some(Surface { normal, gap: gap_along(&self.pair, normal) })
+        let allowed = |(Axis { of_a, .. }, normal, index): (Axis, Vec2, usize), is_shared| {
+            Some(Surface { normal, gap: gap_along(&self.pair, normal), is_shared, of_a })
                 .filter(|&surface| may_take(surface, index))
         };
         // The bits only make each order a fixed one.
         let bits = |surface: &Surface| surface.normal.to_array().map(f32::to_bits);
 
         let shared = burying().flat_map(|(index, neighbour)| {
-            let planes = self.sides().chain(neighbour.sides()).map(move |(_, normal)| (normal, index));
-            planes.filter(|&(normal, _)| self.height_of(neighbour, normal).abs() <= unevenness)
+            let planes =
+                self.sides().chain(neighbour.sides()).map(move |(axis, normal)| (axis, normal, index));
+            planes.filter(|&(_, normal, _)| self.height_of(neighbour, normal).abs() <= unevenness)
         });
         let flat = shared
-            .filter_map(allowed)
+            .filter_map(|plane| allowed(plane, true))
             .min_by_key(|surface| {
                 (heights(surface.normal).count(), surface.gap.min(0.0).abs().to_bits(), bits(surface))
             })
@@ -93,10 +100,10 @@ impl<'a> Touch<'a> {
             let highest = |normal: Vec2| heights(normal).fold(0.0, f32::max);
             let joined = burying().flat_map(|(index, neighbour)| {
                 let sides = self.sides().filter(|&(axis, _)| self.ends_on(axis, neighbour, 2.0 * unevenness));
-                sides.map(move |(_, normal)| (normal, index))
+                sides.map(move |(axis, normal)| (axis, normal, index))
             });
             joined
-                .filter_map(allowed)
+                .filter_map(|plane| allowed(plane, false))
                 .min_by_key(|surface| (highest(surface.normal).to_bits(), bits(surface)))
                 .filter(|surface| highest(surface.normal) < highest(met) - unevenness)
         })
@@ -115,17 +122,32 @@ impl<'a> Touch<'a> {
                 false => (touch.pair.b, touch.pair.rotation_b, touch.centre),
             });
         let is_on_other = |&end: &Vec2| {
-            let end = other_rotation.inverse() * ((at - other_at).as_vec2() + rotation * end);
-            (0..other.face_count())
-                .map(|face| other.plane(face))
-                .all(|(normal, level)| normal.dot(end) - level <= crack)
+            is_near(other, other_rotation.inverse() * ((at - other_at).as_vec2() + rotation * end), crack)
         };
         (!core::ptr::eq(own, other) || !at.abs_diff_eq(other_at, crack.into()))
             && own.ends(face).iter().any(is_on_other)
     }
 
+    /// Whether what has sunk furthest into a surface is within `reach` of the piece under that.
+    pub fn has_tip_within(&self, Surface { normal, of_a, .. }: Surface, reach: f32) -> bool {
+        let Pair { a, b, rotation_a, rotation_b, offset, .. } = self.pair;
+        let ((tip, rotation), (floor, floor_rotation), sign) = match of_a {
+            true => ((b, rotation_b), (a, rotation_a), -1.0),
+            false => ((a, rotation_a), (b, rotation_b), 1.0),
+        };
+        let (down, vertices) = (-sign * normal, tip.vertices().map(|vertex| rotation * vertex));
+        let lowest = vertices.max_by(|a, b| a.dot(down).total_cmp(&b.dot(down))).unwrap_or_default();
+        is_near(floor, floor_rotation.inverse() * (sign * offset + lowest + tip.radius * down), reach)
+    }
+
+    /// The least gap above `deepest`, along any face that bends only a little from this normal.
+    pub fn gap_about(&self, normal: Vec2, deepest: f32) -> f32 {
+        let faces = self.sides().map(|(_, face)| face).filter(|face| face.dot(normal) > SLIGHT_BEND);
+        faces.map(|face| gap_along(&self.pair, face)).filter(|&gap| gap > deepest).fold(f32::MAX, f32::min)
+    }
+
     /// How far the centre of `a` is above a surface of `b`.
-    pub fn height_of_centre(&self, Surface { normal, gap }: Surface) -> f32 {
+    pub fn height_of_centre(&self, Surface { normal, gap, .. }: Surface) -> f32 {
         gap + reach(self.pair.a, self.pair.rotation_a.inverse() * -normal) + self.pair.a.radius
     }
 
@@ -160,6 +182,13 @@ pub(crate) fn gap_along(pair: &Pair, normal: Vec2) -> f32 {
         - reach(pair.a, pair.rotation_a.inverse() * -normal)
         - reach(pair.b, pair.rotation_b.inverse() * normal)
         - pair.radius()
+}
+
+/// Whether a point in a piece's own space is within `margin` of all its faces.
+fn is_near(piece: &Convex, point: Vec2, margin: f32) -> bool {
+    (0..piece.face_count())
+        .map(|face| piece.plane(face))
+        .all(|(normal, level)| normal.dot(point) - level <= margin)
 }
 
 /// How far a piece's vertices go along a direction in its own space.

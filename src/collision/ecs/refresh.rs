@@ -190,6 +190,8 @@ impl Refresher<'_> {
             self.work.led.push(entity);
         }
         let (form, Registry { bends, warps, .. }) = (self.registry[id].form.clone(), &mut *self.registry);
+        // Now, so that the step in which it first meets a segment need not allocate.
+        form.sealed();
         let strays =
             TrueWay::new(&chain, &placement, &motion).record(&form, self.tolerance.length(), bends, warps);
         self.registry.rigged_moves.push(RiggedMove { strays, is_idle: !is_changed && !has_moved, ..motion });

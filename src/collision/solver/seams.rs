@@ -73,7 +73,9 @@ impl Solver {
         let back = self.part_of(view.other).map(back);
         for (view, back, sign) in [(Some(view), back, 1.0), (back, Some(view), -1.0)] {
             let Some(view) = view else { continue };
-            let Some((Surface { normal, gap }, levels)) = self.surface(scene, view, event) else { continue };
+            let Some((Surface { normal, gap, .. }, levels)) = self.surface(scene, view, event) else {
+                continue;
+            };
             event.meeting.normal = sign * normal;
             let unevenness = self.margins(scene, view.part).unevenness();
             // With no inside on either side, to enter is to cross.
@@ -137,7 +139,7 @@ impl Solver {
         let levels = margins.blocking(slots[0], slots[1]).levels(&touch.pair);
         let (way_out, slack) =
             (self.easing.escape(self.parts[part].body).as_vec2(), 2.0 * margins.unevenness());
-        let may_take = |surface @ Surface { normal, gap }, index: usize| {
+        let may_take = |surface @ Surface { normal, gap, is_shared, .. }, index: usize| {
             if normal.dot(way_out) < -margins.buried() {
                 return false;
             }
@@ -149,13 +151,17 @@ impl Solver {
                 (neighbour.pair.separation().gap, touch.height_of_centre(surface) > -slack);
             if gap > -margins.groove() && is_above {
                 // A tip gets some way down a seam before it is deep in either side.
-                return gap >= beside - slack
-                    || beside <= margins.reach() && touch.abuts(neighbour, margins.reach());
+                return gap >= beside - slack && (is_shared || gap >= -margins.tolerance)
+                    || beside <= margins.reach()
+                        && (is_shared || gap >= neighbour.gap_about(normal, -margins.groove()) - slack)
+                        && touch.abuts(neighbour, margins.reach())
+                        && touch.has_tip_within(surface, margins.groove());
             }
             // Further down, things that merely line up are no surface.
             let is_one_thing =
                 slot.carrier == slots[1].carrier || [slot.role, slots[1].role] == [Role::Wall; 2];
             is_one_thing
+                && is_shared
                 && slot.form.has_inside() == b.form.has_inside()
                 && touch.shares_a(neighbour)
                 && beside < -margins.unevenness()
