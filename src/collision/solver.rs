@@ -26,6 +26,7 @@ mod seams;
 mod settling;
 mod shove;
 mod side;
+mod sidesteps;
 mod start;
 mod touch;
 mod touching;
@@ -116,6 +117,7 @@ impl Solver {
                     self.block(scene, &event);
                 }
                 Kind::Lapse => self.lapse(scene, &event),
+                Kind::Review => self.review(scene, &event),
             }
             if self.part_numbers.is_empty() && self.flies_clear(scene, &event) {
                 return;
@@ -134,7 +136,8 @@ impl Solver {
 
     fn still_holds(&self, event: &Event) -> bool {
         let (part, other) = (event.part as usize, self.part_of(event.other));
-        let is_current = event.kind == Kind::Overlap || event.versions == self.versions(part, other);
+        let is_current = matches!(event.kind, Kind::Overlap | Kind::Review)
+            || event.versions == self.versions(part, other);
         let can_meet = |part: usize| self.parts[part].hits_left > 0;
         is_current && (event.kind == Kind::Lapse || can_meet(part) && other.is_none_or(can_meet))
     }

@@ -133,6 +133,12 @@ pub(crate) fn side_of(point: DVec2, piece: &Convex, path: &Path) -> Option<Vec2>
     (separation.gap > 0.0).then_some(separation.normal)
 }
 
+/// Whether a point is inside a form where that starts, with `margin` to spare along both axes.
+pub(crate) fn is_inside(point: DVec2, shape: &Moving, margin: f32) -> bool {
+    let holds = |way: DVec2| Obstacle::around(point, way * f64::from(margin), shape, 0.1 * margin).is_some();
+    DVec2::AXES.into_iter().all(|axis| holds(axis) && holds(-axis))
+}
+
 /// The shortest shift at which `in_the_way` finds nothing, unless that is past `furthest` or the search runs out.
 pub(crate) fn way_out(furthest: f64, mut in_the_way: impl FnMut(DVec2) -> Option<Obstacle>) -> Option<DVec2> {
     let (mut open, mut seen) = (vec![(DVec2::ZERO, Vec::<HalfPlane>::new())], Vec::<DVec2>::new());

@@ -14,8 +14,8 @@ use super::{
 pub(crate) struct Pair<'a, const ROTATED: bool = true> {
     pub(super) a: &'a Convex,
     pub(super) b: &'a Convex,
-    pub(super) rotation_a: Rot2,
-    pub(super) rotation_b: Rot2,
+    pub rotation_a: Rot2,
+    pub rotation_b: Rot2,
     /// Where `a`'s centre is.
     pub(super) offset: Vec2,
     /// The rounding that `offset` had taken on before it got this small.
@@ -24,7 +24,7 @@ pub(crate) struct Pair<'a, const ROTATED: bool = true> {
 
 /// A face of one piece of a pair.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Axis {
+pub(crate) struct Axis {
     pub of_a: bool,
     pub face: usize,
 }
@@ -168,6 +168,11 @@ impl<'a, const ROTATED: bool> Pair<'a, ROTATED> {
                 (Axis { of_a, face }, if of_a { -normal } else { normal }, gap)
             })
         })
+    }
+
+    /// Those of [`Self::axes`] whose faces have a length.
+    pub fn sides(&self) -> impl Iterator<Item = (Axis, Vec2, f32)> {
+        self.axes().filter(|(axis, ..)| axis.face < if axis.of_a { self.a.sides() } else { self.b.sides() })
     }
 
     /// From `b` to `a`.

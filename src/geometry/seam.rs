@@ -84,8 +84,11 @@ impl<'a> Touch<'a> {
         let bits = |surface: &Surface| surface.normal.to_array().map(f32::to_bits);
 
         let shared = burying().flat_map(|(index, neighbour)| {
-            let planes =
-                self.sides().chain(neighbour.sides()).map(move |(axis, normal)| (axis, normal, index));
+            let planes = self
+                .pair
+                .sides()
+                .chain(neighbour.pair.sides())
+                .map(move |(axis, normal, _)| (axis, normal, index));
             planes.filter(|&(_, normal, _)| self.height_of(neighbour, normal).abs() <= unevenness)
         });
         let flat = shared
@@ -99,8 +102,9 @@ impl<'a> Touch<'a> {
         flat.or_else(|| {
             let highest = |normal: Vec2| heights(normal).fold(0.0, f32::max);
             let joined = burying().flat_map(|(index, neighbour)| {
-                let sides = self.sides().filter(|&(axis, _)| self.ends_on(axis, neighbour, 2.0 * unevenness));
-                sides.map(move |(axis, normal)| (axis, normal, index))
+                let sides =
+                    self.pair.sides().filter(|&(axis, ..)| self.ends_on(axis, neighbour, 2.0 * unevenness));
+                sides.map(move |(axis, normal, _)| (axis, normal, index))
             });
             joined
                 .filter_map(|plane| allowed(plane, false))
@@ -142,22 +146,13 @@ impl<'a> Touch<'a> {
 
     /// The least gap above `deepest`, along any face that bends only a little from this normal.
     pub fn gap_about(&self, normal: Vec2, deepest: f32) -> f32 {
-        let faces = self.sides().map(|(_, face)| face).filter(|face| face.dot(normal) > SLIGHT_BEND);
+        let faces = self.pair.sides().map(|(_, face, _)| face).filter(|face| face.dot(normal) > SLIGHT_BEND);
         faces.map(|face| gap_along(&self.pair, face)).filter(|&gap| gap > deepest).fold(f32::MAX, f32::min)
     }
 
     /// How far the centre of `a` is above a surface of `b`.
     pub fn height_of_centre(&self, Surface { normal, gap, .. }: Surface) -> f32 {
         gap + reach(self.pair.a, self.pair.rotation_a.inverse() * -normal) + self.pair.a.radius
-    }
-
-    /// The faces that have a length, with their normals.
-    fn sides(&self) -> impl Iterator<Item = (Axis, Vec2)> {
-        let sides = |of_a| if of_a { self.pair.a.sides() } else { self.pair.b.sides() };
-        self.pair
-            .axes()
-            .filter(move |(axis, ..)| axis.face < sides(axis.of_a))
-            .map(|(axis, normal, _)| (axis, normal))
     }
 
     /// Whether both are with the same `a`.

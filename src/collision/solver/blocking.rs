@@ -5,12 +5,12 @@ use bevy::{math::DVec2, prelude::*};
 use super::{
     Scene, Solver,
     event::Kind,
-    one_way::{is_one_way, lets_through},
+    one_way::{is_one_way, lets_through, top_just_above},
 };
 use crate::{
     collision::{
         margins::Margins,
-        slot::{Slot, SlotId},
+        slot::{Role, Slot, SlotId},
     },
     geometry::{
         cast::{Cast, Contact, Levels, Meeting, cast},
@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// An approach shallower than this, in radians, counts only if it would get deep within the step.
-const GRAZING: f64 = 1e-3;
+pub(super) const GRAZING: f64 = 1e-3;
 
 /// A solid pair over what is left of the step.
 struct Approach<'a> {
@@ -68,8 +68,20 @@ impl Solver {
                     kind = Kind::BlockInside;
                     approach.going_deeper(pieces).or_else(|| approach.entering(found, way.as_vec2()))
                 }
-                Cast::Meets(meeting) => approach.is_blocked_by(pieces, &meeting).then_some(meeting),
-                Cast::Inside if approach.may_overlap(scene, pieces) => None,
+                Cast::Meets(meeting) => {
+                    let crosses = || self.is_half_through(scene, (part, other), pieces, &meeting.after(time));
+                    (approach.is_blocked_by(pieces, &meeting) && !(is_one_way(slots) && crosses()))
+                        .then_some(meeting)
+                }
+                Cast::Inside if approach.may_overlap(pieces) => None,
+                Cast::Inside
+                    if is_one_way(slots)
+                        && !self.leans_on_one_way(scene, part, other, &approach.pair(pieces)) =>
+                {
+                    kind = Kind::BlockInside;
+                    let top = top_just_above(slots, &approach.pair(pieces), margins.buried());
+                    top.and_then(|normal| approach.leaving_rut(pieces, normal))
+                }
                 Cast::Inside => {
                     kind = Kind::BlockInside;
                     approach.growing_in(pieces, time).or_else(|| approach.going_deeper(pieces))
@@ -169,10 +181,14 @@ impl<'a> Approach<'a> {
     }
 
     /// Whether two pieces that overlap are free to go any way.
-    fn may_overlap(&self, scene: &Scene, pieces: Pieces) -> bool {
+    fn may_overlap(&self, pieces: Pieces) -> bool {
         let &Self { solver, part, other, .. } = self;
-        is_one_way(self.slots) && !solver.leans_on_one_way(scene, part, other, pieces, self.sides)
-            || solver.part_of(other).is_some_and(|other| solver.share_a_spot(part, other))
+        let passes = |other: usize| {
+            (solver.body_of(part).sidesteps || solver.body_of(other).sidesteps)
+                && self.slots.iter().all(|slot| slot.role == Role::Mover)
+                && self.pair(pieces).separation().gap < -self.margins.buried()
+        };
+        solver.part_of(other).is_some_and(|other| solver.share_a_spot(part, other) || passes(other))
     }
 
     /// Where a piece that warps has grown into the other. They must part by as much before it grows again.

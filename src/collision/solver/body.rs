@@ -72,6 +72,8 @@ pub(super) struct Body {
     pub was_roused: bool,
     /// It is part of a pile or buried in a wall, and passes its ease on to the movers in its way.
     pub spreads: bool,
+    /// It is leaving a file sideways, and may go any way through the movers that it is buried in.
+    pub sidesteps: bool,
     /// It overlaps something, so the next step must look at it again.
     pub is_restless: bool,
     /// How many impacts it has had since it came to where it is.
@@ -116,6 +118,7 @@ impl Body {
             waits: false,
             was_roused: false,
             spreads: false,
+            sidesteps: false,
             is_restless: false,
             impacts_here: 0,
             prospect: Prospect::Unknown,

@@ -6,7 +6,7 @@ use bevy::{math::DVec2, platform::collections::HashMap, prelude::*};
 
 use super::{
     ByPair, Scene, Solver, event::Kind, guards::Guard, holds::allowed, links::Standing, one_way::is_one_way,
-    way_out::Burial,
+    sidesteps::Piled, way_out::Burial,
 };
 use crate::{
     collision::{
@@ -36,6 +36,7 @@ pub(super) struct Easing {
     pub escapes: HashMap<u32, DVec2>,
     /// The way out of each body from each other that it is buried in, where either has several parts.
     pub between_bodies: HashMap<[u32; 2], Option<DVec2>>,
+    pub piled: Vec<Piled>,
     shifts: Vec<Shift>,
 }
 
@@ -204,12 +205,16 @@ impl Solver {
             |slot: &Slot, part| (slot.role != Role::Mover, slot.response == Response::Push, stands(part));
         let (weight_a, weight_b) = (weight(slots[0], a), weight(slots[1], b));
         let share = if weight_a == weight_b { 0.5 } else { f64::from(u8::from(weight_a < weight_b)) };
-        for (part, rank, shift) in
-            [(a, ranks[1], overlap.way * share), (b, ranks[0], overlap.way * (share - 1.0))]
+        for (part, other, rank, shift) in
+            [(a, b, ranks[1], overlap.way * share), (b, a, ranks[0], overlap.way * (share - 1.0))]
         {
             let body = self.parts[part].body as usize;
             self.bodies[body].spreads |= share == 0.5;
             self.easing.shifts.push(Shift { body, rank, by: shift, has_side });
+            let is_later = share != 0.5 || self.parts[self.bodies[body].parts.start as usize].rank > rank;
+            if overlap.is_buried && is_later && shift != DVec2::ZERO {
+                self.easing.piled.push(Piled { part, other, way: shift });
+            }
         }
     }
 
@@ -243,7 +248,7 @@ impl Solver {
             let pair = Pair::new(of_a, &a.path, of_b, &b.path);
             let separation = pair.separation();
             if separation.gap < sinking.levels(&pair).deep
-                && (!is_one_way(slots) || self.leans_on_one_way(scene, part, other, [of_a, of_b], [&a, &b]))
+                && (!is_one_way(slots) || self.leans_on_one_way(scene, part, other, &pair))
             {
                 let levels = blocking.levels(&pair);
                 let depth = levels.touch - separation.gap;
@@ -310,6 +315,9 @@ impl Solver {
     /// easing speed allows. Says whether there were any.
     #[inline]
     pub(super) fn apply_ease(&mut self, scene: &Scene) -> bool {
+        if !self.easing.piled.is_empty() {
+            self.plan_reviews(scene);
+        }
         self.easing.shifts.sort_by_key(|shift| (shift.body, shift.rank));
         // Every pair of parts that two bodies overlap in has the same way out.
         self.easing.shifts.dedup_by(|a, b| {

@@ -18,6 +18,8 @@ pub(super) enum Kind {
     Pass,
     /// A lift or a shove that comes from a turn is out of date.
     Lapse,
+    /// The ease of a piled body has had time to show whether it gets anywhere.
+    Review,
     /// A solid pair meets.
     Block,
     /// A solid pair meets that overlaps already, so that no bounce parts it.

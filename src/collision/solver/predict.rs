@@ -6,10 +6,13 @@ use super::{
     Scene, Solver,
     blocking::Block,
     event::{Event, Kind, Queue},
-    one_way::{first_against_the_way, is_one_way},
+    one_way::is_one_way,
 };
 use crate::{
-    collision::slot::{Relation, SlotId},
+    collision::{
+        layers::Filter,
+        slot::{Relation, SlotId},
+    },
     geometry::{
         bounds::Bounds,
         cast::{Cast, Meeting},
@@ -91,6 +94,29 @@ impl Solver {
                 self.predict_parts(scene, [part, other as usize], way.time, queue);
             }
         });
+    }
+
+    /// Visits the colliders that may come within some bounds in this step, once each and in no set order.
+    pub(super) fn colliders_in(
+        &self,
+        scene: &Scene,
+        bounds: Bounds,
+        filter: Filter,
+        mut visit: impl FnMut(SlotId),
+    ) {
+        // A sleeper that has been set moving is in both indices.
+        scene.registry.resting().overlapping(bounds, |other| {
+            if self.part_of(other).is_none_or(|other| self.is_still(other)) {
+                visit(other);
+            }
+        });
+        if !self.part_numbers.is_empty() {
+            self.awake.overlapping(bounds, filter, |other| {
+                if self.body_of(other as usize).was_awake || !self.is_still(other as usize) {
+                    visit(self.parts[other as usize].slot);
+                }
+            });
+        }
     }
 
     /// [`Self::predict`], unless the circles around two parts never meet. That is known without reading their shapes.
@@ -194,7 +220,8 @@ impl Solver {
         let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
         let contact = self.margins(scene, part).passing(slots[0], slots[1]);
         if is_one_way(slots) {
-            return first_against_the_way(slots, [&a, &b], contact)
+            return self
+                .first_against_the_way(scene, (part, other), [&a, &b], contact, time)
                 .filter(|_| !self.touching.contains(part, other));
         }
         match first_of_pieces(&a, &b, contact) {

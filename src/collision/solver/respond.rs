@@ -138,12 +138,16 @@ impl Solver {
     /// Lets the inside of a pile make room for itself. Otherwise those that got out first would cage it.
     fn pass_ease_on(&mut self, from: Side, to: Side) {
         let rate = |side: Side| to.normal.dot(self.bodies[side.body].ease);
-        let lack = rate(from) - rate(to);
+        // A wall may have turned its ease toward the other.
+        let eased = &self.bodies[from.body];
+        let turned = Some(to.normal.dot(eased.by - eased.free)).filter(|_| !self.holds.is_shoved(eased));
+        let pace = rate(from).max(turned.unwrap_or(0.0).min(eased.ease.length()));
+        let lack = pace - rate(to);
         if self.bodies[from.body].spreads
             && to.can_be_shoved()
-            && rate(from) > 0.0
+            && pace > 0.0
             && lack > 0.0
-            && rate(from) >= -rate(to)
+            && pace >= -rate(to)
         {
             let body = &mut self.bodies[to.body];
             (body.ease, body.spreads) = (body.ease + to.normal * lack, true);

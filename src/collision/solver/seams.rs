@@ -186,26 +186,11 @@ impl Solver {
     ) {
         for part in self.body_of(part).part_indices() {
             let bounds = self.moving(scene, part, time).at_start().bounds().0.grown(reach);
-            let mut look = |other: SlotId| {
+            self.colliders_in(scene, bounds, self.parts[part].filter, |other| {
                 if self.relation(scene, part, other) == Relation::Solid {
                     self.touches(scene, part, other, time, reach, |touch| visit(other, touch));
                 }
-            };
-            // A sleeper that has been set moving is in both indices.
-            let is_apart = |other: SlotId| self.part_of(other).is_none_or(|other| self.is_still(other));
-            scene.registry.resting().overlapping(bounds, |other| {
-                if is_apart(other) {
-                    look(other)
-                }
             });
-            if !self.part_numbers.is_empty() {
-                self.awake.overlapping(bounds, self.parts[part].filter, |other| {
-                    let (other, was_awake) = (other as usize, self.body_of(other as usize).was_awake);
-                    if was_awake || !self.is_still(other) {
-                        look(self.parts[other].slot);
-                    }
-                });
-            }
         }
     }
 

@@ -11,7 +11,7 @@ use crate::{
     collision::slot::{Relation, Role, SlotId},
     geometry::{
         bounds::Bounds,
-        overlap::{Obstacle, way_out, way_out_along},
+        overlap::{Obstacle, is_inside, way_out, way_out_along},
         planes::nearest_allowed,
     },
 };
@@ -38,29 +38,27 @@ impl Solver {
                 .unwrap_or_default();
         };
         let (bounds, first) = (self.start_bounds_of(scene, body), self.easing.burials[0]);
-        let (centre, is_one_piece) = (self.centre_of(body, bounds), planes.len() == 1);
-        // Of a single convex wall, the shortest way out is right whichever side the centre is on.
-        let except =
-            Some(first.wall).filter(|&wall| is_one_piece && scene.registry[wall].form.convex().is_some());
-        let in_the_way = |shift, except| {
-            let barrier = self.barrier(scene, body, centre, shift, |wall| Some(wall) != except);
+        let (centre, is_one_piece) = (self.centre_of(scene, body, bounds), planes.len() == 1);
+        let in_the_way = |shift| {
+            let barrier = self.barrier(scene, body, centre, shift, |_| true);
             barrier.or_else(|| self.deepest_wall(scene, body, shift))
         };
         let is_one_wall = is_one_piece
             || self.easing.burials.len() == 1 && self.easing.way_out(first.part, first.wall).is_some();
         // A long way out of a wedge is taken. A body that is too big for its corridor does not drift to the far end.
-        let near = f64::from(bounds.half_size().length()) + deepest.length();
+        let reach = f64::from(bounds.half_size().length()) + centre.distance(bounds.centre().as_dvec2());
+        let near = reach + deepest.length();
         let helps = |shift: &DVec2| {
             let ways = self.easing.burials.iter().map(|burial| burial.way);
             let mut deep = ways.filter(|way| way.length() >= 0.9 * deepest.length());
             shift.length() <= near || deep.all(|way| shift.normalize().dot(way.normalize()) > 0.01)
         };
-        let shift = if is_one_wall && in_the_way(deepest, except).is_none() {
+        let shift = if is_one_wall && in_the_way(deepest).is_none() {
             Some(deepest)
         } else if self.wall_around(scene, body, centre, DVec2::ZERO).is_some() {
             self.way_out_from_within(scene, body, centre, 2.0 * near)
         } else {
-            way_out(8.0 * near, |shift| in_the_way(shift, None)).filter(helps)
+            way_out(8.0 * near, in_the_way).filter(helps)
         };
         self.guard_escape(scene, body, centre, shift.unwrap_or_default());
         // With no way out, it still goes as far as it can from a single wall.
@@ -118,11 +116,13 @@ impl Solver {
         self.bodies[body].part_indices().map(bounds).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// A body's origin, which stays put as it grows, unless that is near the edge of its bounds.
-    fn centre_of(&self, body: usize, bounds: Bounds) -> DVec2 {
+    /// A body's origin, which stays put as it grows or mirrors, unless that is both outside it and off its middle.
+    fn centre_of(&self, scene: &Scene, body: usize, bounds: Bounds) -> DVec2 {
         let (origin, middle) = (self.bodies[body].start, bounds.centre().as_dvec2());
         let is_central = (origin - middle).abs().cmple(0.5 * bounds.half_size().as_dvec2()).all();
-        if is_central { origin } else { middle }
+        let holds_origin =
+            |part| is_inside(origin, &self.moving(scene, part, 0.0), self.margins(scene, part).buried());
+        if is_central || self.bodies[body].part_indices().any(holds_origin) { origin } else { middle }
     }
 
     /// What nothing shifts within some bounds, in a fixed order.
@@ -140,7 +140,7 @@ impl Solver {
     }
 
     /// The piece of wall that a body is deepest in once it is shifted.
-    fn deepest_wall(&self, scene: &Scene, body: usize, shift: DVec2) -> Option<Obstacle> {
+    pub(super) fn deepest_wall(&self, scene: &Scene, body: usize, shift: DVec2) -> Option<Obstacle> {
         let parts = self.bodies[body].part_indices();
         let reach = self.margins(scene, parts.start).reach();
         let walls =
@@ -148,7 +148,7 @@ impl Solver {
         self.deepest_of(scene, parts.flat_map(|part| walls.iter().map(move |&wall| (part, wall))), shift)
     }
 
-    fn deepest_of(
+    pub(super) fn deepest_of(
         &self,
         scene: &Scene,
         pairs: impl Iterator<Item = (usize, SlotId)>,
@@ -182,7 +182,7 @@ impl Solver {
     }
 
     /// A piece of the walls that count, which a shift would take the centre into.
-    fn barrier(
+    pub(super) fn barrier(
         &self,
         scene: &Scene,
         body: usize,

@@ -99,3 +99,26 @@ fn revolving_door_sweeps_a_box_along_its_round_wall() {
         assert!(s.degrees(door).abs() < 0.1, "{}", s.degrees(door));
     });
 }
+
+#[test]
+fn nothing_jitters_that_is_pressed_on_a_round_wall() {
+    for_seeds(100, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        lay_wall(s, &ring(64.0, dice.pick(&[16, 48, 128])), dice.below(3));
+        let solid = if dice.one_in(2) { rect(8, 8) } else { SweptCollider::new(dice.solid_shape(7.0)) };
+        let way =
+            if dice.one_in(2) { Rot2::degrees(dice.range(-3.0, 3.0)) * Dir2::Y } else { dice.direction() };
+        let (hero, by) = (s.put(54.0 * way, solid), dice.pick(&[5.0, 20.0]) * way);
+        s.drive(hero, by, 150);
+        // It may still be sliding down a side that it faces almost squarely, but not to and fro.
+        let (start, mut travel) = (s.at(hero), 0.0);
+        for _ in 0..10 {
+            let from = s.at(hero);
+            s.drive(hero, by, 1);
+            travel += s.at(hero).distance(from);
+        }
+        let wasted = travel - s.at(hero).distance(start);
+        ensure!(wasted <= 2.0 * s.slack(), "{wasted} to and fro at {start}, {}", s.place);
+        Ok(())
+    });
+}

@@ -212,3 +212,27 @@ fn body_that_is_too_big_for_its_corridor_stays_in_it() {
         assert!(s.at(hero).y.abs() < 8.0, "{}", s.at(hero));
     });
 }
+
+#[test]
+fn lopsided_hero_who_mirrors_beside_a_thin_wall_stays_on_his_side() {
+    let heroes: [fn(&mut Stage) -> Entity; 2] = [
+        |s| s.launch((26, 0), (0, 0), polygon([(4, -4), (4, 4), (-22, 1), (-22, -1)])),
+        |s| {
+            let hero = s.launch((26, 0), (0, 0), circle(4));
+            s.attach(hero, (-12, 0), rect(20, 2));
+            hero
+        },
+    ];
+    for hero in heroes {
+        for by in [0, 3] {
+            everywhere(|s| {
+                s.wall(30);
+                let hero = hero(s);
+                s.step();
+                s.set_scale(hero, (-1, 1));
+                s.drive(hero, (by, 0), 10);
+                s.assert_at(hero, (8, 0));
+            });
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! A one-way ledge of many pieces is crossed and stood on as a single one is.
+
+use bevy::prelude::*;
+use bevy_topdown::prelude::*;
+
+use crate::{
+    dice::{Dice, ensure, for_seeds},
+    stage::*,
+};
+
+/// Lays a ledge from x = 0 to 192 whose top is y = 0, and which may be crossed upward.
+fn lay_ledge(s: &mut Stage, dice: &mut Dice, finish: fn(SweptCollider) -> SweptCollider) {
+    let (size, kind) = (dice.pick(&[2.0, 16.0]), dice.below(3));
+    let xs = (0..=(192.0 / size) as u8).map(|i| size * f32::from(i));
+    let tile = polygon([(0.0, 0.0), (0.0, -size), (size, -size), (size, 0.0)]);
+    match kind {
+        0 => _ = s.put((0, 0), finish(polyline(xs.map(|x| (x, 0.0))).one_way(Dir2::Y))),
+        _ => {
+            let piece = if kind == 1 { tile } else { segment((0, 0), (size, 0)) };
+            xs.for_each(|x| _ = s.put((x, 0), finish(piece.clone().one_way(Dir2::Y))));
+        }
+    }
+}
+
+#[test]
+fn ledge_is_crossed_at_any_slant_unreported() {
+    for_seeds(200, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        let finish = dice.pick(&[core::convert::identity, core::convert::identity, SweptCollider::sensor]);
+        lay_ledge(s, dice, finish);
+        let (start, by) = (Vec2::new(dice.range(16.0, 32.0), -24.0), Vec2::new(dice.range(0.0, 4.0), 1.0));
+        let (hero, steps) = (s.put(start, SweptCollider::new(dice.shape(7.0))), dice.pick(&[1, 8, 32]));
+        s.drive(hero, by * 32.0 / steps as f32, steps);
+        let error = s.at(hero).distance(start + 32.0 * by);
+        ensure!(
+            error <= 5.0 * s.slack() && s.hits.is_empty(),
+            "{error} off, {} hits, {}",
+            s.hits.len(),
+            s.place
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn ledge_holds_whatever_slides_along_it() {
+    for_seeds(200, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        lay_ledge(s, dice, core::convert::identity);
+        let (x, by) =
+            (dice.range(16.0, 32.0), Vec2::new(dice.range(0.0, 4.0), -dice.pick(&[0.5, 3.0, 20.0])));
+        let (hero, turn) = (s.put((x, 8), SweptCollider::new(dice.solid_shape(7.0))), dice.pick(&[0.0, 7.0]));
+        for _ in 0..32 {
+            s.turn(hero, turn);
+            s.drive(hero, by, 1);
+        }
+        let lost = x + 32.0 * by.x - s.at(hero).x;
+        ensure!(
+            s.at(hero).y > 0.0 && lost.abs() <= 10.0 * s.slack(),
+            "{lost} lost at {}, {}",
+            s.at(hero),
+            s.place
+        );
+        Ok(())
+    });
+}

@@ -1,0 +1,59 @@
+//! Many bodies that start on one spot, with walls around them.
+
+use std::f32::consts::TAU;
+
+use bevy::prelude::*;
+use bevy_topdown::prelude::*;
+
+use crate::{
+    dice::{ensure, for_seeds},
+    figure::Figure,
+    stage::*,
+};
+
+/// The depth of the deepest overlap among bodies of one shape.
+fn deepest(s: &Stage, bodies: &[Entity], like: &SweptCollider) -> f32 {
+    let figures: Vec<_> =
+        bodies.iter().map(|&body| Figure::new(like.shape(), s.at(body).as_dvec2(), 0.0)).collect();
+    let gaps = (0..figures.len())
+        .flat_map(|i| (0..i).map(move |j| (i, j)))
+        .map(|(i, j)| figures[i].gap(&figures[j]));
+    -gaps.fold(0.0, f64::min) as f32
+}
+
+#[test]
+fn pile_beside_a_wall_spreads_into_the_room() {
+    for_seeds(24, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        let (sides, solid) = (dice.pick(&[3_u8, 4, 4, 48]), solids()[dice.below(4)].clone());
+        let corner = |i: u8| 70.0 * Vec2::from_angle(TAU * (f32::from(i % sides) + 0.5) / f32::from(sides));
+        s.put((0, 0), polyline((0..=sides).map(corner)));
+        let scout = s.put((0, 0), solid.clone());
+        let way = dice.direction();
+        s.drive(scout, 20.0 * way, 6);
+        let spot = s.at(scout);
+        let mut pile: Vec<_> =
+            (0..8 + dice.below(24)).map(|_| s.launch(spot, (0, 0), solid.clone())).collect();
+        pile.push(scout);
+        s.steps(200);
+        let depth = deepest(s, &pile, &solid);
+        ensure!(depth <= s.slack(), "{depth} deep among {} with {sides} sides, {}", pile.len(), s.place);
+        ensure!(pile.iter().all(|&body| s.at(body).length() < 70.0), "one has left, {}", s.place);
+        Ok(())
+    });
+}
+
+#[test]
+fn pile_that_has_no_room_comes_to_rest() {
+    here_and_there(|s| {
+        s.put((0, 0), polyline([(-12, -12), (12, -12), (12, 12), (-12, 12), (-12, -12)]));
+        let pile: Vec<_> = (0..12).map(|_| s.launch((0, 0), (0, 0), rect(8, 8))).collect();
+        s.steps(300);
+        let places: Vec<_> = pile.iter().map(|&body| s.at(body)).collect();
+        s.steps(11);
+        for (body, place) in pile.into_iter().zip(places) {
+            s.assert_at(body, place);
+            assert!(place.abs().max_element() <= 8.0 + s.slack(), "{place}");
+        }
+    });
+}
