@@ -73,7 +73,9 @@ impl Solver {
                     (approach.is_blocked_by(pieces, &meeting) && !(is_one_way(slots) && crosses()))
                         .then_some(meeting)
                 }
-                Cast::Inside if approach.may_overlap(pieces) => None,
+                Cast::Inside if self.part_of(other).is_some_and(|other| self.share_a_spot(part, other)) => {
+                    None
+                }
                 Cast::Inside
                     if is_one_way(slots)
                         && !self.leans_on_one_way(scene, part, other, &approach.pair(pieces)) =>
@@ -162,7 +164,9 @@ impl<'a> Approach<'a> {
             return true;
         }
         let ([a, b], Margins { tolerance, rounding, .. }) = (self.sides, self.margins);
-        // Each side's motion is the difference of two rounded positions.
+        // Each side's motion is the difference of two rounded positions, until a wall has set it.
+        let is_held = self.solver.body_of(self.part).impacts > 0 && self.slots[1].role == Role::Wall;
+        let rounding = if is_held { 0.0 } else { rounding };
         let of_other = (b.path.pivot.abs() + b.path.by.abs()).max_element() * f64::from(2.0 * f32::EPSILON);
         let rounding = f64::from(rounding) + if b.path.by == DVec2::ZERO { 0.0 } else { of_other };
         let velocity = b.path.velocity_at(meeting.lever) - a.path.velocity_at(meeting.lever);
@@ -178,17 +182,6 @@ impl<'a> Approach<'a> {
             && self.solver.part_of(self.other).is_some()
             && self.solver.touching.contains(self.part, self.other);
         closing > noise && !is_slight
-    }
-
-    /// Whether two pieces that overlap are free to go any way.
-    fn may_overlap(&self, pieces: Pieces) -> bool {
-        let &Self { solver, part, other, .. } = self;
-        let passes = |other: usize| {
-            (solver.body_of(part).sidesteps || solver.body_of(other).sidesteps)
-                && self.slots.iter().all(|slot| slot.role == Role::Mover)
-                && self.pair(pieces).separation().gap < -self.margins.buried()
-        };
-        solver.part_of(other).is_some_and(|other| solver.share_a_spot(part, other) || passes(other))
     }
 
     /// Where a piece that warps has grown into the other. They must part by as much before it grows again.

@@ -72,7 +72,7 @@ pub(super) struct Body {
     pub was_roused: bool,
     /// It is part of a pile or buried in a wall, and passes its ease on to the movers in its way.
     pub spreads: bool,
-    /// It is leaving a file sideways, and may go any way through the movers that it is buried in.
+    /// It is leaving a file of buried bodies sideways.
     pub sidesteps: bool,
     /// It overlaps something, so the next step must look at it again.
     pub is_restless: bool,

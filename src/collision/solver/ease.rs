@@ -211,8 +211,7 @@ impl Solver {
             let body = self.parts[part].body as usize;
             self.bodies[body].spreads |= share == 0.5;
             self.easing.shifts.push(Shift { body, rank, by: shift, has_side });
-            let is_later = share != 0.5 || self.parts[self.bodies[body].parts.start as usize].rank > rank;
-            if overlap.is_buried && is_later && shift != DVec2::ZERO {
+            if overlap.is_buried && shift != DVec2::ZERO {
                 self.easing.piled.push(Piled { part, other, way: shift });
             }
         }

@@ -1,7 +1,7 @@
 //! Piles that the shortest way out cannot clear.
 //!
-//! Bodies that are eased apart beside a wall form a file along it. Once that reaches from wall to wall, those that
-//! are still in another have to step out of it sideways.
+//! Bodies that are eased apart beside a wall form a file along it. Once that is wedged, those that are still
+//! in another have to step out of it sideways.
 
 use core::cmp::Reverse;
 
@@ -32,20 +32,13 @@ const REVIEW_AT: f64 = 0.25;
 /// A pair that parts at less than this share of its ease is stuck.
 const STUCK: f64 = 0.05;
 
-/// A part that is deep in a mover, and is the one of the two that may step aside.
+/// A part that is deep in a mover.
 #[derive(Clone, Copy)]
 pub(super) struct Piled {
     pub part: usize,
     pub other: usize,
     /// Its share of the shortest way out.
     pub way: DVec2,
-}
-
-/// What lies in one direction, past the movers that are there.
-enum Outlook {
-    Room(DVec2),
-    Wall,
-    Unknown,
 }
 
 impl Solver {
@@ -67,8 +60,10 @@ impl Solver {
     /// Has a body that is stuck in a file leave that sideways, if there is room. The event's normal is its ease.
     pub(super) fn review(&mut self, scene: &Scene, event: &Event) {
         let (index, way) = (self.parts[event.part as usize].body as usize, event.meeting.normal.as_dvec2());
-        let other = self.part_of(event.other).map_or(DVec2::ZERO, |other| self.body_of(other).by);
-        let is_stuck = (self.bodies[index].by - other).dot(way) < STUCK * way.length_squared();
+        // If both stepped aside, they would go together.
+        let is_stuck = self.part_of(event.other).map(|other| self.body_of(other)).is_some_and(|other| {
+            !other.sidesteps && (self.bodies[index].by - other.by).dot(way) < STUCK * way.length_squared()
+        });
         if is_stuck
             && !self.bodies[index].waits
             && let Some(shift) = self.sidestep(scene, index, way.normalize())
@@ -81,35 +76,37 @@ impl Solver {
             self.holds.rewrite(body, |hold| Some(hold).filter(|hold| hold.holder != Holder::Yielding));
             self.holds.solve_or_resist(body);
             self.changed.push(index);
+            // Concave bodies hook into each other, and come apart only along their way out.
+            for part in self.bodies[index].part_indices() {
+                for id in self.movers_at(scene, part, DVec2::ZERO) {
+                    self.easing.reroute(part, id, shift);
+                    if let Some(other) = self.part_of(id) {
+                        self.easing.reroute(other, self.parts[part].slot, -shift);
+                    }
+                }
+            }
         }
     }
 
-    /// The nearest room across a file, unless that is open at both ends.
+    /// The nearest room across a file.
     fn sidestep(&self, scene: &Scene, body: usize, along: DVec2) -> Option<DVec2> {
-        let look = |direction| self.look_for_room(scene, body, direction);
-        if ![along, -along].into_iter().any(|direction| matches!(look(direction), Outlook::Wall)) {
-            return None;
-        }
-        let rooms = [along.perp(), -along.perp()].into_iter().filter_map(|direction| match look(direction) {
-            Outlook::Room(shift) => Some(shift),
-            _ => None,
-        });
-        rooms.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
-    }
-
-    fn look_for_room(&self, scene: &Scene, body: usize, direction: DVec2) -> Outlook {
         let bounds = self.start_bounds_of(scene, body);
-        let (centre, mut is_walled) = (bounds.centre().as_dvec2(), false);
-        let shift = way_out_along(direction, (2.0 * SIGHT * bounds.half_size().length()).into(), |shift| {
-            is_walled = shift != DVec2::ZERO
-                && (self.deepest_wall(scene, body, shift).is_some()
-                    || self.barrier(scene, body, centre, shift, |_| true).is_some());
-            let parts = self.bodies[body].part_indices();
-            let pairs = parts
-                .flat_map(|part| self.movers_at(scene, part, shift).into_iter().map(move |id| (part, id)));
-            if is_walled { Some(Obstacle::dead_end()) } else { self.deepest_of(scene, pairs, shift) }
-        });
-        shift.map_or(if is_walled { Outlook::Wall } else { Outlook::Unknown }, Outlook::Room)
+        let in_the_way = |shift: DVec2| {
+            if self.barrier(scene, body, bounds.centre().as_dvec2(), shift, |_| true).is_some()
+                || shift != DVec2::ZERO && self.deepest_wall(scene, body, shift).is_some()
+            {
+                return Some(Obstacle::dead_end());
+            }
+            let movers = |part| self.movers_at(scene, part, shift).into_iter().map(move |id| (part, id));
+            self.deepest_of(scene, self.bodies[body].part_indices().flat_map(movers), shift)
+        };
+        let across = [along.perp(), -along.perp()].into_iter();
+        let directions =
+            across.flat_map(|across| [across, across + along, across - along].map(DVec2::normalize));
+        directions.fold(None, |best: Option<DVec2>, direction| {
+            let furthest = best.map_or((2.0 * SIGHT * bounds.half_size().length()).into(), DVec2::length);
+            way_out_along(direction, furthest, in_the_way).or(best)
+        })
     }
 
     /// The movers that could bar a part once it is shifted, in a fixed order.

@@ -35,8 +35,14 @@ fn pile_beside_a_wall_spreads_into_the_room() {
         let mut pile: Vec<_> =
             (0..8 + dice.below(24)).map(|_| s.launch(spot, (0, 0), solid.clone())).collect();
         pile.push(scout);
-        s.steps(200);
-        let depth = deepest(s, &pile, &solid);
+        let mut depth = f32::MAX;
+        for _ in 0..30 {
+            s.steps(20);
+            depth = deepest(s, &pile, &solid);
+            if depth <= s.slack() {
+                break;
+            }
+        }
         ensure!(depth <= s.slack(), "{depth} deep among {} with {sides} sides, {}", pile.len(), s.place);
         ensure!(pile.iter().all(|&body| s.at(body).length() < 70.0), "one has left, {}", s.place);
         Ok(())

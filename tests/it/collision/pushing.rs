@@ -240,3 +240,25 @@ fn corner_that_is_pinned_on_a_seam_is_crushed() {
         assert_eq!(s.crushed, [diamond]);
     });
 }
+
+#[test]
+fn crates_under_a_turning_bar_stay_within_the_tolerance() {
+    everywhere(|s| {
+        s.floor();
+        let crates = [(-6, 6), (5, 19)].map(|at| s.launch(at, (0, 0), rect(8, 8)));
+        s.turn(crates[1], 17.0);
+        let bar = s.put((0, 34), rect(60, 6).with_response(Push));
+        s.step();
+        for _ in 0..15 {
+            s.turn(bar, 3.0);
+            s.drive(bar, (4, -14), 1);
+            let figure = |body, like: SweptCollider| {
+                Figure::new(like.shape(), s.at(body).as_dvec2(), s.degrees(body).to_radians().into())
+            };
+            let [a, b, c] =
+                [figure(crates[0], rect(8, 8)), figure(crates[1], rect(8, 8)), figure(bar, rect(60, 6))];
+            let depth = -a.gap(&b).min(b.gap(&c)).min(c.gap(&a));
+            assert!(depth <= s.slack().into(), "{depth}");
+        }
+    });
+}

@@ -267,13 +267,19 @@ impl Inspector {
     }
 }
 
-/// Whether the shortest way out of a pair may be barred: by a second wall, or by a second collider of either body.
-/// It may then have to go deeper to get out at all.
+/// Whether the shortest way out of a pair may be barred: by a second wall, by a second collider of either body, or
+/// by the body's origin. It may then have to go deeper to get out at all.
 fn is_cornered(all: &[Sighting], [a, b]: [&Sighting; 2], depth: f64) -> bool {
     [(a, b), (b, a)].into_iter().any(|(own, other)| {
         let bars =
             |bar: &&Sighting| bar.body == other.body || bar.velocity.is_none() && other.velocity.is_none();
         let parts = all.iter().filter(|part| part.body == own.body);
+        // A body stays on the side of a wall that its origin is on, wherever its other colliders are.
+        let origin = all.iter().find(|body| body.entity == own.body).map_or(own.at, |body| body.at);
+        let arm = Figure::new(&Shape::segment(Vec2::ZERO, (origin - own.at).as_vec2()), own.at, 0.0);
+        if origin != own.at && other.velocity.is_none() && arm.gap(&other.figure) <= 0.0 {
+            return true;
+        }
         let mut pairs = parts.flat_map(|part| all.iter().filter(bars).map(move |bar| (part, bar)));
         pairs.any(|(part, bar)| {
             (part.entity, bar.entity) != (own.entity, other.entity)
