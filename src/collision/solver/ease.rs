@@ -30,13 +30,15 @@ pub(super) struct Easing {
     /// Those of the body in hand.
     pub burials: Vec<Burial>,
     /// Each part, what it is buried in, and its way out, where either is a polygon whose seams must not hold it in.
-    among_seams: Vec<(usize, SlotId, DVec2)>,
+    among_seams: HashMap<(usize, SlotId), DVec2>,
     guards: ByPair<Guard>,
     /// The way out of the walls, for each body that is buried in them and has one.
     pub escapes: HashMap<u32, DVec2>,
     /// The way out of each body from each other that it is buried in, where either has several parts.
     pub between_bodies: HashMap<[u32; 2], Option<DVec2>>,
     pub piled: Vec<Piled>,
+    /// How much of this step's share of looks for room has been used.
+    pub looks: u8,
     shifts: Vec<Shift>,
 }
 
@@ -56,6 +58,7 @@ impl Easing {
         self.guards.clear();
         self.escapes.clear();
         self.between_bodies.clear();
+        self.looks = 0;
     }
 
     #[inline]
@@ -73,18 +76,19 @@ impl Easing {
 
     /// Gives a burial among seams another way out.
     pub fn reroute(&mut self, part: usize, other: SlotId, way: DVec2) {
-        let burials = self.among_seams.iter_mut().filter(|burial| (burial.0, burial.1) == (part, other));
-        burials.for_each(|burial| burial.2 = way);
+        self.among_seams.entry((part, other)).and_modify(|old| *old = way);
     }
 
     /// Ends a burial, from one side.
     pub fn forget(&mut self, part: usize, other: SlotId) {
-        self.among_seams.retain(|burial| (burial.0, burial.1) != (part, other));
+        if !self.among_seams.is_empty() {
+            self.among_seams.remove(&(part, other));
+        }
     }
 
     #[inline]
     pub fn way_out(&self, part: usize, other: SlotId) -> Option<DVec2> {
-        self.among_seams.iter().find(|burial| (burial.0, burial.1) == (part, other)).map(|burial| burial.2)
+        self.among_seams.get(&(part, other)).copied()
     }
 }
 
@@ -286,7 +290,9 @@ impl Solver {
                 self.part_of(other).map(|other| (other, id, -overlap.way)),
             ];
             if overlap.is_buried {
-                self.easing.among_seams.extend(sides.into_iter().flatten());
+                self.easing
+                    .among_seams
+                    .extend(sides.into_iter().flatten().map(|(part, other, way)| ((part, other), way)));
             } else if forms.iter().any(|form| !form.has_inside()) && overlap.way != DVec2::ZERO {
                 // One with no inside that is only just in a polygon may be at the mouth of a seam.
                 sides

@@ -5,7 +5,7 @@
 
 use core::cmp::Reverse;
 
-use bevy::{math::DVec2, prelude::*};
+use bevy::math::DVec2;
 use smallvec::SmallVec;
 
 use super::{
@@ -26,7 +26,9 @@ use crate::{
 
 /// How far a body looks for room, in its own diagonals.
 const SIGHT: f32 = 32.0;
-
+/// How many times room is looked for in one step. A look that finds some counts as several.
+const MOST_LOOKS: u8 = 48;
+const LOOKS_FOR_A_FIND: u8 = 6;
 /// When in a step an ease is reviewed.
 const REVIEW_AT: f64 = 0.25;
 /// A pair that parts at less than this share of its ease is stuck.
@@ -64,10 +66,12 @@ impl Solver {
         let is_stuck = self.part_of(event.other).map(|other| self.body_of(other)).is_some_and(|other| {
             !other.sidesteps && (self.bodies[index].by - other.by).dot(way) < STUCK * way.length_squared()
         });
-        if is_stuck
-            && !self.bodies[index].waits
-            && let Some(shift) = self.sidestep(scene, index, way.normalize())
-        {
+        if !is_stuck || self.bodies[index].waits || self.easing.looks >= MOST_LOOKS {
+            return;
+        }
+        let shift = self.sidestep(scene, index, way.normalize());
+        self.easing.looks += if shift.is_some() { LOOKS_FOR_A_FIND } else { 1 };
+        if let Some(shift) = shift {
             let body = &mut self.bodies[index];
             body.advance(event.time);
             body.ease = (shift / (1.0 - event.time))

@@ -3,7 +3,7 @@
 //! The shortest way out of one wall may lie in another, or through it: a box that grows in a corner is nearest to
 //! being clear over the end of a side. So a way must end clear of every wall, and take the body's centre across none.
 
-use bevy::{math::DVec2, prelude::*};
+use bevy::math::DVec2;
 use smallvec::SmallVec;
 
 use super::{Scene, Solver, one_way::is_one_way};

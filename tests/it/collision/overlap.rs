@@ -1,12 +1,9 @@
 //! Colliders that start inside one another.
 
 use bevy::prelude::*;
-use bevy_topdown::{Response::*, SweptCollider};
+use bevy_topdown::Response::*;
 
-use crate::{
-    dice::{ensure, for_seeds},
-    stage::*,
-};
+use crate::stage::*;
 
 #[test]
 fn two_solid_walls_are_left_alone() {

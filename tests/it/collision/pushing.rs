@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_topdown::prelude::{Response::*, *};
 
-use crate::{dice::Dice, figure::Figure, stage::*};
+use crate::{figure::Figure, stage::*};
 
 fn piston(s: &mut Stage, x: i32) -> Entity {
     s.put((x, 0), rect(4, 100).with_response(Push))

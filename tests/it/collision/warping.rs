@@ -30,7 +30,7 @@ fn blade_hits_what_its_ellipse_holds_and_nothing_else() {
             s.step();
             assert_eq!(s.met(blade), if by > 0.0 { inside } else { [inside[1], inside[0]] });
             // Without the scale, the first of them is at (9, 3).
-            let expected = (f32::atan2(3.0, 9.0).to_degrees() - from) / by;
+            let expected = (ops::atan2(3.0, 9.0).to_degrees() - from) / by;
             s.assert_time(s.hits_on(inside[0])[0].time, expected, 10);
         });
     }
