@@ -16,7 +16,7 @@ pub(super) struct Margins {
     pub tolerance: f32,
     /// How far rounding a position to `f32` can shift it, with room to spare.
     pub rounding: f32,
-    /// The gap that a collider with no inside keeps.
+    /// The gap that a collider keeps that could otherwise slip down a seam.
     skin: f32,
 }
 
@@ -46,7 +46,11 @@ impl Margins {
     /// What it takes for a pair to block each other.
     #[inline]
     pub fn blocking(self, a: &Slot, b: &Slot) -> Contact {
-        if is_thin(a, b) { Contact::Skin(self.skin) } else { Contact::Pressing(Self::DEPTH * self.tolerance) }
+        if self.is_thin(a, b) {
+            Contact::Skin(self.skin)
+        } else {
+            Contact::Pressing(Self::DEPTH * self.tolerance)
+        }
     }
 
     /// The gap that [`Self::blocking`] comes to for two circles, given the sum of their radii.
@@ -58,7 +62,7 @@ impl Margins {
     /// Stricter than [`Self::blocking`]. A pair that starts inside this is eased back to its touch.
     #[inline]
     pub fn sunk(self, a: &Slot, b: &Slot) -> Contact {
-        if is_thin(a, b) {
+        if self.is_thin(a, b) {
             Contact::Skin(1.6 * self.skin)
         } else {
             Contact::Pressing(Self::SUNK * self.tolerance)
@@ -69,7 +73,7 @@ impl Margins {
     #[inline]
     pub fn passing(self, a: &Slot, b: &Slot) -> Contact {
         if a.form.has_inside() && b.form.has_inside() {
-            self.blocking(a, b)
+            Contact::Pressing(Self::DEPTH * self.tolerance)
         } else {
             Contact::Touching(self.rounding)
         }
@@ -110,14 +114,21 @@ impl Margins {
     pub fn reach(self) -> f32 {
         self.tolerance
     }
-}
 
-/// Whether a collider with no inside does the moving. A solid mover treats even a bare segment as a surface to press
-/// on, and so fits a corridor of its own width.
-#[inline]
-fn is_thin(a: &Slot, b: &Slot) -> bool {
-    let keeps_a_skin = |thin: &Slot, other: &Slot| {
-        !thin.form.has_inside() && (thin.role != Role::Wall || !other.form.has_inside())
-    };
-    keeps_a_skin(a, b) || keeps_a_skin(b, a)
+    /// Whether a collider could pass between two walls that meet, and never be deeper than the tolerance in either.
+    #[inline]
+    pub fn could_slip(self, slot: &Slot) -> bool {
+        slot.form.is_thinner_than(self.tolerance)
+    }
+
+    /// Whether such a collider does the moving. A solid mover treats even a bare segment as a surface to press on, and
+    /// so fits a corridor of its own width.
+    #[inline]
+    fn is_thin(self, a: &Slot, b: &Slot) -> bool {
+        let keeps_a_skin = |thin: &Slot, other: &Slot| match thin.role {
+            Role::Wall => !thin.form.has_inside() && !other.form.has_inside(),
+            _ => self.could_slip(thin),
+        };
+        keeps_a_skin(a, b) || keeps_a_skin(b, a)
+    }
 }

@@ -47,6 +47,12 @@ pub(super) struct Strays {
     pub warps: (usize, usize),
 }
 
+impl Strays {
+    pub fn is_empty(&self) -> bool {
+        self.bends.0 == self.bends.1
+    }
+}
+
 impl Move {
     pub fn none(slot: SlotId, from: Pose) -> Self {
         Self { slot, from, to: from.at, turn: 0.0, velocity: Vec2::ZERO, course: Course::Veering }
@@ -90,6 +96,8 @@ pub(super) struct Registry {
     pub bends: Vec<Vec2>,
     /// The forms of colliders that change shape as they turn, for even stretches of the step.
     pub warps: Vec<Form>,
+    /// The colliders that have changed in this step by more than a motion, while they touched something.
+    pub reshaped: Vec<SlotId>,
     /// Moves that stay on their runways. If they can meet no mover either, the step is done with them.
     /// Each is a slot, where it starts, and its velocity.
     coasting: Vec<(SlotId, Vec2, Vec2)>,
@@ -245,6 +253,7 @@ impl Registry {
             } else if count == 1
                 && carrier(self, &first) == self[first.motion.slot].entity
                 && first.arm == Vec2::ZERO
+                && first.strays.is_empty()
             {
                 self.add_move(first.motion);
             } else {
@@ -319,6 +328,7 @@ impl Registry {
         clear_and_trim(&mut self.rigged_moves);
         clear_and_trim(&mut self.bends);
         clear_and_trim(&mut self.warps);
+        clear_and_trim(&mut self.reshaped);
         core::mem::swap(&mut self.awake, &mut self.were_awake);
         self.awake.clear();
         (self.awake_filter, self.still_awake) = (Filter::NONE, 0);

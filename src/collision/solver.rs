@@ -117,7 +117,7 @@ impl Solver {
                     self.block(scene, &event);
                 }
                 Kind::Lapse => self.lapse(scene, &event),
-                Kind::Review => self.review(scene, &event),
+                Kind::Review => self.review(scene, event.time),
             }
             if self.part_numbers.is_empty() && self.flies_clear(scene, &event) {
                 return;
@@ -139,7 +139,9 @@ impl Solver {
         let is_current = matches!(event.kind, Kind::Overlap | Kind::Review)
             || event.versions == self.versions(part, other);
         let can_meet = |part: usize| self.parts[part].hits_left > 0;
-        is_current && (event.kind == Kind::Lapse || can_meet(part) && other.is_none_or(can_meet))
+        is_current
+            && (matches!(event.kind, Kind::Lapse | Kind::Review)
+                || can_meet(part) && other.is_none_or(can_meet))
     }
 
     #[inline]

@@ -16,6 +16,8 @@ pub(crate) struct Form {
     has_inside: bool,
     is_finite: bool,
     is_round: bool,
+    /// Half the least width of its thickest piece, or somewhat less.
+    girth: f32,
     first: Convex,
 }
 
@@ -58,6 +60,7 @@ impl Form {
         Self {
             has_inside: pieces.iter().any(|piece| piece.vertex_count() > 2 || piece.radius > 0.0),
             is_finite,
+            girth: pieces.iter().map(|piece| piece.girth).fold(0.0, f32::max),
             is_round: is_finite && pieces.len() == 1 && first.sides() == 0 && first.centre == Vec2::ZERO,
             first,
             compound: (is_finite && pieces.len() > 1).then(|| {
@@ -135,6 +138,12 @@ impl Form {
     #[inline]
     pub fn has_inside(&self) -> bool {
         self.has_inside
+    }
+
+    /// Whether no piece reaches further than this from its middle line.
+    #[inline]
+    pub fn is_thinner_than(&self, girth: f32) -> bool {
+        self.girth < girth
     }
 
     /// Whether its inside is cut into pieces.

@@ -8,14 +8,15 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{
     convex::Convex,
-    pair::{Axis, Pair},
+    pair::{Axis, Pair, Separation},
     path::Path,
 };
 
 /// Normals that are nearer than this, in radians, are those of one surface.
 const FLUSH: f32 = 1e-3;
-/// The cosine of a bend of about 30°.
+/// The cosines of bends of about 30° and 70°.
 const SLIGHT_BEND: f32 = 0.85;
+const SHARP_BEND: f32 = 0.35;
 
 /// Two pieces that touch or overlap. Normals point from `b` to `a`.
 #[derive(Clone, Copy)]
@@ -61,13 +62,14 @@ impl<'a> Touch<'a> {
 
     /// The surface that these pieces are in, if they have met by a face that is buried in a seam.
     ///
-    /// Planes that differ by no more than `unevenness` are one. `may_take` is given each that would do, with the
+    /// Planes that differ by no more than `unevenness` are one, and a face that `a` is more than `groove` under
+    /// is none of its concern. `may_take` is given each that would do, with the
     /// index of the neighbour that it goes on from.
     pub fn surface(
         &self,
         met: Vec2,
         neighbours: &[Self],
-        unevenness: f32,
+        [unevenness, groove]: [f32; 2],
         may_take: impl Fn(Surface, usize) -> bool,
     ) -> Option<Surface> {
         let heights = |normal: Vec2| {
@@ -104,7 +106,14 @@ impl<'a> Touch<'a> {
             let joined = burying().flat_map(|(index, neighbour)| {
                 let sides =
                     self.pair.sides().filter(|&(axis, ..)| self.ends_on(axis, neighbour, 2.0 * unevenness));
-                sides.map(move |(axis, normal, _)| (axis, normal, index))
+                // A face that looks away from all of the neighbour's is the seam of a sharp corner.
+                let goes_on = |normal: Vec2| {
+                    let mut faces = neighbour.pair.sides();
+                    faces.any(|(_, face, gap)| face.dot(normal) > SHARP_BEND && gap > -groove)
+                };
+                sides
+                    .filter(move |&(_, normal, _)| goes_on(normal))
+                    .map(move |(axis, normal, _)| (axis, normal, index))
             });
             joined
                 .filter_map(|plane| allowed(plane, false))
@@ -150,9 +159,11 @@ impl<'a> Touch<'a> {
         faces.map(|face| gap_along(&self.pair, face)).filter(|&gap| gap > deepest).fold(f32::MAX, f32::min)
     }
 
-    /// How far the centre of `a` is above a surface of `b`.
-    pub fn height_of_centre(&self, Surface { normal, gap, .. }: Surface) -> f32 {
-        gap + reach(self.pair.a, self.pair.rotation_a.inverse() * -normal) + self.pair.a.radius
+    /// Whether the centre of `a` is above a surface of `b`. What is thin or tiny gets less than `slack`, or it would
+    /// count as above the far side of a corner too.
+    pub fn is_centre_above(&self, Surface { normal, gap, .. }: Surface, slack: f32) -> bool {
+        let a = self.pair.a;
+        gap + reach(a, self.pair.rotation_a.inverse() * -normal) + a.radius > -slack.min(0.25 * a.girth)
     }
 
     /// Whether both are with the same `a`.
@@ -168,6 +179,13 @@ impl<'a> Touch<'a> {
     /// Whether its pieces are no further than `crack` from those of another.
     pub fn abuts(&self, other: &Self, crack: f32) -> bool {
         self.gaps_to(other).iter().all(|&gap| gap <= crack)
+    }
+}
+
+impl Separation {
+    /// The same place, with the gap measured along another normal.
+    pub fn along(self, pair: &Pair, normal: Vec2) -> Self {
+        Self { normal, gap: gap_along(pair, normal), ..self }
     }
 }
 

@@ -179,6 +179,9 @@ impl Refresher<'_> {
         let is_changed = core::mem::replace(&mut state.settled_as, digest) != digest
             || is_reshaped
             || placement.is_rescaled;
+        if is_changed && self.registry[id].may_touch {
+            self.registry.reshaped.push(id);
+        }
         if role == Role::Wall {
             self.registry.rest(id);
             self.work.new_walls.extend(is_changed.then_some(id));

@@ -76,17 +76,13 @@ impl Solver {
                 Cast::Inside if self.part_of(other).is_some_and(|other| self.share_a_spot(part, other)) => {
                     None
                 }
-                Cast::Inside
-                    if is_one_way(slots)
-                        && !self.leans_on_one_way(scene, part, other, &approach.pair(pieces)) =>
-                {
+                Cast::Inside if is_one_way(slots) => {
                     kind = Kind::BlockInside;
-                    let top = top_just_above(slots, &approach.pair(pieces), margins.buried());
-                    top.and_then(|normal| approach.leaving_rut(pieces, normal))
+                    approach.sinking_through(scene, pieces, time)
                 }
                 Cast::Inside => {
                     kind = Kind::BlockInside;
-                    approach.growing_in(pieces, time).or_else(|| approach.going_deeper(pieces))
+                    approach.growing_in(pieces, time, None).or_else(|| approach.going_deeper(pieces))
                 }
             };
             if let Some(meeting) = meeting
@@ -184,12 +180,32 @@ impl<'a> Approach<'a> {
         closing > noise && !is_slight
     }
 
-    /// Where a piece that warps has grown into the other. They must part by as much before it grows again.
-    fn growing_in(&self, pieces: Pieces<'a>, time: f64) -> Option<Meeting> {
+    /// Where two pieces that overlap could go deeper into the side that blocks, if one is one-way.
+    fn sinking_through(&self, scene: &Scene, pieces: Pieces<'a>, time: f64) -> Option<Meeting> {
+        let pair = self.pair(pieces);
+        let depth =
+            if self.warp_lasts(time).is_some() { self.margins.groove() } else { self.margins.buried() };
+        let normal = match self.solver.leaning_on_one_way(scene, self.part, self.other, &pair) {
+            Some(lean) if lean.normal == pair.separation().normal => {
+                return self.growing_in(pieces, time, None).or_else(|| self.going_deeper(pieces));
+            }
+            Some(lean) => lean.normal,
+            None => top_just_above(self.slots, &pair, depth)?,
+        };
+        self.growing_in(pieces, time, Some(normal)).or_else(|| self.leaving_rut(pieces, normal))
+    }
+
+    fn warp_lasts(&self, time: f64) -> Option<f64> {
         let parts = [Some(self.part), self.solver.part_of(self.other)].into_iter().flatten();
-        let lasts = parts.filter_map(|part| self.solver.warp_lasts(part, time)).reduce(f64::min)?;
+        parts.filter_map(|part| self.solver.warp_lasts(part, time)).reduce(f64::min)
+    }
+
+    /// Where a piece that warps has grown into the other. They must part by as much before it grows again.
+    fn growing_in(&self, pieces: Pieces<'a>, time: f64, normal: Option<Vec2>) -> Option<Meeting> {
+        let lasts = self.warp_lasts(time)?;
         let ([a, b], pair) = (self.sides, self.pair(pieces));
-        let separation = pair.separation();
+        let nearest = pair.separation();
+        let separation = normal.map_or(nearest, |normal| nearest.along(&pair, normal));
         let recoil = (-separation.gap).min(self.margins.buried()) * ((1.0 - time) / lasts) as f32;
         let meeting =
             Meeting { deep_time: f64::INFINITY, recoil, ..Meeting::at_start(&pair, &b.path, &separation) };

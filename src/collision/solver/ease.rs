@@ -5,8 +5,14 @@
 use bevy::{math::DVec2, platform::collections::HashMap, prelude::*};
 
 use super::{
-    ByPair, Scene, Solver, event::Kind, guards::Guard, holds::allowed, links::Standing, one_way::is_one_way,
-    sidesteps::Piled, way_out::Burial,
+    ByPair, Scene, Solver,
+    event::Kind,
+    guards::Guard,
+    holds::allowed,
+    links::Standing,
+    one_way::is_one_way,
+    sidesteps::{Piled, Piles},
+    way_out::Burial,
 };
 use crate::{
     collision::{
@@ -36,9 +42,7 @@ pub(super) struct Easing {
     pub escapes: HashMap<u32, DVec2>,
     /// The way out of each body from each other that it is buried in, where either has several parts.
     pub between_bodies: HashMap<[u32; 2], Option<DVec2>>,
-    pub piled: Vec<Piled>,
-    /// How much of this step's share of looks for room has been used.
-    pub looks: u8,
+    pub piles: Piles,
     shifts: Vec<Shift>,
 }
 
@@ -58,7 +62,7 @@ impl Easing {
         self.guards.clear();
         self.escapes.clear();
         self.between_bodies.clear();
-        self.looks = 0;
+        self.piles.overlaps.clear();
     }
 
     #[inline]
@@ -215,8 +219,14 @@ impl Solver {
             let body = self.parts[part].body as usize;
             self.bodies[body].spreads |= share == 0.5;
             self.easing.shifts.push(Shift { body, rank, by: shift, has_side });
-            if overlap.is_buried && shift != DVec2::ZERO {
-                self.easing.piled.push(Piled { part, other, way: shift });
+            if shift != DVec2::ZERO {
+                let bodies = [body, self.parts[other].body as usize];
+                self.easing.piles.overlaps.push(Piled {
+                    bodies,
+                    rank,
+                    way: shift,
+                    is_buried: overlap.is_buried,
+                });
             }
         }
     }
@@ -249,9 +259,12 @@ impl Solver {
         let (mut deepest, mut is_in): (Option<(f32, Meeting)>, _) = (None, false);
         piece_pairs(&a, &b, sinking.margin(), |of_a, of_b, _| {
             let pair = Pair::new(of_a, &a.path, of_b, &b.path);
-            let separation = pair.separation();
-            if separation.gap < sinking.levels(&pair).deep
-                && (!is_one_way(slots) || self.leans_on_one_way(scene, part, other, &pair))
+            if let Some(separation) = Some(pair.separation())
+                .filter(|nearest| nearest.gap < sinking.levels(&pair).deep)
+                .and_then(|nearest| match is_one_way(slots) {
+                    true => self.leaning_on_one_way(scene, part, other, &pair),
+                    false => Some(nearest),
+                })
             {
                 let levels = blocking.levels(&pair);
                 let depth = levels.touch - separation.gap;
@@ -320,9 +333,7 @@ impl Solver {
     /// easing speed allows. Says whether there were any.
     #[inline]
     pub(super) fn apply_ease(&mut self, scene: &Scene) -> bool {
-        if !self.easing.piled.is_empty() {
-            self.plan_reviews(scene);
-        }
+        self.plan_review(scene);
         self.easing.shifts.sort_by_key(|shift| (shift.body, shift.rank));
         // Every pair of parts that two bodies overlap in has the same way out.
         self.easing.shifts.dedup_by(|a, b| {

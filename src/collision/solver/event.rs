@@ -18,7 +18,7 @@ pub(super) enum Kind {
     Pass,
     /// A lift or a shove that comes from a turn is out of date.
     Lapse,
-    /// The ease of a piled body has had time to show whether it gets anywhere.
+    /// The eases of piled bodies have had time to show whether they get anywhere.
     Review,
     /// A solid pair meets.
     Block,

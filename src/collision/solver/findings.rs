@@ -3,7 +3,7 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{Scene, Solver, holds::Holder};
-use crate::collision::{report::Notice, runway::Runway, slot::SlotId};
+use crate::collision::{margins::Margins, report::Notice, runway::Runway, slot::SlotId};
 
 /// What a solver found.
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl Solver {
             // Rounding must take nothing deeper that has sunk in, and nothing that has no inside across a wall.
             let is_thin = self.parts[body.part_indices()]
                 .iter()
-                .any(|part| !scene.registry[part.slot].form.has_inside());
+                .any(|part| Margins::at(scene.tolerance, part.start).could_slip(&scene.registry[part.slot]));
             let walls = self.holds.of(body).filter(|hold| is_thin && hold.holder == Holder::Wall);
             let away = body.sunk_normals + walls.map(|hold| hold.normal.as_vec2()).sum::<Vec2>();
             self.findings.corrections.push(Correction {

@@ -38,7 +38,7 @@ impl Solver {
             self.parts.len() as u32,
         ));
         for rigged in moves {
-            let is_bent = rigged.strays.bends.0 < rigged.strays.bends.1;
+            let is_bent = !rigged.strays.is_empty();
             self.add_part(scene, &rigged.motion, rigged.arm, moves.len() == 1 && !is_bent);
             if is_bent {
                 let (part, strays) = (self.parts.len() - 1, rigged.strays);
@@ -72,7 +72,8 @@ impl Solver {
             && hinge == Vec2::ZERO
             && arm == Vec2::ZERO
             && slot.passes == Layers::NONE
-            && slot.rare.is_none();
+            && slot.rare.is_none()
+            && !Margins::at(scene.tolerance, motion.to).could_slip(slot);
         let part = Part {
             slot: motion.slot,
             body: index as u32,

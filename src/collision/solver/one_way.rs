@@ -9,7 +9,7 @@ use crate::{
         cast::{Cast, Contact, Meeting, cast},
         convex::Convex,
         form::{Moving, piece_pairs},
-        pair::Pair,
+        pair::{Pair, Separation},
         seam::Touch,
     },
 };
@@ -106,14 +106,31 @@ impl Solver {
         })
     }
 
-    /// Whether two pieces overlap only because one has hit the side that blocks it, and sunk a little into that. It is
-    /// then lifted as from any wall.
-    pub(super) fn leans_on_one_way(&self, scene: &Scene, part: usize, other: SlotId, pair: &Pair) -> bool {
-        let slots = [self.parts[part].slot, other].map(|id| &scene.registry[id]);
-        let separation = pair.separation();
-        self.touching.contains(part, other)
-            && separation.gap > -self.margins(scene, part).buried()
-            && !is_open(slots, |side| [pair.rotation_a, pair.rotation_b][side], separation.normal)
+    /// How two pieces overlap, if that is only because one has hit the side that blocks it, and has sunk or grown into
+    /// that. It is then lifted as from any wall.
+    pub(super) fn leaning_on_one_way(
+        &self,
+        scene: &Scene,
+        part: usize,
+        other: SlotId,
+        pair: &Pair,
+    ) -> Option<Separation> {
+        if !self.touching.contains(part, other) {
+            return None;
+        }
+        let (ids, nearest) = ([self.parts[part].slot, other], pair.separation());
+        let slots = ids.map(|id| &scene.registry[id]);
+        let is_on_top = !is_open(slots, |side| [pair.rotation_a, pair.rotation_b][side], nearest.normal);
+        if is_on_top && nearest.gap > -self.margins(scene, part).buried() {
+            return Some(nearest);
+        }
+        if ids.iter().any(|id| scene.registry.reshaped.contains(id))
+            && let Some(normal) = top_just_above(slots, pair, f32::INFINITY)
+        {
+            return Some(nearest.along(pair, normal));
+        }
+        // Of several pieces, one may be passing through while another leans.
+        (is_on_top && slots.iter().all(|slot| slot.form.convex().is_some())).then_some(nearest)
     }
 }
 

@@ -147,8 +147,11 @@ impl Solver {
                 return gap > levels.deep.min(0.0);
             }
             let (neighbour, slot) = (&neighbours[index], &scene.registry[ids[index]]);
-            let (beside, is_above) =
-                (neighbour.pair.separation().gap, touch.height_of_centre(surface) > -slack);
+            let (beside, is_above) = (neighbour.pair.separation().gap, touch.is_centre_above(surface, slack));
+            // What keeps a skin never gets down a seam.
+            if levels.deep > 0.0 && beside > 0.0 {
+                return gap > 0.0;
+            }
             if gap > -margins.groove() && is_above {
                 // A tip gets some way down a seam before it is deep in either side.
                 return gap >= beside - slack && (is_shared || gap >= -margins.tolerance)
@@ -167,7 +170,7 @@ impl Solver {
                 && beside < -margins.unevenness()
                 && (is_above && gap >= beside - slack || gap + normal.dot(way_out) >= -slack)
         };
-        Some((touch.surface(met, &neighbours, margins.unevenness(), may_take)?, levels))
+        Some((touch.surface(met, &neighbours, [margins.unevenness(), margins.groove()], may_take)?, levels))
     }
 
     #[inline]

@@ -8,11 +8,7 @@ use core::cmp::Reverse;
 use bevy::math::DVec2;
 use smallvec::SmallVec;
 
-use super::{
-    Scene, Solver,
-    event::{Event, Kind},
-    holds::Holder,
-};
+use super::{Scene, Solver, event::Kind, holds::Holder};
 use crate::{
     collision::{
         margins::Margins,
@@ -29,64 +25,131 @@ const SIGHT: f32 = 32.0;
 /// How many times room is looked for in one step. A look that finds some counts as several.
 const MOST_LOOKS: u8 = 48;
 const LOOKS_FOR_A_FIND: u8 = 6;
-/// When in a step an ease is reviewed.
+/// When in a step the eases are reviewed.
 const REVIEW_AT: f64 = 0.25;
 /// A pair that parts at less than this share of its ease is stuck.
 const STUCK: f64 = 0.05;
 
-/// A part that is deep in a mover.
+/// The movers that are being eased out of each other.
+#[derive(Default)]
+pub(super) struct Piles {
+    pub overlaps: Vec<Piled>,
+    /// For each body, another of its pile, which leads to one that stands for them all.
+    leads: Vec<usize>,
+    /// By that body.
+    is_loosening: Vec<bool>,
+}
+
+/// One side of an overlap.
 #[derive(Clone, Copy)]
 pub(super) struct Piled {
-    pub part: usize,
-    pub other: usize,
+    pub bodies: [usize; 2],
+    /// That of the other.
+    pub rank: u32,
     /// Its share of the shortest way out.
     pub way: DVec2,
+    pub is_buried: bool,
+}
+
+impl Piles {
+    fn head(&mut self, mut body: usize) -> usize {
+        while self.leads[body] != body {
+            self.leads[body] = self.leads[self.leads[body]];
+            body = self.leads[body];
+        }
+        body
+    }
+
+    /// Keeps the deepest overlap of each buried body, in those piles in which no pair parts. Bodies that touch
+    /// are of one pile.
+    fn keep_the_stuck(
+        &mut self,
+        count: usize,
+        contacts: impl Iterator<Item = [usize; 2]>,
+        parts: impl Fn(&Piled) -> bool,
+    ) {
+        let mut overlaps = core::mem::take(&mut self.overlaps);
+        self.leads.clear();
+        self.leads.extend(0..count);
+        self.is_loosening.clear();
+        self.is_loosening.resize(count, false);
+        let pairs = overlaps.iter().map(|piled| (piled.bodies, parts(piled)));
+        for (bodies, parts) in pairs.chain(contacts.map(|bodies| (bodies, false))) {
+            let [a, b] = bodies.map(|body| self.head(body));
+            self.is_loosening[a] |= self.is_loosening[b] || parts;
+            self.leads[b] = a;
+        }
+        overlaps.retain(|piled| {
+            let head = self.head(piled.bodies[0]);
+            piled.is_buried && !self.is_loosening[head]
+        });
+        overlaps.sort_by_key(|piled| {
+            (piled.bodies[0], Reverse(piled.way.length_squared().to_bits()), piled.rank)
+        });
+        overlaps.dedup_by_key(|piled| piled.bodies[0]);
+        self.overlaps = overlaps;
+    }
 }
 
 impl Solver {
-    /// Has the deepest overlap of each piled body looked at again.
-    pub(super) fn plan_reviews(&mut self, scene: &Scene) {
-        let (mut piled, parts) = (core::mem::take(&mut self.easing.piled), &self.parts);
-        piled.sort_by_key(|&Piled { part, other, way }| {
-            (parts[part].body, Reverse(way.length_squared().to_bits()), parts[other].rank)
-        });
-        piled.dedup_by_key(|piled| parts[piled.part].body);
-        for Piled { part, other, way } in piled.drain(..).filter(|_| scene.seconds > 0.0) {
-            let normal = way.clamp_length_max(Margins::easing(scene.tolerance, scene.seconds)).as_vec2();
-            let meeting = Meeting { normal, ..Meeting::at(REVIEW_AT) };
-            self.queue.push(self.event(scene, Kind::Review, part, self.parts[other].slot, meeting));
+    #[inline]
+    pub(super) fn plan_review(&mut self, scene: &Scene) {
+        if scene.seconds > 0.0 && self.easing.piles.overlaps.iter().any(|piled| piled.is_buried) {
+            self.queue.push(self.event(scene, Kind::Review, 0, self.parts[0].slot, Meeting::at(REVIEW_AT)));
         }
-        self.easing.piled = piled;
     }
 
-    /// Has a body that is stuck in a file leave that sideways, if there is room. The event's normal is its ease.
-    pub(super) fn review(&mut self, scene: &Scene, event: &Event) {
-        let (index, way) = (self.parts[event.part as usize].body as usize, event.meeting.normal.as_dvec2());
-        // If both stepped aside, they would go together.
-        let is_stuck = self.part_of(event.other).map(|other| self.body_of(other)).is_some_and(|other| {
-            !other.sidesteps && (self.bodies[index].by - other.by).dot(way) < STUCK * way.length_squared()
+    /// Has some bodies of each pile that is stuck leave it sideways, if there is room.
+    pub(super) fn review(&mut self, scene: &Scene, time: f64) {
+        let (mut piles, stride) =
+            (core::mem::take(&mut self.easing.piles), Margins::easing(scene.tolerance, scene.seconds));
+        let solver = &*self;
+        let contacts = (0..self.parts.len()).flat_map(|part| {
+            let others =
+                solver.touching.of(part).iter().filter(move |&&id| solver.is_barred_by(scene, part, id));
+            others.filter_map(move |&id| {
+                Some([part, solver.part_of(id)?].map(|part| solver.parts[part].body as usize))
+            })
         });
-        if !is_stuck || self.bodies[index].waits || self.easing.looks >= MOST_LOOKS {
-            return;
+        piles.keep_the_stuck(self.bodies.len(), contacts, |&Piled { bodies: [a, b], way, .. }| {
+            let ease = way.clamp_length_max(stride);
+            (self.bodies[a].by - self.bodies[b].by).dot(ease) > STUCK * ease.length_squared()
+        });
+        let mut looks = 0;
+        for &Piled { bodies: [body, other], way, .. } in &piles.overlaps {
+            if looks < MOST_LOOKS && !self.bodies[body].waits {
+                let other = &self.bodies[other];
+                let goes_along =
+                    |shift: &DVec2| other.sidesteps && other.ease.normalize().dot(shift.normalize()) > 0.9;
+                let shift = self.sidestep(scene, body, way.normalize()).filter(|shift| !goes_along(shift));
+                looks += if shift.is_some() { LOOKS_FOR_A_FIND } else { 1 };
+                if let Some(shift) = shift {
+                    self.step_aside(
+                        scene,
+                        body,
+                        (shift / (1.0 - time)).clamp_length_max(stride),
+                        shift,
+                        time,
+                    );
+                }
+            }
         }
-        let shift = self.sidestep(scene, index, way.normalize());
-        self.easing.looks += if shift.is_some() { LOOKS_FOR_A_FIND } else { 1 };
-        if let Some(shift) = shift {
-            let body = &mut self.bodies[index];
-            body.advance(event.time);
-            body.ease = (shift / (1.0 - event.time))
-                .clamp_length_max(Margins::easing(scene.tolerance, scene.seconds));
-            (body.sidesteps, body.impacts) = (true, 0);
-            self.holds.rewrite(body, |hold| Some(hold).filter(|hold| hold.holder != Holder::Yielding));
-            self.holds.solve_or_resist(body);
-            self.changed.push(index);
-            // Concave bodies hook into each other, and come apart only along their way out.
-            for part in self.bodies[index].part_indices() {
-                for id in self.movers_at(scene, part, DVec2::ZERO) {
-                    self.easing.reroute(part, id, shift);
-                    if let Some(other) = self.part_of(id) {
-                        self.easing.reroute(other, self.parts[part].slot, -shift);
-                    }
+        self.easing.piles = piles;
+    }
+
+    fn step_aside(&mut self, scene: &Scene, index: usize, ease: DVec2, shift: DVec2, time: f64) {
+        let body = &mut self.bodies[index];
+        body.advance(time);
+        (body.ease, body.sidesteps, body.impacts) = (ease, true, 0);
+        self.holds.rewrite(body, |hold| Some(hold).filter(|hold| hold.holder != Holder::Yielding));
+        self.holds.solve_or_resist(body);
+        self.changed.push(index);
+        // Concave bodies hook into each other, and come apart only along their way out.
+        for part in self.bodies[index].part_indices() {
+            for id in self.movers_at(scene, part, DVec2::ZERO) {
+                self.easing.reroute(part, id, shift);
+                if let Some(other) = self.part_of(id) {
+                    self.easing.reroute(other, self.parts[part].slot, -shift);
                 }
             }
         }

@@ -122,3 +122,45 @@ fn nothing_jitters_that_is_pressed_on_a_round_wall() {
         Ok(())
     });
 }
+
+/// Anything from a point to a solid.
+fn speck(dice: &mut Dice) -> SweptCollider {
+    let reach = dice.pick(&[0.02, 0.3, 5.0]);
+    let shape = if dice.one_in(3) { Shape::point() } else { dice.shape(reach) };
+    SweptCollider::new(shape).with_response(dice.pick(&[Slide, Slide, Push, Bounce(0.0), Bounce(0.5)]))
+}
+
+#[test]
+fn nothing_slips_out_where_two_walls_share_only_a_corner() {
+    for_seeds(400, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        let corners = ring(40.0, dice.pick(&[3, 4, 4, 6, 12, 32]));
+        lay_wall(s, &corners, dice.below(3));
+        let (hero, by) = (s.put(dice.within(8.0), speck(dice)), dice.pick(&[4.0, 90.0]) * dice.direction());
+        for step in 0..30 {
+            s.drive(hero, by, 1);
+            ensure!(s.at(hero).length() < 45.1, "at {} in step {step}, {}", s.at(hero), s.place);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn nothing_slips_down_the_seam_of_a_notch() {
+    for_seeds(400, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        let [left, right] =
+            [-1.0, 1.0].map(|side| Vec2::new(side * 200.0, dice.pick(&[4.0, 60.0, 200.0, 900.0])));
+        let keel = Vec2::new(dice.range(-150.0, 150.0), -40.0);
+        let notch =
+            polygon([Vec2::ZERO, left, Vec2::new(-200.0, -30.0), keel, Vec2::new(200.0, -30.0), right]);
+        s.put((0, 0), if dice.one_in(3) { notch.one_way(Dir2::Y) } else { notch });
+        let hero = s.put((dice.range(-2.0, 2.0), 40), speck(dice));
+        let by = dice.pick(&[4.0, 30.0]) * Vec2::new(dice.range(-0.1, 0.1), -1.0);
+        for step in 0..20 {
+            s.drive(hero, by, 1);
+            ensure!(s.at(hero).y > -5.1, "at {} in step {step}, {}", s.at(hero), s.place);
+        }
+        Ok(())
+    });
+}

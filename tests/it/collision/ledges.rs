@@ -64,3 +64,41 @@ fn ledge_holds_whatever_slides_along_it() {
         Ok(())
     });
 }
+
+#[test]
+fn body_that_grows_on_a_ledge_stays_on_it() {
+    for_seeds(100, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        lay_ledge(s, dice, core::convert::identity);
+        let hero = s.put((dice.range(80.0, 100.0), 8), SweptCollider::new(dice.solid_shape(7.0)));
+        s.drive(hero, (0, -3), 4);
+        let (height, scale) = (s.at(hero).y, dice.range(1.02, 1.3));
+        s.set_scale(hero, (scale, scale));
+        s.drive(hero, (0, -3), 10);
+        ensure!(
+            s.at(hero).y >= height - s.slack(),
+            "at {} from a height of {height}, {}",
+            s.at(hero),
+            s.place
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn body_that_turns_under_an_uneven_scale_stays_on_a_ledge() {
+    for_seeds(12, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        lay_ledge(s, dice, core::convert::identity);
+        let root = s.put((90, 10), Pivot);
+        s.set_scale(root, (2, 1));
+        let (hero, turn) = (s.attach(root, (0, 0), rect(16, 8)), dice.range(-15.0, 15.0));
+        let body = dice.pick(&[root, hero]);
+        for _ in 0..30 {
+            s.turn(hero, turn);
+            s.drive(body, (0, -2), 1);
+        }
+        ensure!(s.at(hero).y > 3.9, "at {}, {}", s.at(hero), s.place);
+        Ok(())
+    });
+}

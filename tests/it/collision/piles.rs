@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_topdown::prelude::*;
 
 use crate::{
-    dice::{ensure, for_seeds},
+    dice::{Dice, ensure, for_seeds},
     figure::Figure,
     stage::*,
 };
@@ -61,5 +61,31 @@ fn pile_that_has_no_room_comes_to_rest() {
             s.assert_at(body, place);
             assert!(place.abs().max_element() <= 8.0 + s.slack(), "{place}");
         }
+    });
+}
+
+#[test]
+fn row_of_crates_that_overlap_a_little_only_stretches() {
+    for_seeds(40, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        if dice.one_in(2) {
+            s.wall(-8);
+        }
+        let mut x = 0.0;
+        let mut lay = |dice: &mut Dice| {
+            let at = x;
+            x += 16.0 - dice.pick(&[0.0, 0.07, 0.11, 0.5, 2.0]);
+            s.launch((at, 0), (0, 0), rect(16, 16))
+        };
+        let row: Vec<_> = (0..3 + dice.below(8)).map(|_| lay(dice)).collect();
+        s.steps(120);
+        let (aside, depth) =
+            (row.iter().map(|&body| s.at(body).y.abs()).fold(0.0, f32::max), deepest(s, &row, &rect(16, 16)));
+        ensure!(
+            aside <= 10.0 * s.slack() && depth <= s.slack(),
+            "{aside} aside and {depth} deep, {}",
+            s.place
+        );
+        Ok(())
     });
 }

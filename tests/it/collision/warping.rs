@@ -123,3 +123,23 @@ fn hero_who_is_squashed_and_spins_stays_in_his_room() {
         Ok(())
     });
 }
+
+#[test]
+fn blade_that_is_its_own_body_follows_its_true_way() {
+    // The parent's scale and turn, where the blade is on it and how it turns, and what it just reaches.
+    for (scale, turn, x, swing, target) in
+        [((2, 1), 0.0, 0, 90.0, (45.0, 10.0)), ((1, 1), 60.0, 10, 60.0, (24.3, 30.3))]
+    {
+        everywhere(|s| {
+            let root = s.put((0, 0), Pivot);
+            s.set_scale(root, scale);
+            let (blade, target) =
+                (s.attach(root, (x, 0), segment((0, 0), (30, 0)).sensor()), s.put(target, circle(0.5)));
+            s.step();
+            s.turn(root, turn);
+            s.turn(blade, swing);
+            s.step();
+            assert_eq!(s.met(blade), [target]);
+        });
+    }
+}
