@@ -73,9 +73,7 @@ impl Solver {
                     (approach.is_blocked_by(pieces, &meeting) && !(is_one_way(slots) && crosses()))
                         .then_some(meeting)
                 }
-                Cast::Inside if self.part_of(other).is_some_and(|other| self.share_a_spot(part, other)) => {
-                    None
-                }
+                Cast::Inside if approach.may_overlap(pieces) => None,
                 Cast::Inside if is_one_way(slots) => {
                     kind = Kind::BlockInside;
                     approach.sinking_through(scene, pieces, time)
@@ -178,6 +176,17 @@ impl<'a> Approach<'a> {
             && self.solver.part_of(self.other).is_some()
             && self.solver.touching.contains(self.part, self.other);
         closing > noise && !is_slight
+    }
+
+    /// Whether two pieces that overlap are free to go any way.
+    fn may_overlap(&self, pieces: Pieces<'a>) -> bool {
+        let &Self { solver, part, .. } = self;
+        solver.part_of(self.other).is_some_and(|other| {
+            solver.share_a_spot(part, other)
+                || solver.are_untangling(part, other)
+                    && self.slots.iter().all(|slot| slot.role == Role::Mover)
+                    && self.pair(pieces).separation().gap < -self.margins.buried()
+        })
     }
 
     /// Where two pieces that overlap could go deeper into the side that blocks, if one is one-way.

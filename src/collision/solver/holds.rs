@@ -28,6 +28,9 @@ pub(super) struct Hold {
     pub holder: Holder,
     /// The least rate that the body's own motion may have. Never positive.
     pub own: f64,
+    /// How much lower an ease may take that. Only an ease follows the other's: a wall may yet stop it, and the body's
+    /// own motion would then undo its own ease.
+    pub slack: f64,
     /// The rate at which the holder drives it back, if it shoves.
     pub shove: f64,
     /// What it needs on top of that, to make room for its own turn.
@@ -68,7 +71,7 @@ impl Hold {
     }
 
     fn least(&self) -> f64 {
-        self.lift + if self.is_shove() { self.shove } else { self.own }
+        self.lift + if self.is_shove() { self.shove } else { self.own - self.slack }
     }
 
     fn plane(&self, least: f64) -> HalfPlane {

@@ -208,7 +208,9 @@ impl Solver {
             0.0
         };
         let lift = if body.since < body.spins_until { (room - side.spin).max(0.0) } else { 0.0 };
-        let hold = Hold { normal, holder: obstacle.holder, own, shove: obstacle.shove, lift };
+        let slack = obstacle.eased.min(-own);
+        let hold =
+            Hold { normal, holder: obstacle.holder, own: own + slack, slack, shove: obstacle.shove, lift };
         for (applies, lasts) in [(lift > 0.0, side.lasts), (hold.is_shove(), obstacle.lasts)] {
             body.lapses_at = if applies { body.lapses_at.min(body.since + lasts) } else { body.lapses_at };
         }

@@ -31,6 +31,8 @@ pub(super) struct Side {
 pub(super) struct Obstacle {
     pub holder: Holder,
     pub rate: f64,
+    /// How much of its retreat is an ease.
+    pub eased: f64,
     /// What a bounce reflects off. Of an approach, only what is driven counts: bouncers that each reflected off
     /// what the other had gained, or off an ease, would speed up without end.
     pub rebound: f64,
@@ -40,8 +42,15 @@ pub(super) struct Obstacle {
     pub lasts: f64,
 }
 
-pub(super) const WALL: Obstacle =
-    Obstacle { holder: Holder::Wall, rate: 0.0, rebound: 0.0, speed: 0.0, shove: 0.0, lasts: f64::INFINITY };
+pub(super) const WALL: Obstacle = Obstacle {
+    holder: Holder::Wall,
+    rate: 0.0,
+    eased: 0.0,
+    rebound: 0.0,
+    speed: 0.0,
+    shove: 0.0,
+    lasts: f64::INFINITY,
+};
 
 impl Side {
     /// A little more than a turn needs, so that its curve never carries it in by degrees.
@@ -137,6 +146,7 @@ impl Solver {
         };
         let rebound = if rate > 0.0 { rate.min(self.drive(side).max(-side.spin).max(0.0)) } else { rate };
         let speed = if scene.seconds > 0.0 { rebound / f64::from(scene.seconds) } else { 0.0 };
-        Obstacle { holder, rate, rebound, speed, shove: 0.0, lasts: side.lasts }
+        let eased = side.normal.dot(body.ease).min(side.normal.dot(body.by - body.free)).max(0.0);
+        Obstacle { holder, rate, eased, rebound, speed, shove: 0.0, lasts: side.lasts }
     }
 }

@@ -5,7 +5,7 @@
 
 use core::cmp::Reverse;
 
-use bevy::math::DVec2;
+use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
 use super::{Scene, Solver, event::Kind, holds::Holder};
@@ -113,14 +113,16 @@ impl Solver {
         });
         piles.keep_the_stuck(self.bodies.len(), contacts, |&Piled { bodies: [a, b], way, .. }| {
             let ease = way.clamp_length_max(stride);
-            (self.bodies[a].by - self.bodies[b].by).dot(ease) > STUCK * ease.length_squared()
+            let (a, b) = (&self.bodies[a], &self.bodies[b]);
+            // Even a pair that is eased along as one makes room.
+            (a.by - b.by).dot(ease).max((a.by - a.free).dot(ease)) > STUCK * ease.length_squared()
         });
         let mut looks = 0;
         for &Piled { bodies: [body, other], way, .. } in &piles.overlaps {
             if looks < MOST_LOOKS && !self.bodies[body].waits {
                 let other = &self.bodies[other];
                 let goes_along =
-                    |shift: &DVec2| other.sidesteps && other.ease.normalize().dot(shift.normalize()) > 0.9;
+                    |shift: &DVec2| other.sidesteps && other.ease.normalize().dot(shift.normalize()) > 0.9999;
                 let shift = self.sidestep(scene, body, way.normalize()).filter(|shift| !goes_along(shift));
                 looks += if shift.is_some() { LOOKS_FOR_A_FIND } else { 1 };
                 if let Some(shift) = shift {
@@ -153,6 +155,17 @@ impl Solver {
                 }
             }
         }
+    }
+
+    /// Whether two parts that are buried in each other may go deeper. In a knot of idle bodies, no other way may be left.
+    pub(super) fn are_untangling(&self, a: usize, b: usize) -> bool {
+        let is_idle = |part| {
+            self.body_of(part).intent == Vec2::ZERO
+                && !self.parts[part].spins()
+                && !self.holds.is_shoved(self.body_of(part))
+        };
+        let leaves_knot = |part| self.body_of(part).sidesteps && self.parts[part].fellows > 2;
+        (leaves_knot(a) || leaves_knot(b)) && is_idle(a) && is_idle(b)
     }
 
     /// The nearest room across a file.

@@ -89,3 +89,35 @@ fn row_of_crates_that_overlap_a_little_only_stretches() {
         Ok(())
     });
 }
+
+#[test]
+fn two_crates_side_by_side_in_a_narrow_lane_end_one_behind_the_other() {
+    everywhere(|s| {
+        _ = [-12, 12].map(|x| s.wall(x));
+        let pair = [-4, 4].map(|x| s.launch((x, 0), (0, 0), rect(16, 16)));
+        s.steps(60);
+        assert!(deepest(s, &pair, &rect(16, 16)) <= s.slack());
+        assert!(pair.iter().all(|&body| s.at(body).y.abs() < 20.0), "{:?}", pair.map(|body| s.at(body)));
+    });
+}
+
+#[test]
+fn body_that_presses_into_one_at_a_wall_is_still_eased_out() {
+    both_ways(|s| {
+        s.wall(4);
+        let notched = solids()[3].clone();
+        let pair = [0, -6].map(|x| s.launch((x, 0), (0, 0), notched.clone()));
+        s.drive(pair[1], (1, 0), 20);
+        assert!(deepest(s, &pair, &notched) <= s.slack(), "{}", s.at(pair[1]));
+    });
+}
+
+#[test]
+fn knot_of_circles_in_the_very_corner_of_a_room_comes_apart() {
+    here_and_there(|s| {
+        s.put((0, 0), polyline([(-64, -64), (64, -64), (64, 64), (-64, 64), (-64, -64)]));
+        let pile: Vec<_> = (0..30).map(|_| s.launch((-56, -56), (0, 0), circle(6))).collect();
+        s.steps(600);
+        assert!(deepest(s, &pile, &circle(6)) <= s.slack());
+    });
+}
