@@ -141,8 +141,8 @@ impl<'a> Touch<'a> {
             && own.ends(face).iter().any(is_on_other)
     }
 
-    /// Whether what has sunk furthest into a surface is within `reach` of the piece under that.
-    pub fn has_tip_within(&self, Surface { normal, of_a, .. }: Surface, reach: f32) -> bool {
+    /// Whether what has sunk into a surface is only a sharp tip, within `reach` of the piece under that.
+    pub fn has_tip_within(&self, Surface { normal, gap, of_a, .. }: Surface, reach: f32) -> bool {
         let Pair { a, b, rotation_a, rotation_b, offset, .. } = self.pair;
         let ((tip, rotation), (floor, floor_rotation), sign) = match of_a {
             true => ((b, rotation_b), (a, rotation_a), -1.0),
@@ -150,7 +150,8 @@ impl<'a> Touch<'a> {
         };
         let (down, vertices) = (-sign * normal, tip.vertices().map(|vertex| rotation * vertex));
         let lowest = vertices.max_by(|a, b| a.dot(down).total_cmp(&b.dot(down))).unwrap_or_default();
-        is_near(floor, floor_rotation.inverse() * (sign * offset + lowest + tip.radius * down), reach)
+        -gap <= 0.25 * lowest.dot(down)
+            && is_near(floor, floor_rotation.inverse() * (sign * offset + lowest + tip.radius * down), reach)
     }
 
     /// The least gap above `deepest`, along any face that bends only a little from this normal.

@@ -16,6 +16,7 @@ mod piles;
 mod pushing;
 mod queries;
 mod responses;
+mod rooms;
 mod seams;
 mod sensors;
 mod stepping;
