@@ -27,8 +27,8 @@ pub(crate) enum Contact {
     Skin(f32),
     /// The gap must fall to this.
     Within(f32),
-    /// For pieces that overlap already: the gap must fall from the first value by the second.
-    Deepening(f32, f32),
+    /// For pieces that are too near already: the gap must fall from `gap` by `depth`. They belong at `rest`.
+    Deepening { gap: f32, depth: f32, rest: f32 },
 }
 
 /// The gaps that a [`Contact`] comes to for one pair.
@@ -47,7 +47,7 @@ impl Contact {
     #[inline]
     pub fn margin(self) -> f32 {
         match self {
-            Self::Pressing(_) | Self::Deepening(..) => 0.0,
+            Self::Pressing(_) | Self::Deepening { .. } => 0.0,
             Self::Touching(margin) | Self::Skin(margin) | Self::Within(margin) => margin,
         }
     }
@@ -64,7 +64,7 @@ impl Contact {
             Self::Touching(slack) => (0.0, greater(slack, rounding)),
             Self::Skin(skin) => (greater(skin, rounding), 0.5 * greater(skin, rounding)),
             Self::Within(gap) => (gap, gap),
-            Self::Deepening(gap, depth) => (gap, gap - greater(depth, rounding)),
+            Self::Deepening { gap, depth, .. } => (gap, gap - greater(depth, rounding)),
         };
         Levels { touch, deep, flat: greater(greater(touch - deep, 2.0 * (deep - touch)), 2.0 * rounding) }
     }

@@ -100,7 +100,12 @@ pub(super) fn cast(a: &Convex, path_a: &Path, b: &Convex, path_b: &Path, contact
                     separation.normal
                 };
             }
-            let sunk = (-separation.gap).min(4.0 * (touch - levels.deep)).max(0.0);
+            let rest = match contact {
+                Contact::Skin(_) => touch,
+                Contact::Deepening { rest, .. } => rest,
+                _ => 0.0,
+            };
+            let sunk = (rest - separation.gap).min(4.0 * (touch - levels.deep)).max(0.0);
             let recoil = (2.0 * best.bend as f32 * sunk).sqrt();
             let has_sides = !pair.is_rounded() || a.sides().min(b.sides()) > 0;
             return Cast::Meets(Meeting { time, deep_time, point, lever, normal, recoil, corner, has_sides });

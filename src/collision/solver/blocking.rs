@@ -68,6 +68,9 @@ impl Solver {
                     kind = Kind::BlockInside;
                     approach.going_deeper(pieces).or_else(|| approach.entering(found, way.as_vec2()))
                 }
+                Cast::Meets(meeting) if approach.turns() && lets_through(slots, [&a, &b], &meeting) => {
+                    approach.turning_onto_top(pieces, meeting.time)
+                }
                 Cast::Meets(meeting) => {
                     let crosses = || self.is_half_through(scene, (part, other), pieces, &meeting.after(time));
                     (approach.is_blocked_by(pieces, &meeting) && !(is_one_way(slots) && crosses()))
@@ -204,6 +207,16 @@ impl<'a> Approach<'a> {
         self.growing_in(pieces, time, Some(normal)).or_else(|| self.leaving_rut(pieces, normal))
     }
 
+    /// Where a tip that turns in by the end of a one-way piece, level with the side that blocks, presses on that.
+    fn turning_onto_top(&self, pieces @ [of_a, of_b]: Pieces<'a>, from: f64) -> Option<Meeting> {
+        let [a, b] = self.sides.map(|side| side.path.advanced(from).lasting(1.0 - from));
+        let pair = Pair::new(of_a, &a, of_b, &b);
+        let normal = top_just_above(self.slots, &pair, self.margins.buried())?;
+        let (gap, levels) = (gap_along(&pair, normal), self.contact.levels(&pair));
+        let levels = Levels { deep: levels.deep.min(gap - self.leeway(gap)), ..levels };
+        Some(cast_over(pieces, [&a, &b], normal, levels)?.after(from))
+    }
+
     fn warp_lasts(&self, time: f64) -> Option<f64> {
         let parts = [Some(self.part), self.solver.part_of(self.other)].into_iter().flatten();
         parts.filter_map(|part| self.solver.warp_lasts(part, time)).reduce(f64::min)
@@ -259,7 +272,7 @@ impl<'a> Approach<'a> {
     }
 
     fn turning_deeper(&self, [of_a, of_b]: Pieces, gap: f32) -> Option<Meeting> {
-        let contact = Contact::Deepening(gap, self.leeway(gap));
+        let contact = Contact::Deepening { gap, depth: self.leeway(gap), rest: self.contact.margin() };
         match cast(of_a, &self.sides[0].path, of_b, &self.sides[1].path, contact) {
             Cast::Meets(meeting) => Some(meeting),
             _ => None,
@@ -272,6 +285,8 @@ impl<'a> Approach<'a> {
         let parts = [Some(self.part), self.solver.part_of(self.other)].into_iter().flatten();
         let impacts = parts.map(|part| self.solver.body_of(part).turn_impacts).max().unwrap_or(0);
         let most = self.margins.tolerance / (4.0 + f32::from(impacts));
-        (self.margins.tolerance + gap).abs().clamp(most / 8.0, most)
+        let leeway = (self.margins.tolerance + gap).abs().clamp(most / 8.0, most);
+        // What is left of a skin must never be used up.
+        if gap > 0.0 && self.contact.margin() > 0.0 { leeway.min(gap / 4.0) } else { leeway }
     }
 }

@@ -102,3 +102,16 @@ fn body_that_turns_under_an_uneven_scale_stays_on_a_ledge() {
         Ok(())
     });
 }
+
+#[test]
+fn triangle_that_turns_in_a_vee_of_ledges_stays_there() {
+    everywhere(|s| {
+        _ = [-80, 80].map(|x| s.put((0, 0), segment((0, 0), (x, 80)).one_way(Dir2::Y)));
+        let ship = s.put((0, 15), polygon([(5, 0), (-3, 3), (-3, -3)]));
+        for _ in 0..130 {
+            s.turn(ship, 3.0);
+            s.drive(ship, (0, -10), 1);
+        }
+        assert!(s.at(ship).y > 0.0, "{}", s.at(ship));
+    });
+}
