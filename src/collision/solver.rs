@@ -10,6 +10,7 @@ mod bends;
 mod blocking;
 mod body;
 mod crowd;
+mod deepening;
 mod ease;
 mod event;
 mod findings;
@@ -198,6 +199,11 @@ impl Solver {
             (Relation::Unrelated, ..) => Relation::Unrelated,
             _ => Relation::Passing,
         }
+    }
+
+    /// Has a pair only report each other for the rest of the step.
+    fn mute(&mut self, a: SlotId, b: SlotId) {
+        self.muted.push((a.min(b), a.max(b)));
     }
 
     fn finish(&mut self, scene: &Scene) {

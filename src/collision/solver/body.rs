@@ -74,6 +74,8 @@ pub(super) struct Body {
     pub spreads: bool,
     /// It is leaving a file of buried bodies sideways.
     pub sidesteps: bool,
+    /// It does so from three or more at once.
+    pub leaves_knot: bool,
     /// It overlaps something, so the next step must look at it again.
     pub is_restless: bool,
     /// How many impacts it has had since it came to where it is.
@@ -119,6 +121,7 @@ impl Body {
             was_roused: false,
             spreads: false,
             sidesteps: false,
+            leaves_knot: false,
             is_restless: false,
             impacts_here: 0,
             prospect: Prospect::Unknown,

@@ -226,6 +226,7 @@ impl Solver {
                     rank,
                     way: shift,
                     is_buried: overlap.is_buried,
+                    others: 0,
                 });
             }
         }

@@ -106,7 +106,7 @@ impl Solver {
         for (side, other) in [(a, b), (b, a)] {
             if side.role == Role::Carried && self.approach(side) + self.approach(other) > side.tolerance / 8.0
             {
-                self.mute(side, other);
+                self.mute(side.slot, other.slot);
             }
         }
         traded || bounced

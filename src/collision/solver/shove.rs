@@ -82,7 +82,8 @@ impl Solver {
     fn crush(&mut self, scene: &Scene, driver: Side, shoved: Side, shove: f64, time: f64) -> bool {
         self.report_crush(scene, driver, shoved, time);
         if driver.role == Role::Carried {
-            self.mute(driver, shoved);
+            // Nothing holds it back, so it goes on through what it cannot shift.
+            self.mute(driver.slot, shoved.slot);
             return false;
         }
         if driver.spin < 0.0 {
@@ -114,10 +115,5 @@ impl Solver {
             });
             self.findings.notices.extend(notices);
         }
-    }
-
-    /// Nothing holds a carried collider back, so it goes on through what it cannot shift.
-    pub(super) fn mute(&mut self, a: Side, b: Side) {
-        self.muted.push((a.slot.min(b.slot), a.slot.max(b.slot)));
     }
 }

@@ -49,6 +49,8 @@ pub(super) struct Piled {
     /// Its share of the shortest way out.
     pub way: DVec2,
     pub is_buried: bool,
+    /// How many more overlaps of its body it stands for.
+    pub others: usize,
 }
 
 impl Piles {
@@ -86,7 +88,11 @@ impl Piles {
         overlaps.sort_by_key(|piled| {
             (piled.bodies[0], Reverse(piled.way.length_squared().to_bits()), piled.rank)
         });
-        overlaps.dedup_by_key(|piled| piled.bodies[0]);
+        overlaps.dedup_by(|next, first| {
+            let is_same = next.bodies[0] == first.bodies[0];
+            first.others += usize::from(is_same);
+            is_same
+        });
         self.overlaps = overlaps;
     }
 }
@@ -118,7 +124,7 @@ impl Solver {
             (a.by - b.by).dot(ease).max((a.by - a.free).dot(ease)) > STUCK * ease.length_squared()
         });
         let mut looks = 0;
-        for &Piled { bodies: [body, other], way, .. } in &piles.overlaps {
+        for &Piled { bodies: [body, other], way, others, .. } in &piles.overlaps {
             if looks < MOST_LOOKS && !self.bodies[body].waits {
                 let other = &self.bodies[other];
                 let goes_along =
@@ -126,32 +132,26 @@ impl Solver {
                 let shift = self.sidestep(scene, body, way.normalize()).filter(|shift| !goes_along(shift));
                 looks += if shift.is_some() { LOOKS_FOR_A_FIND } else { 1 };
                 if let Some(shift) = shift {
-                    self.step_aside(
-                        scene,
-                        body,
-                        (shift / (1.0 - time)).clamp_length_max(stride),
-                        shift,
-                        time,
-                    );
+                    self.bodies[body].leaves_knot = others >= 2;
+                    self.step_aside(scene, body, (shift / (1.0 - time)).clamp_length_max(stride), time);
                 }
             }
         }
         self.easing.piles = piles;
     }
 
-    fn step_aside(&mut self, scene: &Scene, index: usize, ease: DVec2, shift: DVec2, time: f64) {
+    fn step_aside(&mut self, scene: &Scene, index: usize, ease: DVec2, time: f64) {
         let body = &mut self.bodies[index];
         body.advance(time);
         (body.ease, body.sidesteps, body.impacts) = (ease, true, 0);
         self.holds.rewrite(body, |hold| Some(hold).filter(|hold| hold.holder != Holder::Yielding));
         self.holds.solve_or_resist(body);
         self.changed.push(index);
-        // Concave bodies hook into each other, and come apart only along their way out.
+        // Concave bodies hook into each other, so those that it is buried in let it go for this step.
         for part in self.bodies[index].part_indices() {
             for id in self.movers_at(scene, part, DVec2::ZERO) {
-                self.easing.reroute(part, id, shift);
-                if let Some(other) = self.part_of(id) {
-                    self.easing.reroute(other, self.parts[part].slot, -shift);
+                if self.easing.way_out(part, id).is_some() {
+                    self.mute(self.parts[part].slot, id);
                 }
             }
         }
@@ -164,8 +164,7 @@ impl Solver {
                 && !self.parts[part].spins()
                 && !self.holds.is_shoved(self.body_of(part))
         };
-        let leaves_knot = |part| self.body_of(part).sidesteps && self.parts[part].fellows > 2;
-        (leaves_knot(a) || leaves_knot(b)) && is_idle(a) && is_idle(b)
+        (self.body_of(a).leaves_knot || self.body_of(b).leaves_knot) && is_idle(a) && is_idle(b)
     }
 
     /// The nearest room across a file.

@@ -121,3 +121,14 @@ fn knot_of_circles_in_the_very_corner_of_a_room_comes_apart() {
         assert!(deepest(s, &pile, &circle(6)) <= s.slack());
     });
 }
+
+#[test]
+fn three_darts_on_one_spot_in_a_corridor_come_apart() {
+    everywhere(|s| {
+        _ = [-13, 13].map(|x| s.put((x, 0), rect(10, 400)));
+        let dart = polygon([(5, 0), (-4, 4), (-2, 0), (-4, -4)]);
+        let pile = [(); 3].map(|()| s.launch((-4, 0), (0, 0), dart.clone()));
+        s.steps(100);
+        assert!(deepest(s, &pile, &dart) <= s.slack(), "{:?}", pile.map(|body| s.at(body)));
+    });
+}
