@@ -174,8 +174,10 @@ impl Solver {
             pair.is_rounded() && pair.contact(&separation, levels.flat).1
                 || has_other_face(&pair, separation.normal, -margins.groove())
         };
+        // A round body rolls over the seams of walls, and to sweep it there would set a whole crowd off.
+        let rolls = theirs.is_none() && slots[0].form.is_round();
         let is_unclear = || {
-            separation.gap >= levels.deep && is_at_corner()
+            !rolls && separation.gap >= levels.deep && is_at_corner()
                 || other.map_or(near.standing == Standing::Sunk, |other| self.share_a_spot(part, other))
         };
         let other = other.map_or(Link::WALL | other_slot, |other| other as u32);

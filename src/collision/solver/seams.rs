@@ -71,6 +71,9 @@ impl Solver {
         let other = self.parts[view.part].slot;
         let back = |part| View { part, other, pieces: [others, own], normal: -view.normal };
         let back = self.part_of(view.other).map(back);
+        if !self.may_be_at_seam(scene, view, event) {
+            return;
+        }
         for (view, back, sign) in [(Some(view), back, 1.0), (back, Some(view), -1.0)] {
             let Some(view) = view else { continue };
             let Some((Surface { normal, gap, .. }, levels)) = self.surface(scene, view, event) else {
@@ -93,6 +96,27 @@ impl Solver {
             }
             return;
         }
+    }
+
+    /// False for most impacts: those that only one face can account for.
+    fn may_be_at_seam(
+        &self,
+        scene: &Scene,
+        View { part, other, pieces, normal }: View,
+        event: &Event,
+    ) -> bool {
+        let has_other_face = || {
+            let [a, b] = self.rest_of_step(scene, part, other, event.time);
+            let [of_a, of_b] = [0, 1].map(|side| &[a, b][side].form.pieces()[usize::from(pieces[side])]);
+            has_other_face(
+                &Pair::new(of_a, &a.path, of_b, &b.path),
+                normal,
+                -self.margins(scene, part).groove(),
+            )
+        };
+        event.meeting.corner
+            || [Some(part), self.part_of(other)].into_iter().flatten().any(|part| self.has_sunk(part))
+            || has_other_face()
     }
 
     /// Eases a part out of a shallow rut by the end of the step.
