@@ -95,6 +95,14 @@ impl Obstacle {
         Self::deepest(&Moving { form: &POINT, path: at(point) }, wall, shift, skin)
     }
 
+    /// The plane that a shift falls furthest short of, as a piece with no other exit.
+    pub fn under(planes: &[HalfPlane], shift: DVec2) -> Option<Self> {
+        let lack = |plane: &HalfPlane| plane.least - plane.normal.dot(shift);
+        let short = planes.iter().filter(|plane| lack(plane) > 1e-4 * plane.least.abs());
+        let plane = short.max_by(|a, b| lack(a).total_cmp(&lack(b)))?;
+        Some(Self { depth: lack(plane) as f32, exits: vec![*plane] })
+    }
+
     /// One that there is no way round.
     pub fn dead_end() -> Self {
         Self { depth: 0.0, exits: Vec::new() }

@@ -128,7 +128,7 @@ impl<'a> Touch<'a> {
     }
 
     /// Whether a face has an end within `crack` of the neighbour's piece on its side, if that is another piece.
-    fn ends_on(&self, Axis { of_a, face }: Axis, neighbour: &Self, crack: f32) -> bool {
+    pub fn ends_on(&self, Axis { of_a, face }: Axis, neighbour: &Self, crack: f32) -> bool {
         let [(own, rotation, at), (other, other_rotation, other_at)] =
             [self, neighbour].map(|touch| match of_a {
                 true => (touch.pair.a, touch.pair.rotation_a, touch.centre + touch.pair.offset.as_dvec2()),

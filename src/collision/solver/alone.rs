@@ -13,6 +13,7 @@ impl Solver {
     pub fn solve_alone(&mut self, scene: &Scene, motion: &Move, prospect: Prospect) {
         self.add(scene, motion);
         if prospect == Prospect::Unknown {
+            self.widen_footing(scene, 0);
             self.find_resting_overlaps(scene, 0);
             self.apply_ease(scene);
         }

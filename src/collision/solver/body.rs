@@ -76,6 +76,8 @@ pub(super) struct Body {
     pub sidesteps: bool,
     /// It does so from three or more at once.
     pub leaves_knot: bool,
+    /// It has grown into a one-way collider that it stood on, and is being lifted onto that.
+    pub rises: bool,
     /// It overlaps something, so the next step must look at it again.
     pub is_restless: bool,
     /// How many impacts it has had since it came to where it is.
@@ -122,6 +124,7 @@ impl Body {
             spreads: false,
             sidesteps: false,
             leaves_knot: false,
+            rises: false,
             is_restless: false,
             impacts_here: 0,
             prospect: Prospect::Unknown,

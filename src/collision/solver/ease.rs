@@ -33,6 +33,8 @@ use crate::{
 pub(super) struct Easing {
     /// For the body in hand, the shifts that clear each piece of wall that it has sunk into.
     pub planes: Vec<HalfPlane>,
+    /// Those of the planes that lift it out of a one-way wall that it is buried in.
+    pub lifts: Vec<HalfPlane>,
     /// Those of the body in hand.
     pub burials: Vec<Burial>,
     /// Each part, what it is buried in, and its way out, where either is a polygon whose seams must not hold it in.
@@ -63,6 +65,7 @@ impl Easing {
         self.escapes.clear();
         self.between_bodies.clear();
         self.piles.overlaps.clear();
+        self.piles.parted.clear();
     }
 
     #[inline]
@@ -133,6 +136,7 @@ impl Solver {
             self.easing.shifts.push(Shift { body, rank: 0, by: shift, has_side: false });
             self.bodies[body].spreads |= !self.easing.burials.is_empty();
             self.easing.planes.clear();
+            self.easing.lifts.clear();
             self.easing.burials.clear();
         }
     }
@@ -165,6 +169,9 @@ impl Solver {
         match overlap {
             Some(_) if self.waits_for_hit(scene, part, wall) => planes.truncate(count),
             Some(Overlap { way, is_buried: true, .. }) => {
+                if !self.is_barred_by(scene, part, wall) {
+                    self.easing.lifts.extend(&planes[count..]);
+                }
                 self.easing.burials.push(Burial { part, wall, way })
             }
             // What has come to rest within the tolerance is left in peace, unless a mover may be shoving it.
@@ -277,7 +284,7 @@ impl Solver {
             }
         });
         let (depth, meeting) = deepest?;
-        if !(a.form.has_seams() || b.form.has_seams()) {
+        if !(a.form.has_seams() || b.form.has_seams()) || is_one_way(slots) {
             let way = (meeting.normal * depth).as_dvec2();
             return Some(Overlap { meeting, way, is_buried: depth > margins.buried() });
         }

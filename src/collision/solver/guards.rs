@@ -94,7 +94,7 @@ impl Solver {
     /// through. It is then held on the side where its centre is too.
     fn guard_centre(&mut self, scene: &Scene, part: usize, wall: SlotId, centre: DVec2, shift: DVec2) {
         let ([a, b], buried) = (self.at_start(scene, part, wall), self.margins(scene, part).buried());
-        if b.form.has_seams() {
+        if b.form.has_seams() || !self.is_barred_by(scene, part, wall) {
             return;
         }
         let (shift, way) = (shift.as_vec2(), shift.normalize_or_zero().as_vec2());

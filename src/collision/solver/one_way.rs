@@ -4,18 +4,27 @@ use bevy::prelude::*;
 
 use super::{Scene, Solver, blocking::GRAZING};
 use crate::{
-    collision::slot::{Relation, Slot, SlotId},
+    collision::slot::{Relation, Slot, SlotId, UNLIMITED},
     geometry::{
         cast::{Cast, Contact, Meeting, cast},
         convex::Convex,
         form::{Moving, piece_pairs},
-        pair::{Pair, Separation},
+        pair::{Axis, Pair, Separation},
         seam::Touch,
     },
 };
 
 /// A face whose normal has less than this along the way lets things through.
 const EDGEWAYS: f32 = 0.01;
+
+/// A piece of a one-way collider that a part is at, and the face by which it blocks.
+struct Tile<'a> {
+    id: SlotId,
+    touch: Touch<'a>,
+    top: Axis,
+    gap: f32,
+    meeting: Meeting,
+}
 
 #[inline]
 pub(super) fn is_one_way(slots: [&Slot; 2]) -> bool {
@@ -82,7 +91,7 @@ impl Solver {
             let touch = Touch::new(own, &moving.path, met, &under);
             let heading = (moving.path.velocity_at(meeting.lever) - under.velocity_at(meeting.lever))
                 .normalize_or_zero();
-            let Some((top, gap)) = top_of(&touch.pair, false, direction) else { return false };
+            let Some((_, top, gap)) = top_of(&touch.pair, false, direction) else { return false };
             let rises = top.as_dvec2().dot(heading) > GRAZING;
             if rises || gap > -margins.buried() {
                 return rises;
@@ -121,16 +130,64 @@ impl Solver {
         let (ids, nearest) = ([self.parts[part].slot, other], pair.separation());
         let slots = ids.map(|id| &scene.registry[id]);
         let is_on_top = !is_open(slots, |side| [pair.rotation_a, pair.rotation_b][side], nearest.normal);
-        if is_on_top && nearest.gap > -self.margins(scene, part).buried() {
+        let rises = [Some(part), self.part_of(other)].iter().flatten().any(|&part| self.body_of(part).rises);
+        if is_on_top && !rises && nearest.gap > -self.margins(scene, part).buried() {
             return Some(nearest);
         }
-        if ids.iter().any(|id| scene.registry.reshaped.contains(id))
+        if (rises || ids.iter().any(|id| scene.registry.reshaped.contains(id)))
             && let Some(normal) = top_just_above(slots, pair, f32::INFINITY)
         {
             return Some(nearest.along(pair, normal));
         }
         // Of several pieces, one may be passing through while another leans.
         (is_on_top && slots.iter().all(|slot| slot.form.convex().is_some())).then_some(nearest)
+    }
+
+    /// Whether a part's body has just changed, or is still being lifted because it did.
+    fn is_reshaped(&self, scene: &Scene, part: usize) -> bool {
+        let mut parts = self.parts[self.body_of(part).part_indices()].iter();
+        parts.any(|part| scene.registry.reshaped.contains(&part.slot))
+    }
+
+    /// Has a part that grew on a tile of a ledge hit the others that it has grown into, so that it leans on them too.
+    pub(super) fn widen_footing(&mut self, scene: &Scene, part: usize) {
+        let slot = &scene.registry[self.parts[part].slot];
+        let is_tile = |solver: &Self, id: SlotId| {
+            scene.registry[id].one_way().is_some()
+                && [slot.hits_left, scene.registry[id].hits_left] == [UNLIMITED; 2]
+                && solver.relation(scene, part, id) == Relation::Solid
+        };
+        if !self.touching.of(part).iter().any(|&id| is_tile(self, id)) || !self.is_reshaped(scene, part) {
+            return;
+        }
+        let margins = self.margins(scene, part);
+let (reach, mut tiles) = (margins.reach(), Vec::new());
+        let bounds = self.moving(scene, part, 0.0).at_start().bounds().0.grown(reach);
+        self.colliders_in(scene, bounds, slot.filter, |id| {
+            if let Some(direction) = scene.registry[id].one_way().filter(|_| is_tile(self, id)) {
+                let [a, b] = self.at_start(scene, part, id);
+                piece_pairs(&a, &b, reach, |of_a, of_b, _| {
+                    let touch = Touch::new(of_a, &a.path, of_b, &b.path);
+                    let nearest = touch.pair.separation();
+                    let top = top_of(&touch.pair, false, b.path.rotation * direction);
+                    if let Some((top, normal, _)) = top.filter(|_| nearest.gap <= reach) {
+                        let meeting = Meeting::at_start(&touch.pair, &b.path, &nearest.along(&touch.pair, normal));
+                        tiles.push(Tile { id, touch, top, gap: nearest.gap, meeting });
+                    }
+                });
+            }
+        });
+        tiles.sort_by_key(|tile| scene.registry[tile.id].rank);
+        let (mut footing, mut rest): (Vec<_>, Vec<_>) =
+            tiles.into_iter().partition(|tile| self.touching.contains(part, tile.id));
+        while let Some(under) = footing.pop() {
+            self.bodies[self.parts[part].body as usize].rises |= under.gap < -margins.buried();
+            if under.gap < 0.0 && !self.touching.contains(part, under.id) {
+                self.report_hit(scene, part, under.id, &under.meeting);
+                self.record_contact(part, under.id);
+            }
+            footing.extend(rest.extract_if(.., |tile| tile.touch.ends_on(tile.top, &under.touch, reach)));
+        }
     }
 }
 
@@ -139,15 +196,15 @@ impl Solver {
 pub(super) fn top_just_above(slots: [&Slot; 2], pair: &Pair, depth: f32) -> Option<Vec2> {
     let rotation = |side: usize| [pair.rotation_a, pair.rotation_b][side];
     let mut tops = [(0, -1.0), (1, 1.0)].into_iter().filter_map(|(side, sign): (usize, f32)| {
-        let (top, gap) = top_of(pair, side == 0, rotation(side) * slots[side].one_way()?)?;
+        let (_, top, gap) = top_of(pair, side == 0, rotation(side) * slots[side].one_way()?)?;
         (gap > -depth).then_some(sign * top)
     });
     tops.find(|&normal| !is_open(slots, rotation, normal))
 }
 
-/// Of the faces by which a one-way piece blocks, the outward normal and the gap of the one that the other is least in.
-fn top_of(pair: &Pair, of_a: bool, direction: Vec2) -> Option<(Vec2, f32)> {
+/// Of the faces by which a one-way piece blocks, the one that the other is least in, its outward normal and its gap.
+fn top_of(pair: &Pair, of_a: bool, direction: Vec2) -> Option<(Axis, Vec2, f32)> {
     let faces = pair.sides().filter(|(axis, ..)| axis.of_a == of_a);
-    let faces = faces.map(|(_, normal, gap)| (if of_a { -normal } else { normal }, gap));
-    faces.filter(|(normal, _)| normal.dot(direction) >= EDGEWAYS).max_by(|a, b| a.1.total_cmp(&b.1))
+    let faces = faces.map(|(axis, normal, gap)| (axis, if of_a { -normal } else { normal }, gap));
+    faces.filter(|(_, normal, _)| normal.dot(direction) >= EDGEWAYS).max_by(|a, b| a.2.total_cmp(&b.2))
 }

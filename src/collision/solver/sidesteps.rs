@@ -34,6 +34,8 @@ const STUCK: f64 = 0.05;
 #[derive(Default)]
 pub(super) struct Piles {
     pub overlaps: Vec<Piled>,
+    /// The pairs of bodies that have parted in this step, and may so have made room.
+    pub parted: Vec<[usize; 2]>,
     /// For each body, another of its pile, which leads to one that stands for them all.
     leads: Vec<usize>,
     /// By that body.
@@ -63,7 +65,7 @@ impl Piles {
     }
 
     /// Keeps the deepest overlap of each buried body, in those piles in which no pair parts. Bodies that touch
-    /// are of one pile.
+    /// are of one pile, as are those that did.
     fn keep_the_stuck(
         &mut self,
         count: usize,
@@ -76,7 +78,8 @@ impl Piles {
         self.is_loosening.clear();
         self.is_loosening.resize(count, false);
         let pairs = overlaps.iter().map(|piled| (piled.bodies, parts(piled)));
-        for (bodies, parts) in pairs.chain(contacts.map(|bodies| (bodies, false))) {
+        let parted = core::mem::take(&mut self.parted);
+        for (bodies, parts) in pairs.chain(contacts.chain(parted).map(|bodies| (bodies, false))) {
             let [a, b] = bodies.map(|body| self.head(body));
             self.is_loosening[a] |= self.is_loosening[b] || parts;
             self.leads[b] = a;
@@ -102,6 +105,15 @@ impl Solver {
     pub(super) fn plan_review(&mut self, scene: &Scene) {
         if scene.seconds > 0.0 && self.easing.piles.overlaps.iter().any(|piled| piled.is_buried) {
             self.queue.push(self.event(scene, Kind::Review, 0, self.parts[0].slot, Meeting::at(REVIEW_AT)));
+        }
+    }
+
+    #[inline]
+    pub(super) fn note_parting(&mut self, scene: &Scene, part: usize, other: SlotId) {
+        if !self.easing.piles.overlaps.is_empty()
+            && let Some(theirs) = self.part_of(other).filter(|_| self.is_barred_by(scene, part, other))
+        {
+            self.easing.piles.parted.push([part, theirs].map(|part| self.parts[part].body as usize));
         }
     }
 

@@ -38,6 +38,10 @@ impl Solver {
         kept.resize_with(kept.len().max(count), Sheet::default);
         let sheets = &mut kept[..count];
 
+        for &id in &scene.registry.reshaped {
+            let parts = self.part_of(id).map(|part| self.body_of(part).part_indices());
+            parts.into_iter().flatten().for_each(|part| self.widen_footing(scene, part));
+        }
         fill(sheets, |portion, sheet| self.inspect(scene, portion, sheet));
         {
             let mut linked = sheets.iter_mut().flat_map(|sheet| sheet.linked.drain(..)).peekable();

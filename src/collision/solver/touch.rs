@@ -33,6 +33,7 @@ impl Solver {
         let was_buried = self.easing.way_out(part, event.other).is_some()
             || !self.easing.guards(part, event.other).is_empty()
             || self.ruts.contains_key(&(part, event.other));
+        self.note_parting(scene, part, event.other);
         if self.end_contact(scene, part, event.other, event.time)
             && (was_buried || self.relation(scene, part, event.other) == Relation::Passing)
             && event.time < 1.0

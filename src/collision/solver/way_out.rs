@@ -41,7 +41,8 @@ impl Solver {
         let (centre, is_one_piece) = (self.centre_of(scene, body, bounds), planes.len() == 1);
         let in_the_way = |shift| {
             let barrier = self.barrier(scene, body, centre, shift, |_| true);
-            barrier.or_else(|| self.deepest_wall(scene, body, shift))
+            let ledge = || Obstacle::under(&self.easing.lifts, shift);
+            barrier.or_else(ledge).or_else(|| self.deepest_wall(scene, body, shift))
         };
         let is_one_wall = is_one_piece
             || self.easing.burials.len() == 1 && self.easing.way_out(first.part, first.wall).is_some();

@@ -66,21 +66,17 @@ fn ledge_holds_whatever_slides_along_it() {
 }
 
 #[test]
-fn body_that_grows_on_a_ledge_stays_on_it() {
+fn body_that_grows_on_a_ledge_is_lifted_onto_it() {
     for_seeds(100, |dice| {
         let s = &mut Stage::new(Place::random(dice));
         lay_ledge(s, dice, core::convert::identity);
         let hero = s.put((dice.range(80.0, 100.0), 8), SweptCollider::new(dice.solid_shape(7.0)));
         s.drive(hero, (0, -3), 4);
-        let (height, scale) = (s.at(hero).y, dice.range(1.02, 1.3));
+        let (from, scale, pace) = (s.at(hero), 1.0 + dice.range(0.1, 1.4).powi(2), dice.pick(&[0.0, 2.0]));
         s.set_scale(hero, (scale, scale));
-        s.drive(hero, (0, -3), 10);
-        ensure!(
-            s.at(hero).y >= height - s.slack(),
-            "at {} from a height of {height}, {}",
-            s.at(hero),
-            s.place
-        );
+        s.drive(hero, (pace, -3), 10);
+        let off = s.at(hero) - Vec2::new(from.x + 10.0 * pace, scale * from.y);
+        ensure!(off.length() <= 5.0 * s.slack(), "{off} off at a scale of {scale}, {}", s.place);
         Ok(())
     });
 }
