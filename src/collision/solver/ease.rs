@@ -64,8 +64,7 @@ impl Easing {
         self.guards.clear();
         self.escapes.clear();
         self.between_bodies.clear();
-        self.piles.overlaps.clear();
-        self.piles.parted.clear();
+        self.piles.clear();
     }
 
     #[inline]
@@ -341,7 +340,6 @@ impl Solver {
     /// easing speed allows. Says whether there were any.
     #[inline]
     pub(super) fn apply_ease(&mut self, scene: &Scene) -> bool {
-        self.plan_review(scene);
         self.easing.shifts.sort_by_key(|shift| (shift.body, shift.rank));
         // Every pair of parts that two bodies overlap in has the same way out.
         self.easing.shifts.dedup_by(|a, b| {
@@ -360,6 +358,7 @@ impl Solver {
                 body.version += 1;
             }
         }
+        self.plan_sidesteps(scene);
         self.easing.shifts.drain(..).len() > 0
     }
 

@@ -3,7 +3,7 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{Scene, Solver, holds::Holder};
-use crate::collision::{margins::Margins, report::Notice, runway::Runway, slot::SlotId};
+use crate::collision::{contacts::Sidestep, margins::Margins, report::Notice, runway::Runway, slot::SlotId};
 
 /// What a solver found.
 #[derive(Default)]
@@ -14,6 +14,7 @@ pub(in crate::collision) struct Findings {
     pub counted: Vec<SlotId>,
     /// The colliders that are being eased out of an overlap, and so must not rest yet.
     pub restless: Vec<SlotId>,
+    pub sidesteps: Vec<Sidestep>,
     pub impacts: usize,
 }
 
@@ -56,6 +57,7 @@ impl Correction {
 impl Solver {
     /// Notes how each body ends the step.
     pub(super) fn conclude(&mut self, scene: &Scene) {
+        self.remember_sidesteps(scene);
         for body in self.bodies.iter().filter(|body| !body.is_fixed) {
             if body.is_restless {
                 self.findings.restless.push(self.parts[body.parts.start as usize].slot);

@@ -161,7 +161,7 @@ impl Solver {
             return;
         }
         let margins = self.margins(scene, part);
-let (reach, mut tiles) = (margins.reach(), Vec::new());
+        let (reach, mut tiles) = (margins.reach(), Vec::new());
         let bounds = self.moving(scene, part, 0.0).at_start().bounds().0.grown(reach);
         self.colliders_in(scene, bounds, slot.filter, |id| {
             if let Some(direction) = scene.registry[id].one_way().filter(|_| is_tile(self, id)) {
@@ -171,7 +171,8 @@ let (reach, mut tiles) = (margins.reach(), Vec::new());
                     let nearest = touch.pair.separation();
                     let top = top_of(&touch.pair, false, b.path.rotation * direction);
                     if let Some((top, normal, _)) = top.filter(|_| nearest.gap <= reach) {
-                        let meeting = Meeting::at_start(&touch.pair, &b.path, &nearest.along(&touch.pair, normal));
+                        let meeting =
+                            Meeting::at_start(&touch.pair, &b.path, &nearest.along(&touch.pair, normal));
                         tiles.push(Tile { id, touch, top, gap: nearest.gap, meeting });
                     }
                 });
