@@ -98,6 +98,8 @@ pub(super) struct Registry {
     pub warps: Vec<Form>,
     /// The colliders that have changed in this step by more than a motion, while they touched something.
     pub reshaped: Vec<SlotId>,
+    /// The colliders that a change of scale may have buried, in this step or an earlier one.
+    pub rescaled: Vec<SlotId>,
     /// Moves that stay on their runways. If they can meet no mover either, the step is done with them.
     /// Each is a slot, where it starts, and its velocity.
     coasting: Vec<(SlotId, Vec2, Vec2)>,
@@ -329,6 +331,7 @@ impl Registry {
         clear_and_trim(&mut self.bends);
         clear_and_trim(&mut self.warps);
         clear_and_trim(&mut self.reshaped);
+        clear_and_trim(&mut self.rescaled);
         core::mem::swap(&mut self.awake, &mut self.were_awake);
         self.awake.clear();
         (self.awake_filter, self.still_awake) = (Filter::NONE, 0);

@@ -33,6 +33,9 @@ pub struct SweptState {
     pub(super) settled_as: Option<u32>,
     /// Whether it has ever been moved without a teleport.
     pub(super) has_moved: bool,
+    /// Whether a change of scale, such as mirroring, is what it may still be buried by.
+    #[reflect(default)]
+    pub(super) was_rescaled: bool,
 }
 
 impl SweptState {

@@ -174,6 +174,8 @@ impl Refresher<'_> {
             carrier,
             rare,
         });
+        state.was_rescaled = placement.is_rescaled || state.was_rescaled && state.settled_as.is_none();
+        self.registry.rescaled.extend(state.was_rescaled.then_some(id));
         // A rollback touches every collider. One that is as it was must sleep on, or the step would differ.
         let digest = Some(self.registry[id].digest());
         let is_changed = core::mem::replace(&mut state.settled_as, digest) != digest

@@ -121,9 +121,18 @@ impl Solver {
     fn centre_of(&self, scene: &Scene, body: usize, bounds: Bounds) -> DVec2 {
         let (origin, middle) = (self.bodies[body].start, bounds.centre().as_dvec2());
         let is_central = (origin - middle).abs().cmple(0.5 * bounds.half_size().as_dvec2()).all();
-        let holds_origin =
-            |part| is_inside(origin, &self.moving(scene, part, 0.0), self.margins(scene, part).buried());
-        if is_central || self.bodies[body].part_indices().any(holds_origin) { origin } else { middle }
+        let parts = self.bodies[body].part_indices();
+        let (margins, shape) = (self.margins(scene, parts.start), |part| self.moving(scene, part, 0.0));
+        if is_central || parts.clone().any(|part| is_inside(origin, &shape(part), margins.buried())) {
+            return origin;
+        }
+        // An origin on its outline, as at a sprite's feet, was on its own side of every wall before it mirrored.
+        let was_clear = |part: usize| {
+            Obstacle::around(origin, DVec2::ZERO, &shape(part), margins.buried()).is_some()
+                && scene.registry.rescaled.contains(&self.parts[part].slot)
+        };
+        let inward = origin.move_towards(middle, margins.groove().into());
+        if parts.clone().any(was_clear) { inward } else { middle }
     }
 
     /// What nothing shifts within some bounds, in a fixed order.

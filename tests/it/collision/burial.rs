@@ -236,3 +236,19 @@ fn lopsided_hero_who_mirrors_beside_a_thin_wall_stays_on_his_side() {
         }
     }
 }
+
+#[test]
+fn body_whose_origin_is_on_its_outline_stays_on_its_side_as_it_mirrors() {
+    let on_its_feet = polygon([(4, 0), (4, 16), (-30, 16), (-30, 0)]);
+    let hook = polygon([(4, -4), (-30, -4), (-30, 10), (-26, 10), (-26, 0), (0, 0), (0, 10), (4, 10)]);
+    for shape in [on_its_feet, hook] {
+        everywhere(|s| {
+            s.wall(0);
+            let hero = s.launch((-6, 0), (0, 0), shape.clone());
+            s.step();
+            s.set_scale(hero, (-1, 1));
+            s.steps(30);
+            s.assert_at(hero, (-30, 0));
+        });
+    }
+}
