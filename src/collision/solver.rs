@@ -21,6 +21,7 @@ mod jams;
 mod links;
 mod load;
 mod one_way;
+mod pins;
 mod predict;
 mod respond;
 mod seams;
@@ -45,6 +46,7 @@ use self::{
     event::{Event, Kind, Queue},
     holds::Holds,
     jams::Jam,
+    pins::Pins,
     seams::Rut,
     settling::Settling,
     start::Sheet,
@@ -88,6 +90,7 @@ pub(super) struct Solver {
     ruts: ByPair<Rut>,
     /// Each body that could not give way, with the pusher that its shove came from.
     refusals: Vec<(usize, Crushed)>,
+    pins: Pins,
     /// By part.
     bent: Vec<Bent>,
     crowd: Settling,
@@ -219,6 +222,7 @@ impl Solver {
         self.muted.clear();
         self.ruts.clear();
         self.refusals.clear();
+        self.pins.clear();
         self.touching.clear();
         self.holds.clear();
         self.jam.clear();

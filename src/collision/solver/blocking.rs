@@ -74,7 +74,7 @@ impl Solver {
                     (approach.is_blocked_by(pieces, &meeting) && !(is_one_way(slots) && crosses()))
                         .then_some(meeting)
                 }
-                Cast::Inside if approach.may_overlap(pieces) => None,
+                Cast::Inside if approach.may_overlap(scene, pieces) => None,
                 Cast::Inside if is_one_way(slots) => {
                     kind = Kind::BlockInside;
                     approach.sinking_through(scene, pieces, time)

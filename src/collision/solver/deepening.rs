@@ -31,10 +31,10 @@ impl<'a> Approach<'a> {
     }
 
     /// Whether two pieces that overlap are free to go any way.
-    pub(super) fn may_overlap(&self, pieces: Pieces<'a>) -> bool {
+    pub(super) fn may_overlap(&self, scene: &Scene, pieces: Pieces<'a>) -> bool {
         let &Self { solver, part, .. } = self;
         solver.part_of(self.other).is_some_and(|other| {
-            solver.share_a_spot(part, other)
+            solver.share_a_spot(scene, part, other)
                 || solver.are_untangling(part, other)
                     && self.slots.iter().all(|slot| slot.role == Role::Mover)
                     && self.pair(pieces).separation().gap < -self.margins.buried()

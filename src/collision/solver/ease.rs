@@ -6,6 +6,7 @@ use bevy::{math::DVec2, platform::collections::HashMap, prelude::*};
 
 use super::{
     ByPair, Scene, Solver,
+    body::Part,
     event::Kind,
     guards::Guard,
     holds::allowed,
@@ -191,7 +192,7 @@ impl Solver {
             // A lift would shift the other. Rounding no deeper is enough to clear the next of a row of crates.
             return self.round_apart(a, ids[1], sunk.as_vec2());
         };
-        let has_side = !self.share_a_spot(a, b);
+        let has_side = !self.share_a_spot(scene, a, b);
         if !has_side {
             // On one spot every way out is as good. A pile that took the same one would end as a queue.
             let apart = (scatter(slots[0].rank) - scatter(slots[1].rank)).normalize_or(DVec2::X);
@@ -209,21 +210,26 @@ impl Solver {
             return;
         }
         let firsts = [a, b].map(|part| self.body_of(part).parts.start as usize);
-        if overlap.is_buried && self.body_of(a).parts.len() + self.body_of(b).parts.len() > 2 {
+        if overlap.is_buried
+            && !is_one_way(slots)
+            && self.body_of(a).parts.len() + self.body_of(b).parts.len() > 2
+        {
             overlap.way = self.way_out_of_body(scene, [a, b]).unwrap_or(overlap.way);
         }
-        let ranks = firsts.map(|part| self.parts[part].rank);
+        // The tiles of a ledge all ask for the one lift.
+        let ranks = firsts.map(|part| if is_one_way(slots) { 0 } else { self.parts[part].rank });
         // What rounding has sunk into a crate that stands still does not shift it.
         let stands = |part: usize| is_slight && self.is_still(part);
+        let holds_fast = |slot: &Slot, other| slot.response == Response::Push && !self.is_caged(scene, other);
         let weight =
-            |slot: &Slot, part| (slot.role != Role::Mover, slot.response == Response::Push, stands(part));
-        let (weight_a, weight_b) = (weight(slots[0], a), weight(slots[1], b));
+            |slot: &Slot, part, other| (slot.role != Role::Mover, holds_fast(slot, other), stands(part));
+        let (weight_a, weight_b) = (weight(slots[0], a, b), weight(slots[1], b, a));
         let share = if weight_a == weight_b { 0.5 } else { f64::from(u8::from(weight_a < weight_b)) };
         for (part, other, rank, shift) in
             [(a, b, ranks[1], overlap.way * share), (b, a, ranks[0], overlap.way * (share - 1.0))]
         {
             let body = self.parts[part].body as usize;
-            self.bodies[body].spreads |= share == 0.5;
+            self.bodies[body].spreads |= share == 0.5 || overlap.is_buried && shift != DVec2::ZERO;
             self.easing.shifts.push(Shift { body, rank, by: shift, has_side });
             if shift != DVec2::ZERO {
                 let bodies = [body, self.parts[other].body as usize];
@@ -379,8 +385,15 @@ impl Solver {
 
     /// Whether two parts started the step on one spot, where no way is deeper than another.
     #[inline]
-    pub(super) fn share_a_spot(&self, a: usize, b: usize) -> bool {
-        self.parts[a].is_simple && self.parts[b].is_simple && self.parts[a].start == self.parts[b].start
+    pub(super) fn share_a_spot(&self, scene: &Scene, a: usize, b: usize) -> bool {
+        let centre = |part: usize| {
+            let Part { slot, rotation, arm, .. } = self.parts[part];
+            let slot = &scene.registry[slot];
+            (slot.role == Role::Mover && slot.form.convex().is_some())
+                .then(|| rotation * (arm + slot.local_bounds.centre()))
+        };
+        let is_near = |(of_a, of_b): (Vec2, Vec2)| of_a.abs_diff_eq(of_b, self.margins(scene, a).tolerance);
+        self.parts[a].start == self.parts[b].start && centre(a).zip(centre(b)).is_some_and(is_near)
     }
 }
 

@@ -178,7 +178,8 @@ impl Solver {
         let rolls = theirs.is_none() && slots[0].form.is_round();
         let is_unclear = || {
             !rolls && separation.gap >= levels.deep && is_at_corner()
-                || other.map_or(near.standing == Standing::Sunk, |other| self.share_a_spot(part, other))
+                || other
+                    .map_or(near.standing == Standing::Sunk, |other| self.share_a_spot(scene, part, other))
         };
         let other = other.map_or(Link::WALL | other_slot, |other| other as u32);
         near.link(self, part, other, near.is_crowded(own, theirs) && !is_unclear(), links)

@@ -10,7 +10,7 @@ use crate::{
         convex::Convex,
         form::{Moving, piece_pairs},
         pair::{Axis, Pair, Separation},
-        seam::Touch,
+        seam::{Touch, gap_along},
     },
 };
 
@@ -143,6 +143,72 @@ impl Solver {
         (is_on_top && slots.iter().all(|slot| slot.form.convex().is_some())).then_some(nearest)
     }
 
+    /// Has what slides off a tile of a ledge hit the next at once, so that it is never on neither.
+    #[inline]
+    pub(super) fn keep_footing(&mut self, scene: &Scene, part: usize, other: SlotId, time: f64) {
+        let sides = [(Some(part), other), (self.part_of(other), self.parts[part].slot)];
+        for (part, left) in sides.into_iter().filter(|&(_, left)| scene.registry[left].one_way().is_some()) {
+            let Some(part) =
+                part.filter(|&part| self.is_tile(scene, part, left) && !self.has_footing(scene, part))
+            else {
+                continue;
+            };
+            let margins = self.margins(scene, part);
+            let is_under = |tile: &Tile| {
+                let [a, b] = self.rest_of_step(scene, part, tile.id, time);
+                let (by, Meeting { normal, .. }) = (a.path.by - b.path.by, tile.meeting);
+                gap_along(&tile.touch.pair, normal).abs().max(tile.gap) <= margins.tolerance
+                    && by.dot(normal.as_dvec2()) <= margins.tolerance.into()
+            };
+            if let Some(tile) = self.tiles_at(scene, part, time).into_iter().find(is_under) {
+                self.report_hit(scene, part, tile.id, &tile.meeting);
+                self.begin_contact(scene, part, tile.id, time);
+            }
+        }
+    }
+
+    /// Whether a collider is one-way and blocks a part, and their hits count toward no limit.
+    fn is_tile(&self, scene: &Scene, part: usize, other: SlotId) -> bool {
+        scene.registry[other].one_way().is_some()
+            && [self.parts[part].hits_left, scene.registry[other].hits_left] == [UNLIMITED; 2]
+            && self.relation(scene, part, other) == Relation::Solid
+    }
+
+    fn has_footing(&self, scene: &Scene, part: usize) -> bool {
+        self.touching.of(part).iter().any(|&other| self.is_tile(scene, part, other))
+    }
+
+    /// The pieces of ledge that a part touches or overlaps at `time`, in a fixed order.
+    fn tiles_at<'a>(&self, scene: &Scene<'a>, part: usize, time: f64) -> Vec<Tile<'a>> {
+        let (reach, mut tiles) = (self.margins(scene, part).reach(), Vec::new());
+        let bounds = self.moving(scene, part, time).at_start().bounds().0.grown(reach);
+        self.colliders_in(scene, bounds, self.parts[part].filter, |id| {
+            let Some(direction) = scene.registry[id].one_way().filter(|_| self.is_tile(scene, part, id))
+            else {
+                return;
+            };
+            let [a, b] = self.rest_of_step(scene, part, id, time).map(|side| side.at_start());
+            piece_pairs(&a, &b, reach, |of_a, of_b, _| {
+                let touch = Touch::new(of_a, &a.path, of_b, &b.path);
+                let (nearest, top) =
+                    (touch.pair.separation(), top_of(&touch.pair, false, b.path.rotation * direction));
+                if let Some((top, normal, _)) = top.filter(|_| nearest.gap <= reach) {
+                    let meeting =
+                        Meeting::at_start(&touch.pair, &b.path, &nearest.along(&touch.pair, normal));
+                    tiles.push(Tile {
+                        id,
+                        touch,
+                        top,
+                        gap: nearest.gap,
+                        meeting: Meeting { time, ..meeting },
+                    });
+                }
+            });
+        });
+        tiles.sort_by_key(|tile| scene.registry[tile.id].rank);
+        tiles
+    }
+
     /// Whether a part's body has just changed, or is still being lifted because it did.
     fn is_reshaped(&self, scene: &Scene, part: usize) -> bool {
         let mut parts = self.parts[self.body_of(part).part_indices()].iter();
@@ -151,34 +217,10 @@ impl Solver {
 
     /// Has a part that grew on a tile of a ledge hit the others that it has grown into, so that it leans on them too.
     pub(super) fn widen_footing(&mut self, scene: &Scene, part: usize) {
-        let slot = &scene.registry[self.parts[part].slot];
-        let is_tile = |solver: &Self, id: SlotId| {
-            scene.registry[id].one_way().is_some()
-                && [slot.hits_left, scene.registry[id].hits_left] == [UNLIMITED; 2]
-                && solver.relation(scene, part, id) == Relation::Solid
-        };
-        if !self.touching.of(part).iter().any(|&id| is_tile(self, id)) || !self.is_reshaped(scene, part) {
+        if !self.has_footing(scene, part) || !self.is_reshaped(scene, part) {
             return;
         }
-        let margins = self.margins(scene, part);
-        let (reach, mut tiles) = (margins.reach(), Vec::new());
-        let bounds = self.moving(scene, part, 0.0).at_start().bounds().0.grown(reach);
-        self.colliders_in(scene, bounds, slot.filter, |id| {
-            if let Some(direction) = scene.registry[id].one_way().filter(|_| is_tile(self, id)) {
-                let [a, b] = self.at_start(scene, part, id);
-                piece_pairs(&a, &b, reach, |of_a, of_b, _| {
-                    let touch = Touch::new(of_a, &a.path, of_b, &b.path);
-                    let nearest = touch.pair.separation();
-                    let top = top_of(&touch.pair, false, b.path.rotation * direction);
-                    if let Some((top, normal, _)) = top.filter(|_| nearest.gap <= reach) {
-                        let meeting =
-                            Meeting::at_start(&touch.pair, &b.path, &nearest.along(&touch.pair, normal));
-                        tiles.push(Tile { id, touch, top, gap: nearest.gap, meeting });
-                    }
-                });
-            }
-        });
-        tiles.sort_by_key(|tile| scene.registry[tile.id].rank);
+        let (margins, tiles) = (self.margins(scene, part), self.tiles_at(scene, part, 0.0));
         let (mut footing, mut rest): (Vec<_>, Vec<_>) =
             tiles.into_iter().partition(|tile| self.touching.contains(part, tile.id));
         while let Some(under) = footing.pop() {
@@ -187,7 +229,9 @@ impl Solver {
                 self.report_hit(scene, part, under.id, &under.meeting);
                 self.record_contact(part, under.id);
             }
-            footing.extend(rest.extract_if(.., |tile| tile.touch.ends_on(tile.top, &under.touch, reach)));
+            footing.extend(
+                rest.extract_if(.., |tile| tile.touch.ends_on(tile.top, &under.touch, margins.reach())),
+            );
         }
     }
 }

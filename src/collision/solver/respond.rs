@@ -99,7 +99,9 @@ impl Solver {
         let mut bounced = false;
         for (side, other) in [(first, second), (second, first)] {
             // What runs into a pusher does not hold it.
-            if !(side.pushes() && other.can_be_shoved() && !self.bodies[other.body].waits) {
+            if !(side.pushes() && other.can_be_shoved() && !self.bodies[other.body].waits)
+                || self.is_only_eased(side)
+            {
                 bounced |= self.react(side, self.obstacle(scene, other));
             }
         }
@@ -143,8 +145,11 @@ impl Solver {
         let turned = Some(to.normal.dot(eased.by - eased.free)).filter(|_| !self.holds.is_shoved(eased));
         let pace = rate(from).max(turned.unwrap_or(0.0).min(eased.ease.length()));
         let lack = pace - rate(to);
+        // Pushers make room for a pile of their own kind, but no door is shifted by what is leaving a wall.
+        let is_alike =
+            from.pushes() && to.role == Role::Mover && !self.easing.escapes.contains_key(&(from.body as u32));
         if self.bodies[from.body].spreads
-            && to.can_be_shoved()
+            && (to.can_be_shoved() || is_alike)
             && pace > 0.0
             && lack > 0.0
             && pace >= -rate(to)

@@ -22,6 +22,9 @@ use crate::{
     },
 };
 
+/// A tip that is down a seam is in the piece beside it by at least this share of its depth.
+const SHARPEST_TIP: f32 = 1.0 / 48.0;
+
 /// A surface that a part is on or has sunk into, and that goes on in another collider. The part may enter that from
 /// the side.
 #[derive(Clone)]
@@ -179,7 +182,7 @@ impl Solver {
             if gap > -margins.groove() && is_above {
                 // A tip gets some way down a seam before it is deep in either side.
                 return gap >= beside - slack && (is_shared || gap >= -margins.tolerance)
-                    || beside <= margins.reach()
+                    || beside <= if gap < -margins.buried() { SHARPEST_TIP * gap } else { margins.reach() }
                         && (is_shared || gap >= neighbour.gap_about(normal, -margins.groove()) - slack)
                         && touch.abuts(neighbour, margins.reach())
                         && touch.has_tip_within(surface, margins.groove());

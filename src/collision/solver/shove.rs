@@ -108,6 +108,9 @@ impl Solver {
             self.refusals.push((pusher, Crushed { entity, by, time: 0.0 }));
         }
         if driver.pushes() {
+            if driver.role != Role::Carried {
+                self.find_other_pins(scene, driver.part, time);
+            }
             let refusals = self.refusals.extract_if(.., |refusal| refusal.0 == pusher);
             let blocked = (driver.role != Role::Carried).then_some(scene.registry[driver.slot].carrier);
             let notices = refusals.map(|(_, crushed)| {

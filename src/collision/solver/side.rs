@@ -121,11 +121,20 @@ impl Solver {
         -side.normal.dot(body.by) - if body.since < body.spins_until { side.spin } else { 0.0 }
     }
 
+    /// Whether a side approaches by an ease alone. That is no shove, even from a pusher.
+    pub(super) fn is_only_eased(&self, side: Side) -> bool {
+        let body = &self.bodies[side.body];
+        body.ease != DVec2::ZERO
+            && side.spin == 0.0
+            && side.normal.dot(body.free) >= 0.0
+            && self.approach(side) > 0.0
+    }
+
     /// How much of a side's approach the other must give way to.
     pub(super) fn drive(&self, side: Side) -> f64 {
         let body = &self.bodies[side.body];
         if side.pushes() {
-            self.approach(side)
+            if self.is_only_eased(side) { 0.0 } else { self.approach(side) }
         } else if self.holds.is_shoved(body) {
             let forced = self.holds.forced(body);
             Some(-side.normal.dot(forced))

@@ -221,9 +221,10 @@ impl Solver {
         self.holds.rewrite(body, |hold| Some(hold).filter(|hold| hold.holder != Holder::Yielding));
         self.holds.solve_or_resist(body);
         for part in self.bodies[index].part_indices() {
+            let pushes = self.bodies[index].pushes;
             let is_caged = sidestep.tries > TRIES_IN_A_CAGE && self.is_idle(part);
             for id in self.movers_in(scene, part, self.parts[part].start_bounds.swept(stride.as_vec2())) {
-                let lets_by = scene.registry[id].response != Response::Push
+                let lets_by = (pushes || scene.registry[id].response != Response::Push)
                     && self.part_of(id).is_none_or(|other| self.is_idle(other));
                 // Concave bodies hook into each other, so those that it is buried in let it go for this step.
                 if self.easing.way_out(part, id).is_some() || is_caged && lets_by {
@@ -236,6 +237,14 @@ impl Solver {
     /// Whether two parts that are buried in each other may go deeper. In a knot of idle bodies, no other way may be left.
     pub(super) fn are_untangling(&self, a: usize, b: usize) -> bool {
         (self.body_of(a).leaves_knot || self.body_of(b).leaves_knot) && self.is_idle(a) && self.is_idle(b)
+    }
+
+    /// Whether a part's body sees room, and has long tried in vain to get there.
+    pub(super) fn is_caged(&self, scene: &Scene, part: usize) -> bool {
+        let (body, mut sidesteps) = (self.body_of(part), scene.contacts.sidesteps.iter());
+        let collider = scene.registry[self.parts[body.parts.start as usize].slot].entity;
+        !body.pushes
+            && sidesteps.any(|sidestep| sidestep.collider == collider && sidestep.tries > TRIES_IN_A_CAGE)
     }
 
     fn is_idle(&self, part: usize) -> bool {

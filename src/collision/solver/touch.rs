@@ -34,7 +34,11 @@ impl Solver {
             || !self.easing.guards(part, event.other).is_empty()
             || self.ruts.contains_key(&(part, event.other));
         self.note_parting(scene, part, event.other);
-        if self.end_contact(scene, part, event.other, event.time)
+        let has_ended = self.end_contact(scene, part, event.other, event.time);
+        if has_ended {
+            self.keep_footing(scene, part, event.other, event.time);
+        }
+        if has_ended
             && (was_buried || self.relation(scene, part, event.other) == Relation::Passing)
             && event.time < 1.0
             && let Some(next) = self.next_event(scene, part, event.other, event.time)

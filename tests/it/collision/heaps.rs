@@ -114,3 +114,22 @@ fn each_body_of_a_heap_is_crushed_at_most_once() {
         });
     }
 }
+
+#[test]
+fn crusher_crushes_every_row_that_it_pins_and_no_other() {
+    for solid in [rect(8, 8), circle(4)] {
+        for pace in [60, 12_000] {
+            everywhere(|s| {
+                s.wall(100);
+                let pinned = [(70, -30), (80, -30), (60, 0), (85, 0), (70, 30), (90, 30)];
+                let pinned = pinned.map(|at| s.launch(at, (0, 0), solid.clone()));
+                let _with_room = s.launch((70, 45), (0, 0), solid.clone());
+                s.launch((40, 0), (pace, 0), rect(10, 120).with_response(Push));
+                s.steps(60);
+                let mut crushed = s.crushed.clone();
+                crushed.sort_by_key(|body| pinned.iter().position(|pinned| pinned == body));
+                assert_eq!(crushed, pinned);
+            });
+        }
+    }
+}

@@ -111,3 +111,33 @@ fn triangle_that_turns_in_a_vee_of_ledges_stays_there() {
         assert!(s.at(ship).y > 0.0, "{}", s.at(ship));
     });
 }
+
+#[test]
+fn body_that_grows_as_it_walks_over_a_seam_stays_on_the_ledge() {
+    for_seeds(100, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        lay_ledge(s, dice, core::convert::identity);
+        let hero = s.put((dice.range(32.0, 48.0), 4), solids()[dice.below(4)].clone());
+        s.drive(hero, (3, -2), 2 + dice.below(4));
+        s.set_scale(hero, (1.5, 1.5));
+        s.drive(hero, (3, -2), 10);
+        ensure!((s.at(hero).y - 6.0).abs() <= s.slack(), "at {}, {}", s.at(hero), s.place);
+        Ok(())
+    });
+}
+
+#[test]
+fn body_of_two_colliders_that_grows_on_a_moving_platform_is_lifted() {
+    everywhere(|s| {
+        let platform = s.launch((0, 0), (30, 0), Pivot);
+        for x in [-16, 0, 16] {
+            s.attach(platform, (x, -2), rect(16, 4).one_way(Dir2::Y).with_response(Response::Push));
+        }
+        let hero = s.launch((10, 7), (0, 0), circle(6));
+        s.attach(hero, (0, 7), circle(3));
+        s.drive(hero, (0, -2), 5);
+        s.set_scale(hero, (1.5, 1.5));
+        s.drive(hero, (0, -2), 10);
+        s.assert_at(hero, (10, 9));
+    });
+}

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use bevy_topdown::prelude::*;
+use bevy_topdown::prelude::{Response::*, *};
 
 use crate::{
     dice::{Dice, ensure, for_seeds},
@@ -130,5 +130,41 @@ fn three_darts_on_one_spot_in_a_corridor_come_apart() {
         let pile = [(); 3].map(|()| s.launch((-4, 0), (0, 0), dart.clone()));
         s.steps(100);
         assert!(deepest(s, &pile, &dart) <= s.slack(), "{:?}", pile.map(|body| s.at(body)));
+    });
+}
+
+#[test]
+fn bodies_on_one_spot_come_apart_whatever_their_responses() {
+    for_seeds(200, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        let solids = [&solids()[..], &[capsule((-4, 0), (4, 0), 2), rect(16, 4)]].concat();
+        let (solid, apart) = (solids[dice.below(solids.len())].clone(), dice.pick(&[0.0, 0.0, 1.0]));
+        let responses = [(); 2].map(|()| dice.pick(&[Slide, Stop, Bounce(1.0), Push]));
+        let count = dice.pick(&[2_u8, 2, 3, 8]);
+        // A pusher makes no room for another kind that it has cornered.
+        if dice.one_in(2) && (responses[0] == Push) == (responses[1] == Push) {
+            s.put((0, 0), polyline([(-9, 200), (-9, -4), (200, -4)]));
+        }
+        let pile: Vec<_> = (0..count)
+            .map(|i| {
+                s.launch(
+                    (apart * f32::from(i), 0),
+                    (0, 0),
+                    solid.clone().with_response(dice.pick(&responses)),
+                )
+            })
+            .collect();
+        s.steps(200);
+        // Nor does it for one that is less than twice the tolerance in it.
+        let most = if (responses[0] == Push) == (responses[1] == Push) { s.slack() } else { 2.0 * s.slack() };
+        let (depth, furthest) =
+            (deepest(s, &pile, &solid), pile.iter().map(|&body| s.at(body).length()).fold(0.0, f32::max));
+        ensure!(
+            depth <= most && furthest <= 16.0 * f32::from(count) && s.crushed.is_empty(),
+            "{depth} deep, {furthest} out and {} crushed among {count} of {responses:?}, {}",
+            s.crushed.len(),
+            s.place
+        );
+        Ok(())
     });
 }
