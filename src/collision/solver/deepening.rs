@@ -11,7 +11,7 @@ use crate::{
     collision::slot::Role,
     geometry::{
         cast::{Cast, Contact, Levels, Meeting, cast},
-        pair::Pair,
+        pair::{Pair, Separation},
         seam::gap_along,
         turning::cast_over,
     },
@@ -99,7 +99,7 @@ impl<'a> Approach<'a> {
         ways: impl Iterator<Item = Option<DVec2>> + Clone,
     ) -> Option<Meeting> {
         let pair = self.pair(pieces);
-        let separation = pair.separation();
+        let separation = self.nearest_face(&pair);
         let nearest = Meeting {
             deep_time: f64::INFINITY,
             ..Meeting::at_start(&pair, &self.sides[1].path, &separation)
@@ -118,6 +118,18 @@ impl<'a> Approach<'a> {
             .filter(|meeting| self.presses_in(meeting))
             .min_by(|a, b| a.time.total_cmp(&b.time))
             .or_else(|| ways.map(held).find(leans))
+    }
+
+    /// Two movers that are level with each other have two, and each could pick another. That of their ease counts.
+    fn nearest_face(&self, pair: &Pair) -> Separation {
+        let nearest = pair.separation();
+        let Some(other) = self.solver.part_of(self.other) else { return nearest };
+        let ease = self.solver.body_of(self.part).ease - self.solver.body_of(other).ease;
+        let opposite =
+            (ease.as_vec2().dot(nearest.normal) < 0.0).then(|| nearest.along(pair, -nearest.normal));
+        opposite
+            .filter(|opposite| opposite.gap >= nearest.gap - self.margins.tolerance / 16.0)
+            .unwrap_or(nearest)
     }
 
     fn turning_deeper(&self, [of_a, of_b]: Pieces, gap: f32) -> Option<Meeting> {

@@ -22,9 +22,6 @@ use crate::{
     },
 };
 
-/// A tip that is down a seam is in the piece beside it by at least this share of its depth.
-const SHARPEST_TIP: f32 = 1.0 / 48.0;
-
 /// A surface that a part is on or has sunk into, and that goes on in another collider. The part may enter that from
 /// the side.
 #[derive(Clone)]
@@ -182,10 +179,11 @@ impl Solver {
             if gap > -margins.groove() && is_above {
                 // A tip gets some way down a seam before it is deep in either side.
                 return gap >= beside - slack && (is_shared || gap >= -margins.tolerance)
-                    || beside <= if gap < -margins.buried() { SHARPEST_TIP * gap } else { margins.reach() }
+                    || beside <= margins.reach()
                         && (is_shared || gap >= neighbour.gap_about(normal, -margins.groove()) - slack)
                         && touch.abuts(neighbour, margins.reach())
-                        && touch.has_tip_within(surface, margins.groove());
+                        // Between the level rims of a notch, it is near only one.
+                        && [touch, *neighbour].iter().all(|touch| touch.has_tip_within(surface, margins.groove()));
             }
             // Further down, things that merely line up are no surface.
             let is_one_thing =

@@ -3,13 +3,15 @@
 //! Bodies that are eased apart beside a wall form a file along it. Once that is wedged, those that are still
 //! in another have to step out of it sideways.
 
-use core::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
-use super::{Scene, Solver, event::Kind, holds::Holder};
+use super::{
+    Scene, Solver,
+    event::Kind,
+    holds::Holder,
+    piles::{Piled, STUCK},
+};
 use crate::{
     collision::{
         collider::Response,
@@ -29,90 +31,13 @@ const SIGHT: f32 = 32.0;
 /// How many times room is looked for in one step. A look that finds some counts as several.
 const MOST_LOOKS: u8 = 48;
 const LOOKS_FOR_A_FIND: u8 = 6;
-/// An idle body that is still buried after this many sidesteps is let through the idle movers that cage it.
-const TRIES_IN_A_CAGE: u8 = 6;
+/// How many directions a body looks in.
+const DIRECTIONS: usize = 6;
+/// A body that has been idle through this many sidesteps, and is still buried, is let through the idle movers that
+/// cage it.
+const TRIES_IN_A_CAGE: u8 = 30;
 /// When in a step the eases are reviewed.
 const REVIEW_AT: f64 = 0.25;
-/// A pair that parts at less than this share of its ease is stuck.
-const STUCK: f64 = 0.05;
-
-/// The movers that are being eased out of each other.
-#[derive(Default)]
-pub(super) struct Piles {
-    pub overlaps: Vec<Piled>,
-    /// The pairs of bodies that have parted in this step, and may so have made room.
-    pub parted: Vec<[usize; 2]>,
-    /// By body.
-    sidesteps: BTreeMap<usize, Sidestep>,
-    /// For each body, another of its pile, which leads to one that stands for them all.
-    leads: Vec<usize>,
-    /// By that body.
-    is_loosening: Vec<bool>,
-}
-
-/// One side of an overlap.
-#[derive(Clone, Copy)]
-pub(super) struct Piled {
-    pub bodies: [usize; 2],
-    /// That of the other.
-    pub rank: u32,
-    /// Its share of the shortest way out.
-    pub way: DVec2,
-    pub is_buried: bool,
-    /// How many more overlaps of its body it stands for.
-    pub others: usize,
-}
-
-impl Piles {
-    pub fn clear(&mut self) {
-        self.overlaps.clear();
-        self.parted.clear();
-        self.sidesteps.clear();
-    }
-
-    fn head(&mut self, mut body: usize) -> usize {
-        while self.leads[body] != body {
-            self.leads[body] = self.leads[self.leads[body]];
-            body = self.leads[body];
-        }
-        body
-    }
-
-    /// Keeps the deepest overlap of each buried body, in those piles in which no pair parts. Bodies that touch
-    /// are of one pile, as are those that did.
-    fn keep_the_stuck(
-        &mut self,
-        count: usize,
-        contacts: impl Iterator<Item = [usize; 2]>,
-        parts: impl Fn(&Piled) -> bool,
-    ) {
-        let mut overlaps = core::mem::take(&mut self.overlaps);
-        self.leads.clear();
-        self.leads.extend(0..count);
-        self.is_loosening.clear();
-        self.is_loosening.resize(count, false);
-        let pairs = overlaps.iter().map(|piled| (piled.bodies, parts(piled)));
-        let parted = core::mem::take(&mut self.parted);
-        for (bodies, parts) in pairs.chain(contacts.chain(parted).map(|bodies| (bodies, false))) {
-            let [a, b] = bodies.map(|body| self.head(body));
-            self.is_loosening[a] |= self.is_loosening[b] || parts;
-            self.leads[b] = a;
-        }
-        overlaps.retain(|piled| {
-            let head = self.head(piled.bodies[0]);
-            piled.is_buried && !self.is_loosening[head]
-        });
-        overlaps.sort_by_key(|piled| {
-            (piled.bodies[0], Reverse(piled.way.length_squared().to_bits()), piled.rank)
-        });
-        overlaps.dedup_by(|next, first| {
-            let is_same = next.bodies[0] == first.bodies[0];
-            first.others += usize::from(is_same);
-            is_same
-        });
-        self.overlaps = overlaps;
-    }
-}
 
 impl Solver {
     /// Goes on with the sidesteps of the last step, and plans the review that may begin others.
@@ -128,7 +53,9 @@ impl Solver {
             let part = scene.registry.id(sidestep.collider).and_then(|id| self.part_of(id));
             let body = part.map(|part| self.parts[part].body as usize);
             if let Some(body) = body.filter(|body| buried.binary_search(body).is_ok()) {
-                self.step_aside(scene, body, sidestep, 0.0);
+                let is_idle = self.bodies[body].part_indices().all(|part| self.is_idle(part));
+                let tries = if is_idle { sidestep.tries } else { sidestep.tries % DIRECTIONS as u8 };
+                self.step_aside(scene, body, Sidestep { tries, ..sidestep }, 0.0);
                 self.bodies[body].version += 1;
             }
         }
@@ -150,33 +77,10 @@ impl Solver {
         }
     }
 
-    #[inline]
-    pub(super) fn note_parting(&mut self, scene: &Scene, part: usize, other: SlotId) {
-        if !self.easing.piles.overlaps.is_empty()
-            && let Some(theirs) = self.part_of(other).filter(|_| self.is_barred_by(scene, part, other))
-        {
-            self.easing.piles.parted.push([part, theirs].map(|part| self.parts[part].body as usize));
-        }
-    }
-
     /// Has some bodies of each pile that is stuck leave it sideways, if there is room.
     pub(super) fn review(&mut self, scene: &Scene, time: f64) {
-        let (mut piles, stride) =
-            (core::mem::take(&mut self.easing.piles), Margins::easing(scene.tolerance, scene.seconds));
-        let solver = &*self;
-        let contacts = (0..self.parts.len()).flat_map(|part| {
-            let others =
-                solver.touching.of(part).iter().filter(move |&&id| solver.is_barred_by(scene, part, id));
-            others.filter_map(move |&id| {
-                Some([part, solver.part_of(id)?].map(|part| solver.parts[part].body as usize))
-            })
-        });
-        piles.keep_the_stuck(self.bodies.len(), contacts, |&Piled { bodies: [a, b], way, .. }| {
-            let ease = way.clamp_length_max(stride);
-            let (a, b) = (&self.bodies[a], &self.bodies[b]);
-            // Even a pair that is eased along as one makes room.
-            (a.by - b.by).dot(ease).max((a.by - a.free).dot(ease)) > STUCK * ease.length_squared()
-        });
+        self.keep_stuck_piles(scene);
+        let mut piles = core::mem::take(&mut self.easing.piles);
         let (mut looks, mut begun) = (0, SmallVec::<[usize; 8]>::new());
         for &Piled { bodies: [body, other], way, others, .. } in &piles.overlaps {
             if looks < MOST_LOOKS && !self.bodies[body].waits && !self.bodies[body].sidesteps {
@@ -270,7 +174,7 @@ impl Solver {
         let across = [along.perp(), -along.perp()].into_iter();
         let directions =
             across.flat_map(|across| [across, across + along, across - along].map(DVec2::normalize));
-        let mut rooms = SmallVec::<[DVec2; 6]>::new();
+        let mut rooms = SmallVec::<[DVec2; DIRECTIONS]>::new();
         for direction in directions {
             let nearest = rooms.last().filter(|_| tries == 0).map(|room| room.length());
             let furthest = nearest.unwrap_or((2.0 * SIGHT * bounds.half_size().length()).into());

@@ -1,4 +1,4 @@
-//! Many bodies that start on one spot, with walls around them.
+//! Many bodies that start on one spot, or make for one.
 
 use std::f32::consts::TAU;
 
@@ -13,8 +13,9 @@ use crate::{
 
 /// The depth of the deepest overlap among bodies of one shape.
 fn deepest(s: &Stage, bodies: &[Entity], like: &SweptCollider) -> f32 {
-    let figures: Vec<_> =
-        bodies.iter().map(|&body| Figure::new(like.shape(), s.at(body).as_dvec2(), 0.0)).collect();
+    let figure =
+        |&body| Figure::new(like.shape(), s.at(body).as_dvec2(), s.degrees(body).to_radians().into());
+    let figures: Vec<_> = bodies.iter().map(figure).collect();
     let gaps = (0..figures.len())
         .flat_map(|i| (0..i).map(move |j| (i, j)))
         .map(|(i, j)| figures[i].gap(&figures[j]));
@@ -165,6 +166,44 @@ fn bodies_on_one_spot_come_apart_whatever_their_responses() {
             s.crushed.len(),
             s.place
         );
+        Ok(())
+    });
+}
+
+#[test]
+fn boxes_that_are_caged_in_a_corner_by_two_wedged_files_get_out() {
+    everywhere(|s| {
+        s.put((0, 0), polyline([(0, 0), (32, 0), (32, 32), (0, 32), (0, 0)]));
+        let files = [12, 20, 28].into_iter().flat_map(|along| [(along, 4), (4, along)]);
+        let pile: Vec<_> = files.chain([(4, 4); 2]).map(|at| s.launch(at, (0, 0), rect(8, 8))).collect();
+        s.steps(120);
+        assert!(
+            deepest(s, &pile, &rect(8, 8)) <= s.slack(),
+            "{:?}",
+            pile.iter().map(|&body| s.at(body)).collect::<Vec<_>>()
+        );
+    });
+}
+
+#[test]
+fn concave_bodies_that_turn_toward_one_point_do_not_sink_into_each_other() {
+    for_seeds(2, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        let notched = solids()[3].clone();
+        let crowd: Vec<_> = (0..24)
+            .map(|i| s.launch((12 * (i / 4) - 65, 12 * (i % 4) - 18), (0, 0), notched.clone()))
+            .collect();
+        for step in 0..40 {
+            for &body in &crowd {
+                let way = -s.at(body).normalize_or_zero();
+                let turn = Vec2::from_angle(s.degrees(body).to_radians()).angle_to(way);
+                s.set_velocity(body, 120.0 * way);
+                s.turn(body, turn.to_degrees().clamp(-8.0, 8.0));
+            }
+            s.step();
+            let depth = deepest(s, &crowd, &notched);
+            ensure!(depth <= 2.0 * s.slack(), "{depth} deep in step {step}, {}", s.place);
+        }
         Ok(())
     });
 }
