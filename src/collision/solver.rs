@@ -9,6 +9,7 @@ mod awake;
 mod bends;
 mod blocking;
 mod body;
+mod compounds;
 mod crowd;
 mod deepening;
 mod ease;
@@ -33,6 +34,7 @@ mod shove;
 mod side;
 mod sidesteps;
 mod start;
+mod ties;
 mod touch;
 mod touching;
 mod way_out;
@@ -114,7 +116,10 @@ impl Solver {
     fn run(&mut self, scene: &Scene) {
         while let Some(mut event) = self.queue.pop() {
             if !self.still_holds(&event) {
-                continue;
+                if !matches!(event.kind, Kind::Block | Kind::BlockInside | Kind::Tie) {
+                    continue;
+                }
+                event.kind = Kind::Tie;
             }
             match event.kind {
                 Kind::Overlap | Kind::Pass => self.pass(scene, &event),
@@ -123,6 +128,7 @@ impl Solver {
                     self.cross_seam(scene, &mut event);
                     self.block(scene, &event);
                 }
+                Kind::Tie => self.tie(scene, &event),
                 Kind::Lapse => self.lapse(scene, &event),
                 Kind::Review => self.review(scene, event.time),
             }

@@ -90,6 +90,23 @@ impl Obstacle {
         barrier.filter(|_| !is_inside)
     }
 
+    /// A piece of `b` that `a` is clear of, but would enter as it is shifted, and so must stay on its own side of.
+    pub fn entered(a: &Moving, b: &Moving, shift: DVec2, contact: Contact) -> Option<Self> {
+        let (a, mut entered) = (Moving { path: a.path.moving(shift), ..*a }, None);
+        piece_pairs(&a, b, contact.margin(), |of_a, of_b, _| {
+            if entered.is_none()
+                && matches!(cast(of_a, &a.path, of_b, &b.path, contact), Cast::Meets(met) if met.deep_time < 1.0)
+            {
+                let pair = Pair::new(of_a, &a.path, of_b, &b.path);
+                let levels = contact.levels(&pair);
+                let least =
+                    |_, gap: f32| (gap >= levels.deep).then(|| f64::from(levels.touch - gap).min(0.0));
+                entered = Some(Self { depth: 0.0, exits: exits(&pair, &pair.separation(), least) });
+            }
+        });
+        entered
+    }
+
     /// The piece of a wall that a point is in once it is shifted, or all but in.
     pub fn around(point: DVec2, shift: DVec2, wall: &Moving, skin: f32) -> Option<Self> {
         Self::deepest(&Moving { form: &POINT, path: at(point) }, wall, shift, skin)

@@ -104,7 +104,7 @@ impl<'a, const ROTATED: bool> Pair<'a, ROTATED> {
     }
 
     #[inline]
-    pub(super) fn radius(&self) -> f32 {
+    pub fn radius(&self) -> f32 {
         self.a.radius + self.b.radius
     }
 

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::holds::HoldList;
+use super::{holds::HoldList, ties::Arrival};
 use crate::{
     collision::{layers::Filter, slot::SlotId, survey::Prospect},
     geometry::{bounds::Bounds, path::Path},
@@ -82,6 +82,7 @@ pub(super) struct Body {
     pub is_restless: bool,
     /// How many impacts it has had since it came to where it is.
     pub impacts_here: u8,
+    pub arrival: Arrival,
     pub prospect: Prospect,
     /// It meets no resting collider, on any motion that the crowd can leave it.
     pub is_settled: bool,
@@ -127,6 +128,7 @@ impl Body {
             rises: false,
             is_restless: false,
             impacts_here: 0,
+            arrival: Arrival::default(),
             prospect: Prospect::Unknown,
             is_settled: false,
         }

@@ -181,7 +181,7 @@ impl Solver {
             // A lift would shift the other. Rounding no deeper is enough to clear the next of a row of crates.
             return self.round_apart(a, ids[1], sunk.as_vec2());
         };
-        let has_side = !self.share_a_spot(scene, a, b);
+        let mut has_side = !self.share_a_spot(scene, a, b);
         if !has_side {
             // On one spot every way out is as good. A pile that took the same one would end as a queue.
             let apart = (scatter(slots[0].rank) - scatter(slots[1].rank)).normalize_or(DVec2::X);
@@ -190,7 +190,7 @@ impl Solver {
         self.report_overlap(scene, a, ids[1], &overlap);
         // Segments that are laid end to end touch, and are left in peace while they go alike.
         let margins = self.margins(scene, a);
-        let is_slight = overlap.way.length() <= margins.tolerance.into();
+        let mut is_slight = overlap.way.length() <= margins.tolerance.into();
         let is_at_peace = slots.iter().any(|slot| !slot.form.has_inside())
             && is_slight
             && self.body_of(a).by.abs_diff_eq(self.body_of(b).by, margins.rounding.into())
@@ -199,11 +199,11 @@ impl Solver {
             return;
         }
         let firsts = [a, b].map(|part| self.body_of(part).parts.start as usize);
-        if overlap.is_buried
-            && !is_one_way(slots)
+        if !is_one_way(slots)
             && self.body_of(a).parts.len() + self.body_of(b).parts.len() > 2
+            && let Some(way) = self.way_out_of_body(scene, [a, b])
         {
-            overlap.way = self.way_out_of_body(scene, [a, b]).unwrap_or(overlap.way);
+            (overlap.way, overlap.is_buried, is_slight, has_side) = (way, true, false, true);
         }
         // The tiles of a ledge all ask for the one lift.
         let ranks = firsts.map(|part| if is_one_way(slots) { 0 } else { self.parts[part].rank });

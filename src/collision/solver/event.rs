@@ -24,6 +24,8 @@ pub(super) enum Kind {
     Block,
     /// A solid pair meets that overlaps already, so that no bounce parts it.
     BlockInside,
+    /// A solid pair would have met, but for another impact of about the same moment.
+    Tie,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -44,19 +44,20 @@ impl Solver {
             for &wall in &walls {
                 self.touches(scene, part, wall, 0.0, -reach, |touch| around.push(touch));
             }
-            walls.into_iter().for_each(|wall| self.guard_detour(scene, part, wall, shift, &around));
+            let is_joined = |touch: Touch| around.iter().any(|beside| touch.goes_on_from(beside, reach));
+            walls.into_iter().for_each(|wall| self.guard_detour(scene, part, wall, shift, is_joined));
         }
     }
 
     /// Where a piece would bar the way out, the face that the way leaves it by holds in its place. A piece that the
-    /// part is not yet in still blocks, unless it is joined to one of those `around` the part.
+    /// part is not yet in still blocks, unless it `is_joined` to one that the part is in.
     pub(super) fn guard_detour(
         &mut self,
         scene: &Scene,
         part: usize,
         other: SlotId,
         shift: DVec2,
-        around: &[Touch],
+        is_joined: impl Fn(Touch) -> bool,
     ) {
         let [a, b] = self.at_start(scene, part, other);
         let Some(way) = shift.try_normalize() else { return };
@@ -74,9 +75,7 @@ impl Solver {
             let bars = match cast(of_a, &leaving.path, of_b, &b.path, contact) {
                 Cast::Clear => false,
                 Cast::Meets(meeting) => {
-                    let touch = Touch::new(of_a, &a.path, of_b, &b.path);
-                    meeting.deep_time < 1.0
-                        && around.iter().any(|beside| touch.goes_on_from(beside, margins.reach()))
+                    meeting.deep_time < 1.0 && is_joined(Touch::new(of_a, &a.path, of_b, &b.path))
                 }
                 // Held by that face alone, it could walk on down the seam that the face is in.
                 Cast::Inside if helps && now.normal.dot(then.normal) < 0.99 => {

@@ -4,6 +4,8 @@
 //! other in with no wall near. All can always go just as the pusher goes. So one that is hemmed in, or shoved again
 //! and again, joins the pusher's herd, and does that until the pusher's own motion changes.
 
+use bevy::math::DVec2;
+
 use super::{
     Solver,
     body::{CROWDED, MOST_IMPACTS},
@@ -48,7 +50,8 @@ impl Solver {
         if body.is_herded || body.waits || pusher == index {
             return false;
         }
-        body.is_herded = true;
+        // An ease would run it into the next body.
+        (body.is_herded, body.ease) = (true, DVec2::ZERO);
         if let Some((part, lasts)) = herd.turning {
             let by = self.parts[part].path(self.body_of(part), body.since).velocity_at(body.at);
             (body.herd, body.lapses_at) =

@@ -21,6 +21,7 @@ use crate::{
         form::{Moving, piece_pairs},
         pair::Pair,
         path::Path,
+        planes::{HalfPlane, nearest_allowed},
         seam::most_open_face,
     },
 };
@@ -65,6 +66,16 @@ impl Jam {
         self.tries.clear();
     }
 
+    /// Gives all the members one motion, no faster than `most`, and says whether there is one. Bodies that are hooked
+    /// together have no play, so [`Self::relax`] would only overshoot.
+    fn go_as_one(&mut self, most: f64) -> bool {
+        let outer = self.limits.iter().filter(|limit| limit.other.is_none());
+        let planes = outer.map(|limit| HalfPlane { normal: limit.normal, least: limit.least + limit.margin });
+        let are_at_rest = self.limits.iter().all(|limit| limit.other.is_none() || limit.least <= 0.0);
+        let by = nearest_allowed(self.members[0].1, planes).filter(|by| are_at_rest && by.length() <= most);
+        by.map(|by| self.members.iter_mut().for_each(|member| member.1 = by)).is_some()
+    }
+
     /// Moves the members until all the limits hold, and says whether that came about.
     fn relax(&mut self) -> bool {
         (0..MOST_ROUNDS).any(|_| {
@@ -104,7 +115,8 @@ impl Solver {
             let fastest = |jam: &Jam| jam.members.iter().map(|member| member.1.length()).fold(0.0, f64::max);
             let most = FASTEST_ESCAPE * jam.limits.iter().map(|limit| limit.least).fold(0.0, f64::max)
                 + fastest(&jam);
-            jam.relax() && fastest(&jam) <= most
+            let may_hook = jam.members.iter().any(|member| self.may_hook(scene, member.0));
+            (may_hook && jam.go_as_one(most) || jam.relax()) && fastest(&jam) <= most
         };
         if is_freed {
             jam.members.iter().for_each(|&(body, by)| self.send_with_heap(body, by, &drive));

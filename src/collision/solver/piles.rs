@@ -22,7 +22,31 @@ pub(super) struct Piles {
     /// For each body, another of its pile, which leads to one that stands for them all.
     leads: Vec<usize>,
     /// By that body.
-    is_loosening: Vec<bool>,
+    progress: Vec<Progress>,
+}
+
+/// What holds of any overlap of a pile.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    parts: bool,
+    /// A body goes the way of its ease, if only with the other.
+    drifts: bool,
+    may_hook: bool,
+}
+
+impl Progress {
+    fn or(self, other: Self) -> Self {
+        Self {
+            parts: self.parts || other.parts,
+            drifts: self.drifts || other.drifts,
+            may_hook: self.may_hook || other.may_hook,
+        }
+    }
+
+    /// Even a pair that is eased along as one makes room, unless it is dragging the whole pile by a hook.
+    fn is_loosening(self) -> bool {
+        self.parts || self.drifts && !self.may_hook
+    }
 }
 
 /// One side of an overlap.
@@ -59,27 +83,30 @@ impl Piles {
         &mut self,
         count: usize,
         contacts: impl Iterator<Item = [usize; 2]>,
-        parts: impl Fn(&Piled) -> bool,
+        progress: impl Fn(&Piled) -> Progress,
     ) {
         let mut overlaps = core::mem::take(&mut self.overlaps);
         self.leads.clear();
         self.leads.extend(0..count);
-        self.is_loosening.clear();
-        self.is_loosening.resize(count, false);
-        let pairs = overlaps.iter().map(|piled| (piled.bodies, parts(piled)));
+        self.progress.clear();
+        self.progress.resize(count, Progress::default());
+        let pairs = overlaps.iter().map(|piled| (piled.bodies, progress(piled)));
         let parted = core::mem::take(&mut self.parted);
-        for (bodies, parts) in pairs.chain(contacts.chain(parted).map(|bodies| (bodies, false))) {
+        for (bodies, progress) in
+            pairs.chain(contacts.chain(parted).map(|bodies| (bodies, Progress::default())))
+        {
             let [a, b] = bodies.map(|body| self.head(body));
-            self.is_loosening[a] |= self.is_loosening[b] || parts;
+            self.progress[a] = self.progress[a].or(self.progress[b]).or(progress);
             self.leads[b] = a;
         }
         overlaps.retain(|piled| {
             let head = self.head(piled.bodies[0]);
-            piled.is_buried && !self.is_loosening[head]
+            piled.is_buried && !self.progress[head].is_loosening()
         });
         overlaps.sort_by_key(|piled| {
             (piled.bodies[0], Reverse(piled.way.length_squared().to_bits()), piled.rank)
         });
+        overlaps.dedup_by_key(|piled| piled.bodies);
         overlaps.dedup_by(|next, first| {
             let is_same = next.bodies[0] == first.bodies[0];
             first.others += usize::from(is_same);
@@ -99,6 +126,12 @@ impl Solver {
         }
     }
 
+    /// Whether a body is concave or has several parts, and so can be both before another and behind it.
+    pub(super) fn may_hook(&self, scene: &Scene, body: usize) -> bool {
+        let parts = &self.parts[self.bodies[body].part_indices()];
+        parts.len() > 1 || scene.registry[parts[0].slot].form.convex().is_none()
+    }
+
     /// Drops the overlaps of the piles that are coming apart.
     pub(super) fn keep_stuck_piles(&mut self, scene: &Scene) {
         let (mut piles, stride) =
@@ -113,9 +146,12 @@ impl Solver {
         });
         piles.keep_the_stuck(self.bodies.len(), contacts, |&Piled { bodies: [a, b], way, .. }| {
             let ease = way.clamp_length_max(stride);
-            let (a, b) = (&self.bodies[a], &self.bodies[b]);
-            // Even a pair that is eased along as one makes room.
-            (a.by - b.by).dot(ease).max((a.by - a.free).dot(ease)) > STUCK * ease.length_squared()
+            let (own, gains) = (&self.bodies[a], |by: DVec2| by.dot(ease) > STUCK * ease.length_squared());
+            Progress {
+                parts: gains(own.by - self.bodies[b].by),
+                drifts: gains(own.by - own.free),
+                may_hook: self.may_hook(scene, a),
+            }
         });
         self.easing.piles = piles;
     }

@@ -30,6 +30,16 @@ const MOST_ESCAPES: usize = 4;
 /// By body, whether it is pinned. One that is still being looked at is not.
 pub(super) type Pins = HashMap<usize, bool>;
 
+/// A part that presses another collider this way.
+#[derive(Clone, Copy)]
+struct Press {
+    part: usize,
+    other: SlotId,
+    way: DVec2,
+}
+
+type Presses = SmallVec<[Press; 8]>;
+
 impl Solver {
     /// Adds to the refusals of a part that pushes, and has been blocked.
     pub(super) fn find_other_pins(&mut self, scene: &Scene, blocked: usize, time: f64) {
@@ -37,23 +47,24 @@ impl Solver {
         if self.pins.insert(pusher, true).is_some() {
             return;
         }
-        for part in self.bodies[pusher].part_indices() {
-            if scene.registry[self.parts[part].slot].response == Response::Push {
-                let path = self.moving(scene, part, time).path;
-                for (other, way) in self.pressed_by(scene, part, path, time) {
-                    self.holds_back(scene, [pusher, part], other, way, time, LONGEST_ROW);
-                }
-            }
+        let parts = self.bodies[pusher].part_indices();
+        let presses: Presses = parts
+            .filter(|&part| scene.registry[self.parts[part].slot].response == Response::Push)
+            .flat_map(|part| self.pressed_by(scene, part, self.moving(scene, part, time).path, time))
+            .collect();
+        for &press in &presses {
+            self.holds_back(scene, pusher, press, &presses, time, LONGEST_ROW);
         }
     }
 
-    /// Whether a collider that a part presses this way cannot give way. If a shove would move it, it is crushed.
+    /// Whether what is pressed cannot give way to `all` that one body presses it with. If a shove would move it, it
+    /// is crushed.
     fn holds_back(
         &mut self,
         scene: &Scene,
-        [pusher, part]: [usize; 2],
-        other: SlotId,
-        way: DVec2,
+        pusher: usize,
+        Press { part, other, .. }: Press,
+        all: &[Press],
         time: f64,
         row: usize,
     ) -> bool {
@@ -67,7 +78,9 @@ impl Solver {
             return is_pinned;
         }
         self.pins.insert(body, false);
-        let mut planes = SmallVec::<[HalfPlane; 8]>::from_iter([HalfPlane { normal: way, least: 1.0 }]);
+        let on_body = all.iter().filter(|press| scene.registry[press.other].carrier == slot.carrier);
+        let mut planes: SmallVec<[_; 8]> =
+            on_body.map(|press| HalfPlane { normal: press.way, least: 1.0 }).collect();
         for _ in 0..MOST_ESCAPES {
             let escape = nearest_allowed(DVec2::ZERO, planes.iter().copied());
             let Some(escape) = escape.filter(|escape| escape.length() <= FASTEST_ESCAPE) else {
@@ -77,12 +90,13 @@ impl Solver {
                 return true;
             };
             let count = planes.len();
-            for own in self.bodies[body].part_indices() {
-                let path = self.moving(scene, own, time).at_start().path.moving(escape);
-                for (next, way) in self.pressed_by(scene, own, path, time) {
-                    if self.holds_back(scene, [pusher, own], next, way, time, row - 1) {
-                        planes.push(HalfPlane { normal: -way, least: 0.0 });
-                    }
+            let path = |own| self.moving(scene, own, time).at_start().path.moving(escape);
+            let parts = self.bodies[body].part_indices();
+            let presses: Presses =
+                parts.flat_map(|own| self.pressed_by(scene, own, path(own), time)).collect();
+            for &press in &presses {
+                if self.holds_back(scene, pusher, press, &presses, time, row - 1) {
+                    planes.push(HalfPlane { normal: -press.way, least: 0.0 });
                 }
             }
             if planes.len() == count {
@@ -92,14 +106,8 @@ impl Solver {
         false
     }
 
-    /// What a part would press on if it set off along a path, and which way, in a fixed order.
-    fn pressed_by(
-        &self,
-        scene: &Scene,
-        part: usize,
-        path: Path,
-        time: f64,
-    ) -> SmallVec<[(SlotId, DVec2); 8]> {
+    /// What a part would press on if it set off along a path, in a fixed order.
+    fn pressed_by(&self, scene: &Scene, part: usize, path: Path, time: f64) -> Presses {
         let (margins, mut others) = (self.margins(scene, part), SmallVec::<[SlotId; 8]>::new());
         let bounds = self.moving(scene, part, time).at_start().bounds().0.grown(margins.reach());
         self.colliders_in(scene, bounds, self.parts[part].filter, |other| others.push(other));
@@ -123,7 +131,11 @@ impl Solver {
                 };
                 let way = -meeting.normal.as_dvec2().normalize();
                 let presses = nearest.gap <= margins.reach() && way.dot(heading) * FASTEST_ESCAPE > 1.0;
-                pressed.extend((presses && !lets_through(slots, [&a, &b], &meeting)).then_some((other, way)));
+                pressed.extend((presses && !lets_through(slots, [&a, &b], &meeting)).then_some(Press {
+                    part,
+                    other,
+                    way,
+                }));
             });
         }
         pressed

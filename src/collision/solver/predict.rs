@@ -129,7 +129,7 @@ impl Solver {
         }
     }
 
-    /// Walls never change, so of those that block only the first matters, and nothing beyond it does.
+    /// Walls never change, so of those that block only the first matters, with any that tie with it.
     pub(super) fn predict_resting(
         &self,
         scene: &Scene,
@@ -145,8 +145,16 @@ impl Solver {
             }
             if let Some(block) = self.next_block(scene, part, other, time) {
                 let order = (block.meeting.order(), slot.rank);
+                let mut later = Some((order, other, block));
                 if first.is_none_or(|first| order < first.0) {
-                    (first, *until) = (Some((order, other, block)), until.min(block.meeting.settled_by()));
+                    *until = until.min(block.meeting.settled_by());
+                    core::mem::swap(&mut first, &mut later);
+                }
+                if let Some(((.., first), (_, other, later))) = first.zip(later)
+                    && !self.touching.contains(part, other)
+                {
+                    let tie = self.event_of(scene, part, other, later, time);
+                    queue.push(tie.tied(first.meeting.after(time).time));
                 }
             }
         });

@@ -92,7 +92,7 @@ impl Solver {
             }
         }
         for (from, to) in [(a, b), (b, a)] {
-            self.pass_ease_on(from, to);
+            self.pass_ease_on(scene, from, to);
         }
         // A bounce is off the other's motion as the other's response leaves it.
         let (first, second) = if matches!(a.response, Response::Bounce(_)) { (b, a) } else { (a, b) };
@@ -138,7 +138,7 @@ impl Solver {
     }
 
     /// Lets the inside of a pile make room for itself. Otherwise those that got out first would cage it.
-    fn pass_ease_on(&mut self, from: Side, to: Side) {
+    fn pass_ease_on(&mut self, scene: &Scene, from: Side, to: Side) {
         let rate = |side: Side| to.normal.dot(self.bodies[side.body].ease);
         // A wall may have turned its ease toward the other.
         let eased = &self.bodies[from.body];
@@ -148,11 +148,14 @@ impl Solver {
         // Pushers make room for a pile of their own kind, but no door is shifted by what is leaving a wall.
         let is_alike =
             from.pushes() && to.role == Role::Mover && !self.easing.escapes.contains_key(&(from.body as u32));
+        // Bodies that are hooked together would drive each other on for ever.
+        let overrides =
+            if self.may_hook(scene, from.body) || self.may_hook(scene, to.body) { 0.01 * pace } else { pace };
         if self.bodies[from.body].spreads
             && (to.can_be_shoved() || is_alike)
             && pace > 0.0
             && lack > 0.0
-            && pace >= -rate(to)
+            && overrides >= -rate(to)
         {
             let body = &mut self.bodies[to.body];
             (body.ease, body.spreads) = (body.ease + to.normal * lack, true);

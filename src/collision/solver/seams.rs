@@ -64,13 +64,27 @@ impl Solver {
         }
     }
 
-    #[inline(never)]
-    fn look_for_seam(&mut self, scene: &Scene, event: &mut Event) {
+    /// Whether an event is only with the edge of a surface that goes on in a neighbour.
+    pub(super) fn is_at_seam(&self, scene: &Scene, event: &Event) -> bool {
+        let (view, back) = self.views(event);
+        [Some(view), back].into_iter().flatten().any(|view| {
+            self.surface(scene, view, event)
+                .is_some_and(|(surface, _)| event.meeting.corner || surface.normal.dot(view.normal) < 0.99)
+        })
+    }
+
+    /// From the event's part, and from the other if that has one.
+    fn views(&self, event: &Event) -> (View, Option<View>) {
         let Event { part, other, pieces: [own, others], .. } = *event;
         let view = View { part: part as usize, other, pieces: [own, others], normal: event.meeting.normal };
         let other = self.parts[view.part].slot;
         let back = |part| View { part, other, pieces: [others, own], normal: -view.normal };
-        let back = self.part_of(view.other).map(back);
+        (view, self.part_of(view.other).map(back))
+    }
+
+    #[inline(never)]
+    fn look_for_seam(&mut self, scene: &Scene, event: &mut Event) {
+        let (view, back) = self.views(event);
         if !self.may_be_at_seam(scene, view, event) {
             return;
         }

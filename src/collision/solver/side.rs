@@ -2,7 +2,7 @@
 
 use bevy::math::DVec2;
 
-use super::{Scene, Solver, event::Event, holds::Holder};
+use super::{Scene, Solver, event::Event, holds::Holder, ties::Arrival};
 use crate::collision::{
     collider::Response,
     slot::{Role, SlotId},
@@ -85,6 +85,7 @@ impl Solver {
         pace: f64,
     ) -> Side {
         let (part, tolerance) = (self.parts[index], f64::from(self.margins(scene, index).tolerance));
+        let velocity = self.velocity_of(scene, self.body_of(index));
         let (slot, body) = (&scene.registry[part.slot], &mut self.bodies[part.body as usize]);
         body.advance(event.time);
         if event.time > body.held_at && (event.time - body.held_at) * pace > 0.25 * tolerance {
@@ -92,6 +93,9 @@ impl Solver {
             self.holds.rewrite(body, |hold| Some(hold).filter(|hold| keeps_shoves && hold.is_shove()));
             (body.wish, body.wished_velocity, body.held_at) = (body.free, body.velocity, event.time);
             body.impacts_here = 0;
+        }
+        if body.impacts_here == 0 {
+            body.arrival = Arrival { by: body.by.as_vec2(), velocity: velocity.as_vec2() };
         }
         body.impacts_here = body.impacts_here.saturating_add(1);
         let (mut spin, mut lasts) = (0.0, f64::INFINITY);

@@ -126,12 +126,15 @@ impl Solver {
         self.holds.solve_or_resist(body);
         for part in self.bodies[index].part_indices() {
             let pushes = self.bodies[index].pushes;
-            let is_caged = sidestep.tries > TRIES_IN_A_CAGE && self.is_idle(part);
+            let [has_tried_all, is_caged] =
+                [DIRECTIONS as u8, TRIES_IN_A_CAGE].map(|tries| sidestep.tries > tries && self.is_idle(part));
             for id in self.movers_in(scene, part, self.parts[part].start_bounds.swept(stride.as_vec2())) {
                 let lets_by = (pushes || scene.registry[id].response != Response::Push)
                     && self.part_of(id).is_none_or(|other| self.is_idle(other));
                 // Concave bodies hook into each other, so those that it is buried in let it go for this step.
-                if self.easing.way_out(part, id).is_some() || is_caged && lets_by {
+                let is_hooked = self.easing.way_out(part, id).is_some()
+                    || has_tried_all && lets_by && self.is_among_parts_of(part, id);
+                if is_hooked || is_caged && lets_by {
                     self.mute(self.parts[part].slot, id);
                 }
             }

@@ -4,6 +4,7 @@ use bevy::{math::DVec2, prelude::*};
 
 use super::{
     Scene, Solver,
+    body::Body,
     event::{Event, Kind, Queue},
 };
 use crate::{
@@ -63,26 +64,50 @@ impl Solver {
         let sides = [Some(part), self.wake(scene, other)];
         let [own, others] =
             sides.map(|side| side.map_or(DVec2::ZERO, |part| self.velocity_at(scene, part, meeting)));
-        let is_last = sides.map(|side| side.is_some_and(|part| self.count_hit(scene, part, meeting.time)));
+        self.report_hit_at(scene, (part, sides[1]), other, meeting, own - others)
+    }
+
+    /// The same, given the part of each side and their relative velocity.
+    #[inline]
+    pub(super) fn report_hit_at(
+        &mut self,
+        scene: &Scene,
+        (part, theirs): (usize, Option<usize>),
+        other: SlotId,
+        meeting: &Meeting,
+        velocity: DVec2,
+    ) -> bool {
+        let is_last = [Some(part), theirs]
+            .map(|side| side.is_some_and(|part| self.count_hit(scene, part, meeting.time)));
         let slots = [&scene.registry[self.parts[part].slot], &scene.registry[other]];
-        let relative_velocity = (own - others).as_vec2().clamp(Vec2::MIN, Vec2::MAX);
+        let relative_velocity = velocity.as_vec2().clamp(Vec2::MIN, Vec2::MAX);
         self.findings.notices.push(Notice::hit(slots, meeting, relative_velocity, is_last));
         is_last == [false; 2]
     }
 
     /// In world units a second.
     #[inline]
-    fn velocity_at(&self, scene: &Scene, part: usize, meeting: &Meeting) -> DVec2 {
-        let body = self.body_of(part);
+    pub(super) fn velocity_at(&self, scene: &Scene, part: usize, meeting: &Meeting) -> DVec2 {
+        self.velocity_of(scene, self.body_of(part)) + self.spin_velocity_at(scene, part, meeting)
+    }
+
+    #[inline]
+    pub(super) fn velocity_of(&self, scene: &Scene, body: &Body) -> DVec2 {
         let mut velocity = body.apparent_velocity(scene.seconds);
         if self.holds.is_shoved(body) && scene.seconds > 0.0 {
             velocity += (body.by - body.free) / f64::from(scene.seconds);
         }
-        if self.parts[part].spins() && scene.seconds > 0.0 {
-            let spin = self.parts[part].path(body, meeting.time).velocity_at(meeting.point) - body.by;
-            velocity += spin / f64::from(scene.seconds);
-        }
         velocity
+    }
+
+    /// What a part's turn adds to the velocity of its body.
+    #[inline]
+    pub(super) fn spin_velocity_at(&self, scene: &Scene, part: usize, meeting: &Meeting) -> DVec2 {
+        let (body, part) = (self.body_of(part), &self.parts[part]);
+        if !(part.spins() && scene.seconds > 0.0) {
+            return DVec2::ZERO;
+        }
+        (part.path(body, meeting.time).velocity_at(meeting.point) - body.by) / f64::from(scene.seconds)
     }
 
     /// Says whether that was its last.

@@ -90,28 +90,6 @@ impl Solver {
         })
     }
 
-    /// The shortest shift that takes one body clear of all the parts of another.
-    pub(super) fn way_out_of_body(&mut self, scene: &Scene, [a, b]: [usize; 2]) -> Option<DVec2> {
-        let bodies = [a, b].map(|part| self.parts[part].body);
-        if !self.easing.between_bodies.contains_key(&bodies) {
-            let way = way_out(f64::INFINITY, |shift| {
-                let pairs = self.body_of(a).part_indices().flat_map(|part| {
-                    let bounds = self.parts[part].start_bounds.moved(shift.as_vec2());
-                    let others = self.parts[self.body_of(b).part_indices()].iter();
-                    others
-                        .filter(move |other| other.start_bounds.overlaps(bounds))
-                        .map(move |other| (part, other.slot))
-                });
-                self.deepest_of(scene, pairs, shift)
-            });
-            self.easing.between_bodies.extend([(bodies, way), ([bodies[1], bodies[0]], way.map(|way| -way))]);
-        }
-        let way = self.easing.between_bodies[&bodies]?;
-        self.guard_detour(scene, a, self.parts[b].slot, way, &[]);
-        self.guard_detour(scene, b, self.parts[a].slot, -way, &[]);
-        Some(way)
-    }
-
     pub(super) fn start_bounds_of(&self, scene: &Scene, body: usize) -> Bounds {
         let bounds = |part| self.moving(scene, part, 0.0).at_start().bounds().0;
         self.bodies[body].part_indices().map(bounds).fold(Bounds::EMPTY, Bounds::union)

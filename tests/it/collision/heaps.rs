@@ -133,3 +133,16 @@ fn crusher_crushes_every_row_that_it_pins_and_no_other() {
         }
     }
 }
+
+#[test]
+fn crusher_of_two_boxes_crushes_a_tip_that_is_pinned_on_their_seam() {
+    everywhere(|s| {
+        s.wall(100);
+        let pinned = [-30, 0, 30].map(|y| s.launch((90, y), (0, 0), solids()[2].clone()));
+        let crusher = s.launch((60, 0), (120, 0), Pivot);
+        _ = [-25, 25].map(|y| s.attach(crusher, (0, y), rect(10, 50).with_response(Push)));
+        s.steps(30);
+        s.crushed.sort_by_key(|body| pinned.iter().position(|pinned| pinned == body));
+        assert_eq!(s.crushed, pinned);
+    });
+}

@@ -289,11 +289,14 @@ fn is_cornered(all: &[Sighting], [a, b]: [&Sighting; 2], depth: f64) -> bool {
     })
 }
 
-/// Whether one of a pair is buried in a wall that the other is joined to, as the next tile of a block is.
+/// Whether one of a pair is buried in what the other is joined to: the next tile of a block, or the next collider of a
+/// body.
 fn is_on_its_way_out(all: &[Sighting], [a, b]: [&Sighting; 2], slack: f64) -> bool {
-    [(a, b), (b, a)].into_iter().filter(|(_, next)| next.velocity.is_none()).any(|(own, next)| {
-        let mut walls = all.iter().filter(|wall| wall.velocity.is_none() && own.blocks(wall));
-        walls.any(|wall| own.gap(wall) < -slack && wall.gap(next) <= 2.0 * slack)
+    [(a, b), (b, a)].into_iter().any(|(own, next)| {
+        let is_one =
+            |it: &&Sighting| it.body == next.body || it.velocity.is_none() && next.velocity.is_none();
+        let mut around = all.iter().filter(is_one).filter(|it| own.blocks(it));
+        around.any(|it| own.gap(it) < -slack && it.gap(next) <= 2.0 * slack)
     })
 }
 
