@@ -48,8 +48,8 @@ pub(super) struct Event {
 impl Event {
     /// Times are never negative, so their bits are in order. Faces go before corners.
     #[inline]
-    fn key(&self) -> (u64, Kind, bool, [u32; 2], bool) {
-        (self.time.to_bits(), self.kind, self.meeting.corner, self.ranks, self.is_from_lesser)
+    fn key(&self) -> (u64, Kind, bool, [u32; 2], bool, [u32; 2]) {
+        (self.time.to_bits(), self.kind, self.meeting.corner, self.ranks, self.is_from_lesser, self.versions)
     }
 }
 

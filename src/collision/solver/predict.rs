@@ -1,6 +1,7 @@
 //! Finding each pair's next event.
 
 use bevy::{math::DVec2, prelude::*};
+use smallvec::SmallVec;
 
 use super::{
     Scene, Solver,
@@ -138,6 +139,7 @@ impl Solver {
         queue: &mut Queue,
     ) {
         let mut first: Option<(_, SlotId, Block)> = None;
+        let (mut ties, bounds) = (SmallVec::<[_; 2]>::new(), bounds.grown(self.margins(scene, part).reach()));
         scene.registry.resting().along(bounds, by, &mut 1.0, |other, until| {
             let slot = &scene.registry[other];
             if !slot.is_inert() || self.relation(scene, part, other) != Relation::Solid {
@@ -150,16 +152,15 @@ impl Solver {
                     *until = until.min(block.meeting.settled_by());
                     core::mem::swap(&mut first, &mut later);
                 }
-                if let Some(((.., first), (_, other, later))) = first.zip(later)
-                    && !self.touching.contains(part, other)
-                {
-                    let tie = self.event_of(scene, part, other, later, time);
-                    queue.push(tie.tied(first.meeting.after(time).time));
-                }
+                ties.extend(later.filter(|later| !self.touching.contains(part, later.1)));
             }
         });
         if let Some((_, other, block)) = first {
-            queue.push(self.event_of(scene, part, other, block, time));
+            let first = self.event_of(scene, part, other, block, time);
+            queue.push(first);
+            for (_, other, block) in ties {
+                queue.push(self.event_of(scene, part, other, block, time).tied(first.time));
+            }
         }
     }
 

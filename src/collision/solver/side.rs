@@ -95,7 +95,8 @@ impl Solver {
             body.impacts_here = 0;
         }
         if body.impacts_here == 0 {
-            body.arrival = Arrival { by: body.by.as_vec2(), velocity: velocity.as_vec2() };
+            body.arrival =
+                Arrival { version: body.version, by: body.by.as_vec2(), velocity: velocity.as_vec2() };
         }
         body.impacts_here = body.impacts_here.saturating_add(1);
         let (mut spin, mut lasts) = (0.0, f64::INFINITY);

@@ -21,6 +21,7 @@ use crate::{
 /// How a body was moving before the first of the impacts where it now is.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Arrival {
+    pub version: u32,
     pub by: Vec2,
     /// In world units a second.
     pub velocity: Vec2,
@@ -28,45 +29,46 @@ pub(super) struct Arrival {
 
 impl Solver {
     /// Reports an impact that another has forestalled, if the pair is left touching.
-    #[inline]
     pub(super) fn tie(&mut self, scene: &Scene, event: &Event) {
-        let (part, other) = (event.part as usize, self.part_of(event.other));
-        let sides = [Some(part), other].into_iter().zip(event.versions);
-        let is_on_time = |(part, version): (usize, u32)| {
-            let body = self.body_of(part);
-            let strayed = (body.arrival.by.as_dvec2() - body.by) * (event.time - body.held_at);
-            let is_there =
-                || body.impacts_here > 0 && strayed.length() <= self.margins(scene, part).reach().into();
-            (body.version == version || is_there())
-                && self.parts[part].hits_left > 0
-                && self.parts[part].warp.is_none()
-        };
-        if sides.filter_map(|(part, version)| Some((part?, version))).all(is_on_time)
-            && !self.touching.contains(part, event.other)
-            && self.is_left_touching(scene, event)
+        let part = event.part as usize;
+        if self.forestalled_at(scene, event).is_some_and(|time| self.is_left_touching(scene, event, time))
             && !self.is_one_touch(scene, event)
             && !self.is_at_seam(scene, event)
         {
-            let sides = [Some(part), self.wake(scene, event.other)];
-            let velocity = |side: usize| match sides[side].map(|part| (part, self.body_of(part))) {
-                Some((part, body)) if body.version == event.versions[side] => {
-                    self.velocity_at(scene, part, &event.meeting)
-                }
-                Some((part, body)) => {
-                    body.arrival.velocity.as_dvec2() + self.spin_velocity_at(scene, part, &event.meeting)
-                }
-                None => DVec2::ZERO,
+            let (other, meeting) = (self.wake(scene, event.other), &event.meeting);
+            let velocity = |part: usize, version: u32| match self.body_of(part) {
+                body if body.version == version => self.velocity_at(scene, part, meeting),
+                body => body.arrival.velocity.as_dvec2() + self.spin_velocity_at(scene, part, meeting),
             };
-            if self.report_hit_at(
-                scene,
-                (part, sides[1]),
-                event.other,
-                &event.meeting,
-                velocity(0) - velocity(1),
-            ) {
+            let relative = velocity(part, event.versions[0])
+                - other.map_or(DVec2::ZERO, |other| velocity(other, event.versions[1]));
+            if self.report_hit_at(scene, (part, other), event.other, meeting, relative) {
                 self.begin_contact(scene, part, event.other, event.time);
             }
         }
+    }
+
+    /// When an impact changed the motion that an event was worked out from. `None` if the pair is no longer about
+    /// where the event has it, or can have no hit.
+    #[inline]
+    fn forestalled_at(&self, scene: &Scene, event: &Event) -> Option<f64> {
+        let (sides, mut time) = ([Some(event.part as usize), self.part_of(event.other)], None::<f64>);
+        for (part, version) in sides.into_iter().flatten().zip(event.versions) {
+            let body = self.body_of(part);
+            if body.version != version {
+                let strayed = (body.arrival.by.as_dvec2() - body.by) * (event.time - body.held_at);
+                let reach = f64::from(self.margins(scene, part).reach());
+                let is_there = body.impacts_here > 0
+                    && version >= body.arrival.version
+                    && strayed.length_squared() <= reach * reach;
+                time = Some(is_there.then(|| body.held_at.max(time.unwrap_or(0.0)))?);
+            }
+        }
+        let can_hit = |part: usize| self.parts[part].hits_left > 0 && self.parts[part].warp.is_none();
+        time.filter(|_| {
+            sides.into_iter().flatten().all(can_hit)
+                && !self.touching.contains(event.part as usize, event.other)
+        })
     }
 
     /// Whether it is only with a corner, which is level with what has been hit already.
@@ -88,13 +90,15 @@ impl Solver {
     }
 
     /// Not so if it has bounced off. One that still closes in has an impact of its own to come.
-    fn is_left_touching(&self, scene: &Scene, event: &Event) -> bool {
+    ///
+    /// It must have been within reach at `time`: whether anything further was swept depends on the broad phase.
+    fn is_left_touching(&self, scene: &Scene, event: &Event, time: f64) -> bool {
         let (part, meeting) = (event.part as usize, &event.meeting);
         let motion = |part: usize| self.moving(scene, part, event.time).path.velocity_at(meeting.lever);
         let parting = motion(part) - self.part_of(event.other).map_or(DVec2::ZERO, motion);
         let margins = self.margins(scene, part);
         let touches = || {
-            let [a, b] = self.rest_of_step(scene, part, event.other, event.time).map(|side| side.at_start());
+            let [a, b] = self.rest_of_step(scene, part, event.other, time).map(|side| side.at_start());
             !matches!(first_of_pieces(&a, &b, Contact::Within(margins.reach())), Cast::Clear)
         };
         parting.dot(meeting.normal.as_dvec2()).abs() <= margins.tolerance.into()

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     dice::{ensure, for_seeds},
-    stage::{Place, Stage},
+    stage::{Place, Stage, polyline, rect},
 };
 
 #[test]
@@ -143,6 +143,29 @@ fn rollback_leaves_no_trace_of_a_wrong_guess() {
     logs(&mut guessing, 3);
     restore(guessing.world_mut());
     assert_same(&logs(&mut right, 5), &logs(&mut guessing, 5));
+}
+
+#[test]
+fn rollback_at_any_step_of_a_wedged_pile_gives_the_same_poses_and_hits() {
+    let s = &mut Stage::default();
+    s.put((0, 0), polyline([(0, 0), (32, 0), (32, 32), (0, 32), (0, 0)]));
+    let pile: Vec<_> = (0..9).map(|_| s.launch((4, 4), (0, 0), rect(8, 8))).collect();
+    let two_steps = |app: &mut App| {
+        [(); 2].map(|()| {
+            app.update();
+            let hits: Vec<_> = app.world_mut().resource_mut::<Messages<Hit>>().drain().collect();
+            let poses: Vec<_> =
+                pile.iter().map(|&body| *app.world().get::<Transform>(body).unwrap()).collect();
+            (format!("{hits:?}"), poses)
+        })
+    };
+    for _ in 0..30 {
+        two_steps(&mut s.app);
+        let restore = snapshot(s.app.world_mut());
+        let first = two_steps(&mut s.app);
+        restore(s.app.world_mut());
+        assert_eq!(first, two_steps(&mut s.app));
+    }
 }
 
 #[test]
