@@ -78,6 +78,8 @@ pub(super) struct Body {
     pub leaves_knot: bool,
     /// It has grown into a one-way collider that it stood on, and is being lifted onto that.
     pub rises: bool,
+    /// It presses on something as it turns, and keeps its `wish` to do so when its holds lapse.
+    pub leans: bool,
     /// It overlaps something, so the next step must look at it again.
     pub is_restless: bool,
     /// How many impacts it has had since it came to where it is.
@@ -126,6 +128,7 @@ impl Body {
             sidesteps: false,
             leaves_knot: false,
             rises: false,
+            leans: false,
             is_restless: false,
             impacts_here: 0,
             arrival: Arrival::default(),

@@ -16,6 +16,8 @@ use crate::collision::{collider::Response, report::Notice, slot::Role};
 
 /// After this many impacts a bouncer gains no more speed.
 const MOST_GAINS: u16 = 16;
+/// After this many impacts from a turn, a body no longer presses on what it leans on.
+const MOST_LEANS: u16 = 64;
 
 /// A restitution above 1 gains speed at every bounce. It stops gaining before `f32` would overflow.
 fn bounded(restitution: f32, speed: f64) -> f64 {
@@ -75,7 +77,8 @@ impl Solver {
         body.advance(event.time);
         self.holds.rewrite(body, |_| None);
         body.is_herded = false;
-        (body.wish, body.wished_velocity, body.lapses_at) = (body.free, body.velocity, f64::INFINITY);
+        body.wish = if body.leans { body.wish } else { body.free };
+        (body.wished_velocity, body.lapses_at) = (body.velocity, f64::INFINITY);
         self.holds.solve(body);
         self.changed.push(index);
     }
@@ -151,7 +154,10 @@ impl Solver {
         // Bodies that are hooked together would drive each other on for ever.
         let overrides =
             if self.may_hook(scene, from.body) || self.may_hook(scene, to.body) { 0.01 * pace } else { pace };
+        // One that steps aside would drag them along.
+        let drags = self.bodies[from.body].sidesteps && self.bodies[to.body].parts.len() > 1;
         if self.bodies[from.body].spreads
+            && !drags
             && (to.can_be_shoved() || is_alike)
             && pace > 0.0
             && lack > 0.0
@@ -209,7 +215,18 @@ impl Solver {
         }
         let is_crowded =
             body.impacts >= CROWDED && side.response == Response::Slide && !self.holds.is_shoved(body);
-        let own = if is_crowded { 0.0 } else { (obstacle.rate + side.allowance(obstacle.lasts)).min(0.0) };
+        // What leans on something as it turns follows its own corner in, or the two would part in every step.
+        body.leans = matches!(side.response, Response::Slide | Response::Push)
+            && side.lasts.is_finite()
+            && body.since < body.spins_until
+            && (body.leans || rate < obstacle.rate.min(0.0) - side.tolerance)
+            && body.impacts < CROWDED
+            && body.turn_impacts < MOST_LEANS
+            && obstacle.shove == 0.0
+            && !self.holds.is_shoved(body);
+        let swing = if body.leans { (side.spin - side.allowance(side.lasts)).max(0.0) } else { 0.0 };
+        let own =
+            if is_crowded { 0.0 } else { (obstacle.rate + side.allowance(obstacle.lasts) - swing).min(0.0) };
         let room = if side.spin < 0.0 || side.lasts.is_finite() && side.recoil > 0.0 {
             side.allowance(side.lasts)
         } else {
@@ -219,7 +236,10 @@ impl Solver {
         let slack = obstacle.eased.min(-own);
         let hold =
             Hold { normal, holder: obstacle.holder, own: own + slack, slack, shove: obstacle.shove, lift };
-        for (applies, lasts) in [(lift > 0.0, side.lasts), (hold.is_shove(), obstacle.lasts)] {
+        // An ease may come on top of a lean's allowance, and the two must not open a gap.
+        for (applies, lasts) in
+            [(lift > 0.0, side.lasts), (body.leans, 0.5 * side.lasts), (hold.is_shove(), obstacle.lasts)]
+        {
             body.lapses_at = if applies { body.lapses_at.min(body.since + lasts) } else { body.lapses_at };
         }
         self.holds.add(body, hold);

@@ -90,8 +90,9 @@ impl Solver {
         body.advance(event.time);
         if event.time > body.held_at && (event.time - body.held_at) * pace > 0.25 * tolerance {
             let keeps_shoves = !matches!(slot.response, Response::Bounce(_));
+            body.wish = if body.leans { body.wish } else { body.free };
             self.holds.rewrite(body, |hold| Some(hold).filter(|hold| keeps_shoves && hold.is_shove()));
-            (body.wish, body.wished_velocity, body.held_at) = (body.free, body.velocity, event.time);
+            (body.wished_velocity, body.held_at) = (body.velocity, event.time);
             body.impacts_here = 0;
         }
         if body.impacts_here == 0 {

@@ -54,7 +54,9 @@ impl Solver {
             let body = part.map(|part| self.parts[part].body as usize);
             if let Some(body) = body.filter(|body| buried.binary_search(body).is_ok()) {
                 let is_idle = self.bodies[body].part_indices().all(|part| self.is_idle(part));
-                let tries = if is_idle { sidestep.tries } else { sidestep.tries % DIRECTIONS as u8 };
+                // Only a body that stays idle counts on toward a cage.
+                let (tries, round) = (sidestep.tries, DIRECTIONS as u8);
+                let tries = if is_idle { tries } else { tries.min(round + tries % round) };
                 self.step_aside(scene, body, Sidestep { tries, ..sidestep }, 0.0);
                 self.bodies[body].version += 1;
             }
@@ -126,15 +128,16 @@ impl Solver {
         self.holds.solve_or_resist(body);
         for part in self.bodies[index].part_indices() {
             let pushes = self.bodies[index].pushes;
-            let [has_tried_all, is_caged] =
-                [DIRECTIONS as u8, TRIES_IN_A_CAGE].map(|tries| sidestep.tries > tries && self.is_idle(part));
+            let is_caged = sidestep.tries > TRIES_IN_A_CAGE && self.is_idle(part);
+            let has_tried_all = usize::from(sidestep.tries) >= DIRECTIONS;
             for id in self.movers_in(scene, part, self.parts[part].start_bounds.swept(stride.as_vec2())) {
-                let lets_by = (pushes || scene.registry[id].response != Response::Push)
-                    && self.part_of(id).is_none_or(|other| self.is_idle(other));
-                // Concave bodies hook into each other, so those that it is buried in let it go for this step.
+                let lets_by = pushes || scene.registry[id].response != Response::Push;
+                let is_idle = self.part_of(id).is_none_or(|other| self.is_idle(other));
+                // Bodies that are concave or have several parts hook into each other, so those that it is buried in
+                // let it go for this step.
                 let is_hooked = self.easing.way_out(part, id).is_some()
                     || has_tried_all && lets_by && self.is_among_parts_of(part, id);
-                if is_hooked || is_caged && lets_by {
+                if is_hooked || is_caged && lets_by && is_idle {
                     self.mute(self.parts[part].slot, id);
                 }
             }

@@ -9,7 +9,7 @@ use super::{
     event::{Event, Kind},
 };
 use crate::{
-    collision::slot::Relation,
+    collision::{collider::Response, slot::Relation},
     geometry::{
         cast::{Cast, Contact, Meeting},
         impact::first_of_pieces,
@@ -46,6 +46,16 @@ impl Solver {
                 self.begin_contact(scene, part, event.other, event.time);
             }
         }
+    }
+
+    /// Whether a part that stops at an impact has had one at this same moment.
+    #[inline]
+    pub(super) fn has_only_just_stopped(&self, scene: &Scene, part: usize, time: f64) -> bool {
+        let body = self.body_of(part);
+        body.impacts_here > 0
+            && scene.registry[self.parts[part].slot].response == Response::Stop
+            && body.by == DVec2::ZERO
+            && body.arrival.by.length() * (time - body.held_at) as f32 <= self.margins(scene, part).reach()
     }
 
     /// When an impact changed the motion that an event was worked out from. `None` if the pair is no longer about
@@ -101,7 +111,10 @@ impl Solver {
             let [a, b] = self.rest_of_step(scene, part, event.other, time).map(|side| side.at_start());
             !matches!(first_of_pieces(&a, &b, Contact::Within(margins.reach())), Cast::Clear)
         };
-        parting.dot(meeting.normal.as_dvec2()).abs() <= margins.tolerance.into()
+        let may_bounce = |id| matches!(scene.registry[id].response, Response::Bounce(_));
+        let rate = parting.dot(meeting.normal.as_dvec2());
+        (rate.abs() <= margins.tolerance.into()
+            || !may_bounce(self.parts[part].slot) && !may_bounce(event.other) && rate > 0.0)
             && self.relation(scene, part, event.other) == Relation::Solid
             && touches()
     }

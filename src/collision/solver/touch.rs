@@ -88,7 +88,11 @@ impl Solver {
     /// In world units a second.
     #[inline]
     pub(super) fn velocity_at(&self, scene: &Scene, part: usize, meeting: &Meeting) -> DVec2 {
-        self.velocity_of(scene, self.body_of(part)) + self.spin_velocity_at(scene, part, meeting)
+        let own = match self.has_only_just_stopped(scene, part, meeting.time) {
+            true => self.body_of(part).arrival.velocity.as_dvec2(),
+            false => self.velocity_of(scene, self.body_of(part)),
+        };
+        own + self.spin_velocity_at(scene, part, meeting)
     }
 
     #[inline]

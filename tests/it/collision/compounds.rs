@@ -71,6 +71,28 @@ fn compounds_that_overlap_come_apart_and_stay_near() {
 }
 
 #[test]
+fn pack_that_is_spawned_on_one_spot_comes_apart_as_it_walks() {
+    for_seeds(40, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        let (part, count) = (solids()[dice.below(2)].clone(), dice.pick(&[3, 4, 6]));
+        let pack = pile(s, dice, count, &part);
+        pack.iter().for_each(|one| s.turn(one.body, dice.range(0.0, 180.0)));
+        for _ in 0..240 {
+            pack.iter().for_each(|one| s.set_velocity(one.body, (60, 0)));
+            s.step();
+        }
+        let (depth, last) =
+            (deepest(s, &pack, &part), pack.iter().map(|one| s.at(one.body).x).reduce(f32::min));
+        ensure!(
+            depth <= s.slack() && last > Some(60.0),
+            "{depth} deep, the last of {count} at {last:?}, {}",
+            s.place
+        );
+        Ok(())
+    });
+}
+
+#[test]
 fn compounds_that_start_in_each_other_are_not_crushed_in_the_open() {
     for_seeds(40, |dice| {
         let s = &mut Stage::new(Place::random(dice));

@@ -39,6 +39,22 @@ fn box_that_lands_across_two_blocks_hits_both_once() {
 }
 
 #[test]
+fn shot_that_stops_at_two_who_march_abreast_hits_both_at_its_full_speed() {
+    for pace in [-100, 50] {
+        everywhere(|s| {
+            let rank = [-9, 9].map(|y| s.launch((50, y), (pace, 0), rect(16, 16)));
+            let shot = s.launch((0, 0), (400, 0), rect(8, 20).with_response(Stop));
+            s.steps(25);
+            for soldier in rank {
+                let [hit] = s.hits_on(soldier)[..] else { panic!("{:?}", s.hits) };
+                assert_eq!(hit.other, shot);
+                assert_near(hit.relative_velocity, (pace - 400, 0), 1.0);
+            }
+        });
+    }
+}
+
+#[test]
 fn ball_that_stops_between_two_others_hits_both() {
     both_ways(|s| {
         let pins = [-6, 6].map(|x| s.put((x, 0), circle(5)));

@@ -10,7 +10,7 @@ use crate::dice::Dice;
 /// What [`hash`] gives, on every platform.
 ///
 /// It needs Bevy's `libm` feature, and changes whenever a step's arithmetic does.
-pub const STORED_HASH: u64 = 0x7fd4_7ba2_b106_b440;
+pub const STORED_HASH: u64 = 0x715c_4e8f_498b_af86;
 
 /// Stands for an entity in the log: ids depend on what else the app has spawned.
 #[derive(Component, PartialEq, Eq, PartialOrd, Ord)]
