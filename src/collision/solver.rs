@@ -20,6 +20,7 @@ mod guards;
 mod herds;
 mod holds;
 mod jams;
+mod leaning;
 mod links;
 mod load;
 mod one_way;

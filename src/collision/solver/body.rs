@@ -78,8 +78,10 @@ pub(super) struct Body {
     pub leaves_knot: bool,
     /// It has grown into a one-way collider that it stood on, and is being lifted onto that.
     pub rises: bool,
-    /// It presses on something as it turns, and keeps its `wish` to do so when its holds lapse.
-    pub leans: bool,
+    /// If it presses on something as it turns, how fast it may go on doing so: see `leaning`.
+    pub lean: f32,
+    /// It has been held by something that it overlaps.
+    pub was_held_inside: bool,
     /// It overlaps something, so the next step must look at it again.
     pub is_restless: bool,
     /// How many impacts it has had since it came to where it is.
@@ -128,7 +130,8 @@ impl Body {
             sidesteps: false,
             leaves_knot: false,
             rises: false,
-            leans: false,
+            lean: 0.0,
+            was_held_inside: false,
             is_restless: false,
             impacts_here: 0,
             arrival: Arrival::default(),
@@ -166,6 +169,14 @@ impl Body {
     #[inline]
     pub fn rattles(&self) -> bool {
         self.impacts_here > 2
+    }
+
+    /// Stops wishing for what its holds have denied it, but for its lean.
+    #[inline]
+    pub fn relent(&mut self) {
+        let leans = self.lean > 0.0;
+        self.wish = if leans { self.free.move_towards(self.wish, self.lean.into()) } else { self.free };
+        self.wished_velocity = self.velocity;
     }
 
     pub fn stop_spinning(&mut self) {

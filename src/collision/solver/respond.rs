@@ -16,8 +16,6 @@ use crate::collision::{collider::Response, report::Notice, slot::Role};
 
 /// After this many impacts a bouncer gains no more speed.
 const MOST_GAINS: u16 = 16;
-/// After this many impacts from a turn, a body no longer presses on what it leans on.
-const MOST_LEANS: u16 = 64;
 
 /// A restitution above 1 gains speed at every bounce. It stops gaining before `f32` would overflow.
 fn bounded(restitution: f32, speed: f64) -> f64 {
@@ -77,8 +75,8 @@ impl Solver {
         body.advance(event.time);
         self.holds.rewrite(body, |_| None);
         body.is_herded = false;
-        body.wish = if body.leans { body.wish } else { body.free };
-        (body.wished_velocity, body.lapses_at) = (body.velocity, f64::INFINITY);
+        body.relent();
+        body.lapses_at = f64::INFINITY;
         self.holds.solve(body);
         self.changed.push(index);
     }
@@ -190,6 +188,7 @@ impl Solver {
 
     /// Says whether the side bounced clear.
     pub(super) fn take_hold(&mut self, side: Side, obstacle: Obstacle) -> bool {
+        let leans = self.lean(side, &obstacle);
         let (body, normal) = (&mut self.bodies[side.body], side.normal);
         let (rate, mut bounced) = (normal.dot(body.wish), false);
         let rounding = 1e-6 * body.wish.abs().element_sum();
@@ -215,16 +214,7 @@ impl Solver {
         }
         let is_crowded =
             body.impacts >= CROWDED && side.response == Response::Slide && !self.holds.is_shoved(body);
-        // What leans on something as it turns follows its own corner in, or the two would part in every step.
-        body.leans = matches!(side.response, Response::Slide | Response::Push)
-            && side.lasts.is_finite()
-            && body.since < body.spins_until
-            && (body.leans || rate < obstacle.rate.min(0.0) - side.tolerance)
-            && body.impacts < CROWDED
-            && body.turn_impacts < MOST_LEANS
-            && obstacle.shove == 0.0
-            && !self.holds.is_shoved(body);
-        let swing = if body.leans { (side.spin - side.allowance(side.lasts)).max(0.0) } else { 0.0 };
+        let swing = if leans { (side.spin - side.allowance(side.lasts)).max(0.0) } else { 0.0 };
         let own =
             if is_crowded { 0.0 } else { (obstacle.rate + side.allowance(obstacle.lasts) - swing).min(0.0) };
         let room = if side.spin < 0.0 || side.lasts.is_finite() && side.recoil > 0.0 {
@@ -236,9 +226,10 @@ impl Solver {
         let slack = obstacle.eased.min(-own);
         let hold =
             Hold { normal, holder: obstacle.holder, own: own + slack, slack, shove: obstacle.shove, lift };
-        // An ease may come on top of a lean's allowance, and the two must not open a gap.
+        // A lean is renewed before it opens a gap, but not so late in the step that it would sink in unnoticed.
+        let renews = leans && body.since + 0.75 * side.lasts < 1.0;
         for (applies, lasts) in
-            [(lift > 0.0, side.lasts), (body.leans, 0.5 * side.lasts), (hold.is_shove(), obstacle.lasts)]
+            [(lift > 0.0, side.lasts), (renews, 0.5 * side.lasts), (hold.is_shove(), obstacle.lasts)]
         {
             body.lapses_at = if applies { body.lapses_at.min(body.since + lasts) } else { body.lapses_at };
         }

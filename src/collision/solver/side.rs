@@ -2,7 +2,12 @@
 
 use bevy::math::DVec2;
 
-use super::{Scene, Solver, event::Event, holds::Holder, ties::Arrival};
+use super::{
+    Scene, Solver,
+    event::{Event, Kind},
+    holds::Holder,
+    ties::Arrival,
+};
 use crate::collision::{
     collider::Response,
     slot::{Role, SlotId},
@@ -90,11 +95,11 @@ impl Solver {
         body.advance(event.time);
         if event.time > body.held_at && (event.time - body.held_at) * pace > 0.25 * tolerance {
             let keeps_shoves = !matches!(slot.response, Response::Bounce(_));
-            body.wish = if body.leans { body.wish } else { body.free };
+            body.relent();
             self.holds.rewrite(body, |hold| Some(hold).filter(|hold| keeps_shoves && hold.is_shove()));
-            (body.wished_velocity, body.held_at) = (body.velocity, event.time);
-            body.impacts_here = 0;
+            (body.held_at, body.impacts_here) = (event.time, 0);
         }
+        body.was_held_inside |= event.kind == Kind::BlockInside;
         if body.impacts_here == 0 {
             body.arrival =
                 Arrival { version: body.version, by: body.by.as_vec2(), velocity: velocity.as_vec2() };
