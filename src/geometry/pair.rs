@@ -72,8 +72,16 @@ impl Greatest {
     #[inline(always)]
     pub fn axis(&self) -> Axis {
         let lane = self.value.cmpeq(Vec4::splat(self.value())).bitmask().trailing_zeros() as usize % 4;
-        let group = self.group.as_ref()[lane] as i32 as usize;
-        Axis { of_a: group % 2 == 1, face: 4 * (group / 2) + lane }
+        Axis::in_lane(self.group, lane)
+    }
+}
+
+impl Axis {
+    /// `group` is as [`Pair::each_axis`] gives it.
+    #[inline(always)]
+    pub(super) fn in_lane(group: Vec4, lane: usize) -> Self {
+        let group = group.as_ref()[lane] as i32 as usize;
+        Self { of_a: group % 2 == 1, face: 4 * (group / 2) + lane }
     }
 }
 

@@ -219,7 +219,14 @@ pub(crate) fn most_open_face(pair: &Pair, by: Vec2, least: f32) -> Vec2 {
 
 /// Whether any face but the one with this normal has a gap of at least `least`.
 pub(crate) fn has_other_face(pair: &Pair, normal: Vec2, least: f32) -> bool {
-    let is_point = |of_a| if of_a { pair.a.sides() } else { pair.b.sides() } == 0;
-    let mut faces = pair.axes().filter(|(axis, ..)| !is_point(axis.of_a));
-    faces.any(|(_, face, gap)| gap >= least && face.distance_squared(normal) >= FLUSH * FLUSH)
+    let (least, mut has_other) = (Vec4::splat(least + pair.radius()), false);
+    pair.each_axis(Vec2::ZERO, |gaps, _, group| {
+        let mut lanes = gaps.cmpge(least).bitmask();
+        while lanes != 0 && !has_other {
+            let axis = Axis::in_lane(group, lanes.trailing_zeros() as usize);
+            has_other = pair.normal(axis).distance_squared(normal) >= FLUSH * FLUSH;
+            lanes &= lanes - 1;
+        }
+    });
+    has_other && !pair.are_points()
 }
