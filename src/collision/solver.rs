@@ -28,6 +28,7 @@ mod overlaps;
 mod piles;
 mod pins;
 mod predict;
+mod presses;
 mod respond;
 mod seams;
 mod settling;

@@ -11,6 +11,7 @@ mod crowds;
 mod floors;
 mod heaps;
 mod hierarchy;
+mod leaning;
 mod ledges;
 mod overlap;
 mod piles;

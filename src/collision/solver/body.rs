@@ -78,10 +78,10 @@ pub(super) struct Body {
     pub leaves_knot: bool,
     /// It has grown into a one-way collider that it stood on, and is being lifted onto that.
     pub rises: bool,
-    /// If it presses on something as it turns, how fast it may go on doing so: see `leaning`.
-    pub lean: f32,
-    /// It has been held by something that it overlaps.
-    pub was_held_inside: bool,
+    /// It presses on something as it turns: see `leaning`.
+    pub leans: bool,
+    /// It started the step deep in something.
+    pub is_buried: bool,
     /// It overlaps something, so the next step must look at it again.
     pub is_restless: bool,
     /// How many impacts it has had since it came to where it is.
@@ -130,8 +130,8 @@ impl Body {
             sidesteps: false,
             leaves_knot: false,
             rises: false,
-            lean: 0.0,
-            was_held_inside: false,
+            leans: false,
+            is_buried: false,
             is_restless: false,
             impacts_here: 0,
             arrival: Arrival::default(),
@@ -171,11 +171,10 @@ impl Body {
         self.impacts_here > 2
     }
 
-    /// Stops wishing for what its holds have denied it, but for its lean.
+    /// Stops wishing for what its holds have denied it, unless it leans.
     #[inline]
     pub fn relent(&mut self) {
-        let leans = self.lean > 0.0;
-        self.wish = if leans { self.free.move_towards(self.wish, self.lean.into()) } else { self.free };
+        self.wish = if self.leans { self.wish } else { self.free };
         self.wished_velocity = self.velocity;
     }
 

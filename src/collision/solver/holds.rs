@@ -185,13 +185,15 @@ impl Holds {
         let mut free = allowed(body.wish, holds.clone().map(|hold| hold.plane(hold.own)));
         // Sliding down one side of a blunt corner must not carry a body up the other.
         let climbs = free.dot(body.intent.as_dvec2()) < 0.0;
-        let onward = climbs.then(|| HalfPlane { normal: body.intent.as_dvec2().normalize(), least: 0.0 });
+        let onward = (climbs || body.leans)
+            .then(|| HalfPlane { normal: body.intent.as_dvec2().normalize_or_zero(), least: 0.0 });
         if climbs {
             free = allowed(body.wish, holds.clone().map(|hold| hold.plane(hold.own)).chain(onward));
         }
         let strongest = holds.clone().map(Hold::least).fold(0.0, f64::max);
         let planes = holds.clone().map(|hold| hold.plane(hold.least()));
-        let aim = self.herded(body).unwrap_or(free);
+        // Lifted off one side of a blunt corner, what leans there goes up the other.
+        let aim = self.herded(body).unwrap_or(if body.leans && !climbs { body.wish } else { free });
         let by = if strongest > 0.0 {
             let fastest = FASTEST_ESCAPE * strongest + aim.length_squared().sqrt();
             match nearest_allowed(aim, planes.clone()).filter(|by| by.length_squared() <= fastest * fastest) {

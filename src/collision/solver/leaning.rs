@@ -1,7 +1,7 @@
 //! Bodies that press on something as they turn.
 //!
 //! An impact takes the approach out of a body's motion for good. A corner that then swings away would open a gap, and
-//! the pair would part and hit again in every step. So a body that leans keeps enough of its wish to follow.
+//! the pair would part and hit again in every step. So a body that leans keeps its wish, and follows.
 
 use super::{
     Solver,
@@ -18,20 +18,18 @@ impl Solver {
     #[inline]
     pub(super) fn lean(&mut self, side: Side, obstacle: &Obstacle) -> bool {
         let (part, body) = (&self.parts[side.part], &self.bodies[side.body]);
+        let approach = obstacle.rate.min(obstacle.shove);
         let leans = side.lasts.is_finite()
             && body.since < body.spins_until
             && matches!(side.response, Response::Slide | Response::Push)
-            && (body.lean > 0.0 || side.normal.dot(body.wish) < obstacle.rate.min(0.0) - side.tolerance)
+            && (body.leans || side.normal.dot(body.wish) < approach - side.tolerance)
             && body.impacts < CROWDED
             && body.turn_impacts < MOST_LEANS
-            && obstacle.shove == 0.0
-            && !self.holds.is_shoved(body)
+            && !body.is_herded
             // The nearest face of an overlap can change within the step, and let a wish through that it had denied.
-            && !body.was_held_inside
+            && !body.is_buried
             && part.warp.is_none();
-        // In a corner it follows along two walls.
-        let fastest_swing = 2.0 * (part.turn.abs() * part.reach + part.drift.length());
-        self.bodies[side.body].lean = if leans { fastest_swing } else { 0.0 };
+        self.bodies[side.body].leans = leans;
         leans
     }
 }

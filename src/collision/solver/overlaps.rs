@@ -93,7 +93,11 @@ impl Solver {
                     .for_each(|(part, other, way)| self.easing.guard(part, other, way, None));
             }
         }
-        if !overlap.is_buried {
+        if overlap.is_buried {
+            for part in [Some(part), self.part_of(other)].into_iter().flatten() {
+                self.bodies[self.parts[part].body as usize].is_buried = true;
+            }
+        } else {
             self.round_apart(part, other, overlap.meeting.normal);
         }
         if !self.touching.contains(part, other) {

@@ -6,20 +6,14 @@
 use bevy::{math::DVec2, platform::collections::HashMap};
 use smallvec::SmallVec;
 
-use super::{Scene, Solver, holds::FASTEST_ESCAPE, one_way::lets_through};
+use super::{
+    Scene, Solver,
+    holds::FASTEST_ESCAPE,
+    presses::{Press, Presses},
+};
 use crate::{
-    collision::{
-        collider::Response,
-        messages::Crushed,
-        slot::{Relation, Role, SlotId},
-    },
-    geometry::{
-        cast::{Cast, Meeting, cast},
-        form::piece_pairs,
-        pair::Pair,
-        path::Path,
-        planes::{HalfPlane, nearest_allowed},
-    },
+    collision::{collider::Response, messages::Crushed, slot::Role},
+    geometry::planes::{HalfPlane, nearest_allowed},
 };
 
 /// How many bodies in a row are looked through.
@@ -29,16 +23,6 @@ const MOST_ESCAPES: usize = 4;
 
 /// By body, whether it is pinned. One that is still being looked at is not.
 pub(super) type Pins = HashMap<usize, bool>;
-
-/// A part that presses another collider this way.
-#[derive(Clone, Copy)]
-struct Press {
-    part: usize,
-    other: SlotId,
-    way: DVec2,
-}
-
-type Presses = SmallVec<[Press; 8]>;
 
 impl Solver {
     /// Adds to the refusals of a part that pushes, and has been blocked.
@@ -104,40 +88,5 @@ impl Solver {
             }
         }
         false
-    }
-
-    /// What a part would press on if it set off along a path, in a fixed order.
-    fn pressed_by(&self, scene: &Scene, part: usize, path: Path, time: f64) -> Presses {
-        let (margins, mut others) = (self.margins(scene, part), SmallVec::<[SlotId; 8]>::new());
-        let bounds = self.moving(scene, part, time).at_start().bounds().0.grown(margins.reach());
-        self.colliders_in(scene, bounds, self.parts[part].filter, |other| others.push(other));
-        others.retain(|other| self.relation(scene, part, *other) == Relation::Solid);
-        others.sort_unstable_by_key(|&other| scene.registry[other].rank);
-        let mut pressed = SmallVec::new();
-        for other in others {
-            let slots = [self.parts[part].slot, other].map(|id| &scene.registry[id]);
-            let [a, b] = self.rest_of_step(scene, part, other, time).map(|side| side.at_start());
-            piece_pairs(&a, &b, margins.reach(), |of_a, of_b, _| {
-                let pair = Pair::new(of_a, &a.path, of_b, &b.path);
-                let nearest = pair.separation();
-                let touch = Meeting::at_start(&pair, &b.path, &nearest);
-                let heading = path.velocity_at(touch.lever).normalize_or_zero();
-                // Far enough to get deep, which a slide past a seam does not.
-                let nudged = a.path.moving(heading * f64::from(margins.groove()));
-                let meeting = match cast(of_a, &nudged, of_b, &b.path, margins.blocking(slots[0], slots[1])) {
-                    Cast::Meets(meeting) if meeting.deep_time < 1.0 => meeting,
-                    Cast::Inside if nearest.gap > -margins.buried() => touch,
-                    _ => return,
-                };
-                let way = -meeting.normal.as_dvec2().normalize();
-                let presses = nearest.gap <= margins.reach() && way.dot(heading) * FASTEST_ESCAPE > 1.0;
-                pressed.extend((presses && !lets_through(slots, [&a, &b], &meeting)).then_some(Press {
-                    part,
-                    other,
-                    way,
-                }));
-            });
-        }
-        pressed
     }
 }

@@ -224,12 +224,19 @@ impl Solver {
         };
         let lift = if body.since < body.spins_until { (room - side.spin).max(0.0) } else { 0.0 };
         let slack = obstacle.eased.min(-own);
-        let hold =
-            Hold { normal, holder: obstacle.holder, own: own + slack, slack, shove: obstacle.shove, lift };
+        let hold = Hold {
+            normal,
+            holder: obstacle.holder,
+            own: own + slack,
+            slack,
+            shove: obstacle.shove - swing,
+            lift,
+        };
         // A lean is renewed before it opens a gap, but not so late in the step that it would sink in unnoticed.
-        let renews = leans && body.since + 0.75 * side.lasts < 1.0;
+        let renewal = 0.5 * side.lasts.min(1.0);
+        let renews = leans && body.since + 1.5 * renewal < 1.0;
         for (applies, lasts) in
-            [(lift > 0.0, side.lasts), (renews, 0.5 * side.lasts), (hold.is_shove(), obstacle.lasts)]
+            [(lift > 0.0, side.lasts), (renews, renewal), (hold.is_shove(), obstacle.lasts)]
         {
             body.lapses_at = if applies { body.lapses_at.min(body.since + lasts) } else { body.lapses_at };
         }

@@ -86,7 +86,10 @@ impl Solver {
             self.mute(driver.slot, shoved.slot);
             return false;
         }
-        if driver.spin < 0.0 {
+        // A door stays on its hinge. A pusher that walks into the pin is lifted, as by a wall.
+        if driver.spin < 0.0
+            && driver.normal.dot(self.bodies[driver.body].intent.as_dvec2()) >= -driver.tolerance
+        {
             self.bodies[driver.body].stop_spinning();
         }
         // Pinned against what retreats, it is still shoved as fast as that allows.

@@ -2,12 +2,7 @@
 
 use bevy::math::DVec2;
 
-use super::{
-    Scene, Solver,
-    event::{Event, Kind},
-    holds::Holder,
-    ties::Arrival,
-};
+use super::{Scene, Solver, event::Event, holds::Holder, ties::Arrival};
 use crate::collision::{
     collider::Response,
     slot::{Role, SlotId},
@@ -99,7 +94,6 @@ impl Solver {
             self.holds.rewrite(body, |hold| Some(hold).filter(|hold| keeps_shoves && hold.is_shove()));
             (body.held_at, body.impacts_here) = (event.time, 0);
         }
-        body.was_held_inside |= event.kind == Kind::BlockInside;
         if body.impacts_here == 0 {
             body.arrival =
                 Arrival { version: body.version, by: body.by.as_vec2(), velocity: velocity.as_vec2() };

@@ -15,8 +15,8 @@ use crate::{
     geometry::{cast::Meeting, parting::parting_time},
 };
 
-/// How many times in one step a body may pass again into what it has parted from.
-const MOST_RETURNS: u16 = 4096;
+/// How many times in one step a body may pass again into what it has parted from, or slide on to the next wall.
+pub(super) const MOST_RETURNS: u16 = 4096;
 
 impl Solver {
     pub(super) fn pass(&mut self, scene: &Scene, event: &Event) {
@@ -38,6 +38,7 @@ impl Solver {
         let has_ended = self.end_contact(scene, part, event.other, event.time);
         if has_ended {
             self.keep_footing(scene, part, event.other, event.time);
+            self.hand_over(scene, part, event.other, event.time);
         }
         if has_ended
             && (was_buried || self.relation(scene, part, event.other) == Relation::Passing)

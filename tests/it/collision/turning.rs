@@ -3,10 +3,7 @@
 use bevy::prelude::*;
 use bevy_topdown::prelude::{Response::*, *};
 
-use crate::{
-    dice::{ensure, for_seeds},
-    stage::*,
-};
+use crate::stage::*;
 
 /// How far a box reaches below its centre when turned.
 fn reach_down(width: f32, height: f32, degrees: f32) -> f32 {
@@ -224,45 +221,6 @@ fn slider_that_turns_into_a_mover_pushes_nobody() {
         assert_eq!(s.met(buoy)[0], ship);
         let beside = on_circle(1.0, s.degrees(ship)).perp_dot(s.at(buoy) - s.at(ship));
         assert!(beside >= 9.0 - s.slack(), "{beside}");
-    });
-}
-
-#[test]
-fn hero_who_turns_as_he_leans_on_something_hits_it_once() {
-    for_seeds(60, |dice| {
-        let s = &mut Stage::new(Place::random(dice));
-        let floor = s.floor();
-        s.give_velocity_if(dice.one_in(3), floor);
-        let shapes = [rect(12, 12), capsule((-6, 0), (6, 0), 6), solids()[3].clone()];
-        let hero = s.put((0, 12), shapes[dice.below(3)].clone());
-        let (turn, along) = (dice.range(-15.0, 15.0), dice.range(-3.0, 3.0));
-        for _ in 0..60 {
-            s.turn(hero, turn);
-            s.drive(hero, (along, -3), 1);
-        }
-        ensure!(s.met(hero) == [floor], "{} hits at {turn}° a step, {}", s.met(hero).len(), s.place);
-        ensure!((s.at(hero).x - 60.0 * along).abs() < 1.0, "at {}, not {}", s.at(hero), 60.0 * along);
-        Ok(())
-    });
-}
-
-#[test]
-fn hero_who_turns_as_he_leans_into_a_corner_parts_from_neither_wall() {
-    for_seeds(30, |dice| {
-        let s = &mut Stage::new(Place::random(dice));
-        let (_, _, hero) = (s.floor(), s.wall(8), s.put((0, 8), rect(12, 12)));
-        let (turn, pace) = (dice.range(-10.0, 10.0), dice.range(2.0, 7.0));
-        for _ in 0..60 {
-            s.turn(hero, turn);
-            s.drive(hero, (pace, -pace), 1);
-        }
-        ensure!(
-            (s.met(hero).len(), s.left(hero)) == (2, vec![]),
-            "{:?} at {turn}°, {}",
-            s.met(hero),
-            s.place
-        );
-        Ok(())
     });
 }
 

@@ -10,7 +10,7 @@ use crate::dice::Dice;
 /// What [`hash`] gives, on every platform.
 ///
 /// It needs Bevy's `libm` feature, and changes whenever a step's arithmetic does.
-pub const STORED_HASH: u64 = 0x4a72_0d97_d1f3_889b;
+pub const STORED_HASH: u64 = 0xba89_c6a6_54e8_3ad2;
 
 /// Stands for an entity in the log: ids depend on what else the app has spawned.
 #[derive(Component, PartialEq, Eq, PartialOrd, Ord)]
