@@ -33,6 +33,8 @@ const MOST_LOOKS: u8 = 48;
 const LOOKS_FOR_A_FIND: u8 = 6;
 /// How many directions a body looks in.
 const DIRECTIONS: usize = 6;
+/// After this many sidesteps, a body is let through the parts of one that it is still buried in.
+const TRIES_ON_A_HOOK: u8 = 4 * DIRECTIONS as u8;
 /// A body that has been idle through this many sidesteps, and is still buried, is let through the idle movers that
 /// cage it.
 const TRIES_IN_A_CAGE: u8 = 30;
@@ -55,8 +57,8 @@ impl Solver {
             if let Some(body) = body.filter(|body| buried.binary_search(body).is_ok()) {
                 let is_idle = self.bodies[body].part_indices().all(|part| self.is_idle(part));
                 // Only a body that stays idle counts on toward a cage.
-                let (tries, round) = (sidestep.tries, DIRECTIONS as u8);
-                let tries = if is_idle { tries } else { tries.min(round + tries % round) };
+                let most = TRIES_ON_A_HOOK + sidestep.tries % DIRECTIONS as u8;
+                let tries = if is_idle { sidestep.tries } else { sidestep.tries.min(most) };
                 self.step_aside(scene, body, Sidestep { tries, ..sidestep }, 0.0);
                 self.bodies[body].version += 1;
             }
@@ -129,14 +131,14 @@ impl Solver {
         for part in self.bodies[index].part_indices() {
             let pushes = self.bodies[index].pushes;
             let is_caged = sidestep.tries > TRIES_IN_A_CAGE && self.is_idle(part);
-            let has_tried_all = usize::from(sidestep.tries) >= DIRECTIONS;
+            let may_unhook = sidestep.tries >= TRIES_ON_A_HOOK;
             for id in self.movers_in(scene, part, self.parts[part].start_bounds.swept(stride.as_vec2())) {
                 let lets_by = pushes || scene.registry[id].response != Response::Push;
                 let is_idle = self.part_of(id).is_none_or(|other| self.is_idle(other));
                 // Bodies that are concave or have several parts hook into each other, so those that it is buried in
                 // let it go for this step.
                 let is_hooked = self.easing.way_out(part, id).is_some()
-                    || has_tried_all && lets_by && self.is_among_parts_of(part, id);
+                    || may_unhook && lets_by && self.is_among_parts_of(part, id);
                 if is_hooked || is_caged && lets_by && is_idle {
                     self.mute(self.parts[part].slot, id);
                 }

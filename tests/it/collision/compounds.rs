@@ -97,7 +97,7 @@ fn compounds_that_start_in_each_other_are_not_crushed_in_the_open() {
     for_seeds(40, |dice| {
         let s = &mut Stage::new(Place::random(dice));
         let (part, count) = (solids()[dice.below(3)].clone(), dice.pick(&[2, 3, 6]));
-        let pile = pile(s, dice, count, &part);
+        pile(s, dice, count, &part);
         let bar = s.put((-26, 0), rect(6, 80).with_response(Push));
         let turn = dice.pick(&[0.0, 2.0]);
         for step in 0..20 {

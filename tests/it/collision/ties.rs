@@ -1,10 +1,7 @@
 //! A body that comes up against several colliders at one moment.
 
 use bevy::prelude::*;
-use bevy_topdown::{
-    Contacts,
-    prelude::{Response::*, *},
-};
+use bevy_topdown::{Contacts, prelude::Response::*};
 
 use crate::stage::*;
 
