@@ -192,7 +192,7 @@ impl Holds {
         }
         let strongest = holds.clone().map(Hold::least).fold(0.0, f64::max);
         let planes = holds.clone().map(|hold| hold.plane(hold.least()));
-        // Lifted off one side of a blunt corner, what leans there goes up the other.
+        // What leans in a blunt corner must keep to one side as it is lifted off the other.
         let aim = self.herded(body).unwrap_or(if body.leans && !climbs { body.wish } else { free });
         let by = if strongest > 0.0 {
             let fastest = FASTEST_ESCAPE * strongest + aim.length_squared().sqrt();
