@@ -1,10 +1,7 @@
 //! A body that keeps pressing on something keeps touching it, even as it turns.
 
 use bevy::prelude::*;
-use bevy_topdown::{
-    Contacts,
-    prelude::{Response::*, *},
-};
+use bevy_topdown::{Contacts, prelude::Response::*};
 
 use crate::{
     dice::{ensure, for_seeds},
