@@ -39,9 +39,9 @@ pub use self::{
     query::{CastFilter, CastHit, SweptQuery},
     state::{SweptFrom, SweptState},
 };
-use crate::{
+use crate::step::{
     schedule::{HitObserverSystems, StartPoseSystems, TopDownSystems},
-    step::share_step,
+    share_step,
     teleport::SweepsTeleports,
 };
 

@@ -20,7 +20,10 @@ pub use self::{
     readout::Facing,
     target::{Aim, FaceTarget, TurnArc},
 };
-use crate::{pointer, schedule::TopDownSystems, step::share_step};
+use crate::{
+    pointer,
+    step::{schedule::TopDownSystems, share_step},
+};
 
 /// Turns entities that have a [`FaceTarget`].
 #[derive(Clone, Debug)]

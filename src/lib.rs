@@ -9,24 +9,11 @@ pub mod panel;
 pub mod presets;
 
 mod collision;
-mod column;
+mod drawing;
 mod facing;
-mod hierarchy;
 mod movement;
 mod pointer;
-mod pose;
-mod schedule;
-mod smoothing;
-mod space;
 mod step;
-mod teleport;
-mod threads;
-mod tolerance;
-#[cfg(feature = "sprite")]
-mod trace_image;
-mod velocity;
-mod waiting;
-mod warnings;
 
 use bevy::{
     app::PluginGroupBuilder,
@@ -39,20 +26,22 @@ pub use collision::{
     SweptColliderPlugin, SweptFrom, SweptQuery, SweptState,
 };
 #[cfg(feature = "sprite")]
+pub use drawing::trace_image;
+pub use drawing::{Smoothed, SmoothingPlugin, SmoothingSystems};
+#[cfg(feature = "sprite")]
 pub use facing::FacingSprite;
 pub use facing::{Aim, FaceTarget, FaceTargetPlugin, Facing, TurnArc, Upright};
 pub use movement::{
     Arrived, Blocked, ClickOrder, ClickToMove, FirstLeg, QuantizedMovement, QuantizedMovementPlugin,
 };
 pub use pointer::{ClickButton, WorldClick, WorldPointer, WorldPointerSystems};
-pub use schedule::TopDownSystems;
-pub use smoothing::{Smoothed, SmoothingPlugin, SmoothingSystems};
-pub use space::{LocalPos, ScreenOffset, ScreenPos, WorldPos};
-pub use teleport::Teleport;
-pub use tolerance::Tolerance;
-#[cfg(feature = "sprite")]
-pub use trace_image::trace_image;
-pub use velocity::Velocity;
+pub use step::{
+    schedule::TopDownSystems,
+    space::{LocalPos, ScreenOffset, ScreenPos, WorldPos},
+    teleport::Teleport,
+    tolerance::Tolerance,
+    velocity::Velocity,
+};
 
 /// What most games use. No name here is in Bevy's or Avian's prelude.
 pub mod prelude {

@@ -22,10 +22,12 @@ pub use self::{
 };
 use crate::{
     pointer::{self, LocateSystems},
-    schedule::{HitObserverSystems, TopDownSystems},
-    space::WorldPos,
-    step::share_step,
-    velocity::VelocitySystems,
+    step::{
+        schedule::{HitObserverSystems, TopDownSystems},
+        share_step,
+        space::WorldPos,
+        velocity::VelocitySystems,
+    },
 };
 
 /// Moves entities that have a [`QuantizedMovement`], and gives them the orders of [`ClickToMove`].

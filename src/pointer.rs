@@ -6,15 +6,16 @@ mod camera;
 mod devices;
 #[cfg(feature = "egui")]
 mod egui;
+mod plugin;
+mod sight;
 #[cfg(feature = "ui")]
 mod ui;
 
-use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use bevy::prelude::*;
 
-use crate::{
-    schedule::{StartPoseSystems, TopDownSystems},
-    space::{ScreenPos, WorldPos},
-};
+pub(crate) use self::plugin::share_pointer;
+use self::sight::Sight;
+use crate::step::space::{ScreenPos, WorldPos};
 
 /// A button of the [`WorldPointer`].
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -81,13 +82,6 @@ pub struct WorldPointer {
     clicks: Vec<Latched>,
     /// All the way that cameras have been moved after a step, as one that follows the hero is.
     trail: Vec2,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Sight {
-    position: WorldPos,
-    camera: Entity,
-    camera_position: Vec2,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -234,40 +228,9 @@ impl WorldPointer {
     }
 }
 
-/// Sets up the pointer, once, for the features that use it.
-pub(crate) fn share_pointer(app: &mut App, schedule: InternedScheduleLabel) {
-    if app.is_plugin_added::<WorldPointerPlugin>() {
-        return;
-    }
-    app.add_plugins(WorldPointerPlugin(schedule));
-}
-
-struct WorldPointerPlugin(InternedScheduleLabel);
-
-impl Plugin for WorldPointerPlugin {
-    fn build(&self, app: &mut App) {
-        let schedule = self.0;
-        app.init_resource::<WorldPointer>()
-            .configure_sets(schedule, LocateSystems.in_set(TopDownSystems::Prepare).after(StartPoseSystems))
-            // Outside the step, so that the clicks of a skipped step are dropped too.
-            .add_systems(schedule, drop_clicks.run_if(has_clicks).after(TopDownSystems::Step))
-            .add_systems(Last, end_frame.run_if(|pointer: Res<WorldPointer>| pointer.has_news()));
-        #[cfg(feature = "pointer")]
-        devices::add_systems(app, schedule);
-    }
-}
-
 /// Whether the game's clock stands still, or did when this frame began.
 pub(crate) fn is_paused(time: &Time<Virtual>) -> bool {
     time.is_paused() || time.effective_speed() == 0.0
-}
-
-fn has_clicks(pointer: Res<WorldPointer>) -> bool {
-    !pointer.clicks.is_empty()
-}
-
-fn drop_clicks(mut pointer: ResMut<WorldPointer>) {
-    pointer.clicks.clear();
 }
 
 fn end_frame(mut pointer: ResMut<WorldPointer>, time: Res<Time<Virtual>>) {

@@ -1,12 +1,22 @@
-//! The set-up that every feature's plugin shares.
+//! What the features share: the order of a step, poses, `Velocity`, warnings and threads.
+
+pub(crate) mod column;
+pub(crate) mod hierarchy;
+pub(crate) mod pose;
+pub(crate) mod schedule;
+pub(crate) mod space;
+pub(crate) mod teleport;
+pub(crate) mod threads;
+pub(crate) mod tolerance;
+pub(crate) mod velocity;
+pub(crate) mod waiting;
+pub(crate) mod warnings;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
-use crate::{
+use self::{
     schedule::{HitObserverSystems, StartPoseSystems, TopDownSystems},
-    teleport,
     tolerance::Tolerance,
-    velocity,
 };
 
 /// The schedule that the step runs in.

@@ -32,7 +32,7 @@ use super::{
     state::SweptFrom,
     sweeper::Sweeper,
 };
-use crate::{teleport::Teleport, tolerance::Tolerance};
+use crate::step::{teleport::Teleport, tolerance::Tolerance};
 
 /// What the steps share.
 #[derive(SystemParam)]

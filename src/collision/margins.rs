@@ -8,7 +8,7 @@ use crate::{
         cast::Contact,
         pair::{greater, lesser},
     },
-    tolerance::Tolerance,
+    step::tolerance::Tolerance,
 };
 
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::space::WorldPos;
+use crate::step::space::WorldPos;
 
 /// Two colliders began to touch. Each gets one, seen from its own side, and a step's hits come in time order.
 ///

@@ -21,8 +21,7 @@ use crate::{
         index::Index,
         quad::Item,
     },
-    space::WorldPos,
-    tolerance::Tolerance,
+    step::{space::WorldPos, tolerance::Tolerance},
 };
 
 /// Casts rays and shapes, and finds overlaps, with the maths of [`sweep`](crate::geometry::sweep).

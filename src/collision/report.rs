@@ -8,7 +8,7 @@ use super::{
     registry::Registry,
     slot::Slot,
 };
-use crate::{geometry::cast::Meeting, space::WorldPos};
+use crate::{geometry::cast::Meeting, step::space::WorldPos};
 
 /// Something that happened to a pair. It is told to both sides.
 #[derive(Clone, Copy, Debug)]

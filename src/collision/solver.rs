@@ -67,7 +67,7 @@ use super::{
     runway::Runway,
     slot::{Relation, Role, Slot, SlotId},
 };
-use crate::{geometry::form::Moving, tolerance::Tolerance};
+use crate::{geometry::form::Moving, step::tolerance::Tolerance};
 
 /// What a solver reads.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::space::WorldPos;
+use crate::step::space::WorldPos;
 
 /// Starts this step's sweep from here, so that a muzzle beyond a wall does not shoot through it.
 ///
@@ -43,7 +43,7 @@ impl SweptState {
     #[cfg(feature = "gizmos")]
     pub(crate) fn position(&self) -> Option<Vec2> {
         let in_parent =
-            |point, joint: &Joint| crate::pose::planar(&joint.transform()).transform_point2(point);
+            |point, joint: &Joint| crate::step::pose::planar(&joint.transform()).transform_point2(point);
         Some(self.above.iter().fold(self.own?.translation, in_parent))
     }
 

@@ -12,7 +12,7 @@ use super::{
     solver::{Findings, Scene, Solver},
     survey::{Prospect, Survey},
 };
-use crate::threads;
+use crate::step::threads;
 
 /// Enough moves to be worth a turn at the lock, and few enough to share out evenly.
 const BATCH: usize = 64;

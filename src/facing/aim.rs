@@ -13,15 +13,17 @@ use super::{
     turn::{Art, MaxTurn, Sighting, rotated, rotation_between},
 };
 use crate::{
-    column::{self, BATCH, Column},
     geometry::direction_of,
-    hierarchy::{BAD_POSE, Hierarchy, Space, WorldSpace},
     pointer::{self, WorldPointer},
-    teleport::Teleport,
-    threads,
-    velocity::Velocity,
-    waiting::{Waiting, WaitingLists},
-    warnings::Warnings,
+    step::{
+        column::{self, BATCH, Column},
+        hierarchy::{BAD_POSE, Hierarchy, Space, WorldSpace},
+        teleport::Teleport,
+        threads,
+        velocity::Velocity,
+        waiting::{Waiting, WaitingLists},
+        warnings::Warnings,
+    },
 };
 
 #[derive(QueryData)]

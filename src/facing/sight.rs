@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{Aim, aim::FacerItem, readout::Memory, turn::Sighting};
-use crate::{hierarchy::Space, warnings::Warnings};
+use crate::step::{hierarchy::Space, warnings::Warnings};
 
 /// Where an entity is in the world, and the sum of its own and its ancestors' velocities if any has one.
 #[derive(Clone, Copy)]

@@ -5,9 +5,11 @@ use bevy::prelude::*;
 use super::{FaceTarget, Facing, Upright};
 use crate::{
     geometry::{Directions, HYSTERESIS, direction_of},
-    hierarchy::{Hierarchy, Space},
-    pose,
-    warnings::Warnings,
+    step::{
+        hierarchy::{Hierarchy, Space},
+        pose,
+        warnings::Warnings,
+    },
 };
 
 /// Shows an entity's [`Facing`] in its `Sprite`, and leaves its `Transform` alone.

@@ -5,7 +5,7 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use super::Facing;
 use crate::{
     geometry::{Directions, HYSTERESIS},
-    space::{LocalPos, WorldPos},
+    step::space::{LocalPos, WorldPos},
 };
 
 /// What a [`FaceTarget`] faces.

@@ -5,7 +5,10 @@ use core::f32::consts::PI;
 use bevy::prelude::*;
 
 use super::{FaceTarget, TurnArc, lead::intercept};
-use crate::{geometry::direction_of, hierarchy::Space, pose};
+use crate::{
+    geometry::direction_of,
+    step::{hierarchy::Space, pose},
+};
 
 /// What there is to face, in the world.
 #[derive(Clone, Copy)]
@@ -59,7 +62,7 @@ impl Art {
         match self.base {
             None => turn,
             Some(base) if turn.z.abs() < 4.0 * f32::EPSILON => base,
-            Some(base) => crate::pose::turned(base, turn),
+            Some(base) => crate::step::pose::turned(base, turn),
         }
     }
 

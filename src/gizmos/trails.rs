@@ -6,7 +6,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::{Canvas, TopDownGizmos};
 use crate::step::add_to_step;
-use crate::{Hit, SweptFrom, SweptState, TopDownSystems, hierarchy::Hierarchy};
+use crate::{Hit, SweptFrom, SweptState, TopDownSystems, step::hierarchy::Hierarchy};
 
 const PATH: Color = Color::srgb(0.3, 0.8, 1.0);
 const IMPACT: Color = Color::srgb(1.0, 0.3, 0.3);

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::QuantizedMovement;
 use crate::{
     pointer::{self, ClickButton, WorldClick, WorldPointer},
-    space::{ScreenPos, WorldPos},
+    step::space::{ScreenPos, WorldPos},
 };
 
 /// A press is a click until it has lasted this many seconds, or moved this many pixels. Otherwise a camera that

@@ -3,7 +3,7 @@
 use bevy::{ecs::entity::MapEntities, prelude::*};
 
 use super::QuantizedMovement;
-use crate::{geometry::Directions, space::WorldPos};
+use crate::{geometry::Directions, step::space::WorldPos};
 
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 pub(super) enum Order {

@@ -7,7 +7,7 @@ use super::{
     verdict::{Outcome, Report},
     walk::Quiet,
 };
-use crate::{
+use crate::step::{
     hierarchy::{Hierarchy, Space},
     space::WorldPos,
     tolerance::Tolerance,

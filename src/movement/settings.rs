@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     geometry::{Directions, HYSTERESIS},
-    velocity::{SelfPropelled, Velocity},
+    step::velocity::{SelfPropelled, Velocity},
 };
 
 /// Moves an entity along a set of [`Directions`], by the orders that it is given.

@@ -8,7 +8,7 @@ use super::{
     orders::{Knockback, Order},
     pace::Limits,
 };
-use crate::{space::WorldPos, tolerance::Tolerance};
+use crate::step::{space::WorldPos, tolerance::Tolerance};
 
 /// A move toward a goal, kept until collision has had its say.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]

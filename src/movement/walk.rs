@@ -8,7 +8,7 @@ use super::{
     orders::Order,
     stride::{Start, Stride},
 };
-use crate::{
+use crate::step::{
     column::{self, BATCH, Column},
     hierarchy::{BAD_POSE, Hierarchy, Space, WorldSpace, place},
     threads,

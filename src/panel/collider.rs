@@ -4,11 +4,10 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Button, DragValue, Ui};
 
 use super::{
-    editor::unit,
-    overlay::{Overlay, Tool},
     sprite,
+    tools::{Tool, Tools},
     vertices::Draft,
-    widgets::{self, Scale, choice, optional, row, slider},
+    widgets::{self, Scale, choice, optional, row, slider, unit},
 };
 use crate::{
     Layers, Response,
@@ -33,7 +32,7 @@ impl Section {
         &mut self,
         ui: &mut Ui,
         world: &mut World,
-        overlay: &mut Overlay,
+        tools: &mut Tools,
         draft: &mut Draft,
         collider: &mut ColliderSettings,
     ) {
@@ -41,11 +40,11 @@ impl Section {
         let shape = &mut collider.shape;
         row(ui, "Shape", "A new kind of shape starts at about the size of the old one.", |ui| {
             choose_shape(ui, shape, unit);
-            let is_editing = overlay.tool() == Some(Tool::Vertices);
+            let is_editing = tools.tool() == Some(Tool::Vertices);
             let edit = Button::selectable(is_editing, "Edit in world").frame_when_inactive(true);
             let edit = ui.add_enabled(draft.follow(shape).is_some(), edit);
             if edit.on_hover_text("Pauses the game, and lets you drag, add and remove vertices.").clicked() {
-                overlay.set_tool((!is_editing).then_some(Tool::Vertices), world);
+                tools.set_tool((!is_editing).then_some(Tool::Vertices), world);
             }
         });
         show_size(ui, shape, unit);
@@ -55,7 +54,7 @@ impl Section {
             let list = egui::CollapsingHeader::new(title).id_salt("vertices");
             list.show_unindented(ui, |ui| draft.edit_as_numbers(ui, shape, unit));
         }
-        self.show_tracer(ui, world, overlay, shape);
+        self.show_tracer(ui, world, tools, shape);
         show_response(ui, &mut collider.response);
 
         show_layers(ui, "Member of", "The layers that it is on.", &mut collider.member);
@@ -79,7 +78,7 @@ impl Section {
         });
     }
 
-    fn show_tracer(&mut self, ui: &mut Ui, world: &mut World, overlay: &mut Overlay, shape: &mut Shape) {
+    fn show_tracer(&mut self, ui: &mut Ui, world: &mut World, tools: &mut Tools, shape: &mut Shape) {
         row(ui, "From sprite", "Makes a polygon of the pixels that are at least half opaque.", |ui| {
             ui.add(
                 DragValue::new(&mut self.budget)
@@ -89,7 +88,7 @@ impl Section {
                     .suffix(" vertices"),
             );
             if ui.button("Trace").clicked() {
-                let entity = overlay.stand_in(world).ok_or("No entity is bound to the preset.".to_owned());
+                let entity = tools.stand_in(world).ok_or("No entity is bound to the preset.".to_owned());
                 let traced = entity.and_then(|entity| sprite::trace(world, entity, self.budget));
                 self.trace_error = traced.map(|traced| *shape = traced).err();
             }

@@ -4,13 +4,10 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_egui::egui::{self, Button, CollapsingHeader, Key, Modifiers, ScrollArea, Ui};
 
 use super::{
-    TuningPanel, collider, facing, files, history::History, input::Claim, movement, overlay::Overlay,
-    saving::Saving, subject::Subject, vertices::Draft, widgets,
+    TuningPanel, collider, facing, files, history::History, input::Claim, movement, saving::Saving,
+    subject::Subject, tools::Tools, vertices::Draft, widgets,
 };
-use crate::{
-    Tolerance,
-    presets::{FacingSettings, Preset},
-};
+use crate::presets::{FacingSettings, Preset};
 
 #[derive(Default)]
 pub(super) struct Editor {
@@ -22,13 +19,8 @@ pub(super) struct Editor {
     saving: Saving,
 }
 
-/// The size of a pixel in world units, going by the tolerance. It keeps the sliders useful in a game in metres.
-pub(super) fn unit(world: &World) -> f32 {
-    world.get_resource::<Tolerance>().map_or(1.0, |tolerance| tolerance.pixel())
-}
-
 impl Editor {
-    pub fn show(&mut self, ui: &mut Ui, world: &mut World, overlay: &mut Overlay) {
+    pub fn show(&mut self, ui: &mut Ui, world: &mut World, tools: &mut Tools) {
         let goes_on = |pointer: &egui::PointerState| {
             !pointer.any_pressed() && (pointer.any_down() || pointer.any_released())
         };
@@ -62,7 +54,7 @@ impl Editor {
             .min_scrolled_height(height)
             .scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysVisible)
             .show(ui, |ui| {
-                ui.push_id(&subject, |ui| self.show_sections(ui, world, overlay, &mut settings));
+                ui.push_id(&subject, |ui| self.show_sections(ui, world, tools, &mut settings));
             });
         // A setting that is NaN is unequal to itself, but it is no edit.
         if settings != before && format!("{settings:?}") != format!("{before:?}") {
@@ -79,13 +71,7 @@ impl Editor {
         self.saving.forget_outcome();
     }
 
-    fn show_sections(
-        &mut self,
-        ui: &mut Ui,
-        world: &mut World,
-        overlay: &mut Overlay,
-        settings: &mut Preset,
-    ) {
+    fn show_sections(&mut self, ui: &mut Ui, world: &mut World, tools: &mut Tools, settings: &mut Preset) {
         if *settings == Preset::default() {
             ui.weak("It has no facing, movement or collider.");
         }
@@ -93,10 +79,10 @@ impl Editor {
             section(ui, "Facing", |ui| facing::show(ui, world, facing));
         }
         if let Some(movement) = &mut settings.movement {
-            section(ui, "Movement", |ui| movement::show(ui, movement, unit(world)));
+            section(ui, "Movement", |ui| movement::show(ui, movement, widgets::unit(world)));
         }
         if let Some(collider) = &mut settings.collider {
-            section(ui, "Collider", |ui| self.collider.show(ui, world, overlay, &mut self.draft, collider));
+            section(ui, "Collider", |ui| self.collider.show(ui, world, tools, &mut self.draft, collider));
         }
     }
 

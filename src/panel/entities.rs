@@ -1,13 +1,13 @@
 //! The searchable list of entities.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align, Layout, ScrollArea, TextEdit, Ui};
+use bevy_egui::egui::{TextEdit, Ui};
 
 use super::{
     TuningPanel,
-    overlay::{Overlay, Tool},
     subject::Tunable,
-    widgets::{label_of, toggle},
+    tools::{Tool, Tools},
+    widgets::{label_of, list_area, toggle},
 };
 use crate::{FaceTarget, QuantizedMovement};
 
@@ -34,16 +34,16 @@ struct Search {
 }
 
 impl EntityList {
-    pub fn show(&mut self, ui: &mut Ui, world: &mut World, overlay: &mut Overlay) {
+    pub fn show(&mut self, ui: &mut Ui, world: &mut World, tools: &mut Tools) {
         ui.horizontal(|ui| {
             let field = TextEdit::singleline(&mut self.filter).hint_text("Search by name or id");
             if ui.add(field.desired_width(ui.available_width() - 116.0)).changed() {
                 (self.search, self.next_search) = (None, 0.0);
             }
-            let is_picking = overlay.tool() == Some(Tool::Pick);
+            let is_picking = tools.tool() == Some(Tool::Pick);
             let pick = toggle(ui, is_picking, "Pick");
             if pick.on_hover_text("Then click an entity in the game.").clicked() {
-                overlay.set_tool((!is_picking).then_some(Tool::Pick), world);
+                tools.set_tool((!is_picking).then_some(Tool::Pick), world);
             }
             ui.weak(format!("{} found", self.matches.len()));
         });
@@ -91,30 +91,4 @@ impl EntityList {
 
 fn contains_words(text: &str, words: &str) -> bool {
     words.split_whitespace().all(|word| text.contains(word))
-}
-
-/// A list of a fixed height, which lays out only the rows in view.
-pub(super) fn list_area(
-    ui: &mut Ui,
-    id: &str,
-    rows: usize,
-    rows_in_view: u8,
-    mut row: impl FnMut(&mut Ui, usize),
-) {
-    egui::Frame::new().fill(ui.visuals().extreme_bg_color).corner_radius(3).inner_margin(3).show(ui, |ui| {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
-        let row_height = ui.spacing().interact_size.y;
-        let height = row_height * f32::from(rows_in_view);
-        let area = ScrollArea::vertical()
-            .id_salt(id)
-            .auto_shrink(false)
-            .max_height(height)
-            .min_scrolled_height(height);
-        area.show_rows(ui, row_height, rows, |ui, in_view| {
-            ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
-                in_view.for_each(|index| row(ui, index))
-            });
-        });
-    });
 }

@@ -7,8 +7,7 @@ use bevy_egui::egui::Ui;
 
 use super::{
     TuningPanel, directions,
-    editor::unit,
-    widgets::{self, Scale, brief, label_of, optional, row, slider},
+    widgets::{self, Scale, brief, label_of, optional, row, slider, unit},
 };
 use crate::{
     Aim, FaceTarget, TurnArc,

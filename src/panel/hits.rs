@@ -7,8 +7,7 @@ use bevy_egui::egui::{self, Ui};
 
 use super::{
     TuningPanel,
-    entities::list_area,
-    widgets::{brief, label_of},
+    widgets::{brief, label_of, list_area},
 };
 use crate::{Hit, TopDownSystems, Velocity, step::add_to_step};
 

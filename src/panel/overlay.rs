@@ -7,74 +7,33 @@ use super::{
     TuningPanel,
     editor::Editor,
     pick,
-    subject::Subject,
+    tools::{Tool, Tools},
     view::{View, first_camera},
     widgets::ACCENT,
 };
 use crate::{
     LocalPos, SweptCollider, WorldPointer,
     gizmos::{Canvas, outline},
-    presets::{FromPreset, Preset},
 };
 
 /// How far from a collider a click may land, in points.
 const PICK_REACH: f32 = 6.0;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tool {
-    Pick,
-    Vertices,
-}
-
 #[derive(Default)]
 pub(super) struct Overlay {
-    tool: Option<Tool>,
-    /// Whether the tool paused the game, and so should start it again.
-    has_paused: bool,
     camera: Option<Entity>,
-    /// The last preset that needed an entity to stand for it, and that entity.
-    stand_in: Option<(AssetId<Preset>, Entity)>,
 }
 
 impl Overlay {
-    pub fn tool(&self) -> Option<Tool> {
-        self.tool
-    }
-
-    /// Editing vertices pauses the game: those of a hero who faces the cursor would turn away from it.
-    pub fn set_tool(&mut self, tool: Option<Tool>, world: &mut World) {
-        if core::mem::replace(&mut self.tool, tool) == tool {
-            return;
-        }
-        let mut time = world.resource_mut::<Time<Virtual>>();
-        if core::mem::take(&mut self.has_paused) {
-            time.unpause();
-        }
-        if tool == Some(Tool::Vertices) && !time.is_paused() {
-            time.pause();
-            self.has_paused = true;
-        }
-    }
-
-    /// The entity itself, or one that is bound to the preset.
-    pub fn stand_in(&mut self, world: &mut World) -> Option<Entity> {
-        let preset = match world.resource::<TuningPanel>().subject.as_ref()? {
-            Subject::Entity(entity) => return Some(*entity),
-            Subject::Preset(handle) => handle.id(),
-        };
-        self.stand_in =
-            self.stand_in.filter(|&(id, entity)| id == preset && world.get_entity(entity).is_ok());
-        if self.stand_in.is_none() {
-            let mut bound = world.query::<(Entity, &FromPreset)>();
-            self.stand_in =
-                bound.iter(world).find(|(_, to)| to.id() == preset).map(|(entity, _)| (preset, entity));
-        }
-        self.stand_in.map(|(_, entity)| entity)
-    }
-
     /// Returns the layer that takes clicks, while a tool is in use.
-    pub fn show(&mut self, ctx: &egui::Context, world: &mut World, editor: &mut Editor) -> Option<LayerId> {
-        let tool = self.tool?;
+    pub fn show(
+        &mut self,
+        ctx: &egui::Context,
+        world: &mut World,
+        tools: &mut Tools,
+        editor: &mut Editor,
+    ) -> Option<LayerId> {
+        let tool = tools.tool()?;
         let camera = self.choose_camera(ctx, world)?;
         let id = egui::Id::new("bevy_topdown overlay");
         let layer = LayerId::new(Order::Background, id);
@@ -84,10 +43,10 @@ impl Overlay {
             let (response, painter) = ui.allocate_painter(screen.size(), Sense::CLICK | Sense::DRAG);
             let goes_on = match tool {
                 Tool::Pick => pick_entity(&response, &painter, world, camera),
-                Tool::Vertices => self.edit_vertices(&response, &painter, world, camera, editor),
+                Tool::Vertices => Self::edit_vertices(tools, &response, &painter, world, camera, editor),
             };
             if goes_on.is_none() || ui.input(|input| input.key_pressed(egui::Key::Escape)) {
-                self.set_tool(None, world);
+                tools.set_tool(None, world);
             }
         });
         Some(layer)
@@ -105,14 +64,14 @@ impl Overlay {
 
     /// `None` once there are no vertices to edit.
     fn edit_vertices(
-        &mut self,
+        tools: &mut Tools,
         response: &Response,
         painter: &Painter,
         world: &mut World,
         camera: Entity,
         editor: &mut Editor,
     ) -> Option<()> {
-        let stand_in = self.stand_in(world);
+        let stand_in = tools.stand_in(world);
         let subject = world.resource::<TuningPanel>().subject.clone()?;
         let mut settings = subject.read(world)?;
         let shape = &mut settings.collider.as_mut()?.shape;

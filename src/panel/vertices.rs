@@ -6,9 +6,8 @@ use bevy_egui::egui::{
 };
 
 use super::{
-    entities::list_area,
     view::View,
-    widgets::{self, ACCENT},
+    widgets::{self, ACCENT, list_area},
 };
 use crate::{
     geometry::{Shape, ShapeError, ShapeKind},

@@ -3,7 +3,9 @@
 use core::ops::RangeInclusive;
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align, Color32, DragValue, Layout, Slider, SliderClamping, Ui};
+use bevy_egui::egui::{self, Align, Color32, DragValue, Layout, ScrollArea, Slider, SliderClamping, Ui};
+
+use crate::Tolerance;
 
 pub(super) const ACCENT: Color32 = Color32::from_rgb(90, 190, 255);
 const LABEL_WIDTH: f32 = 84.0;
@@ -182,4 +184,35 @@ pub(super) fn error(ui: &mut Ui, text: &str) {
 pub(super) fn label_of(entity: Entity, name: Option<&Name>) -> String {
     let name = name.map_or("Entity", Name::as_str).chars().take(64);
     name.map(|c| if c.is_control() { ' ' } else { c }).chain(format!(" {entity}").chars()).collect()
+}
+
+/// The size of a pixel in world units, going by the tolerance. It keeps the sliders useful in a game in metres.
+pub(super) fn unit(world: &World) -> f32 {
+    world.get_resource::<Tolerance>().map_or(1.0, |tolerance| tolerance.pixel())
+}
+
+/// A list of a fixed height, which lays out only the rows in view.
+pub(super) fn list_area(
+    ui: &mut Ui,
+    id: &str,
+    rows: usize,
+    rows_in_view: u8,
+    mut row: impl FnMut(&mut Ui, usize),
+) {
+    egui::Frame::new().fill(ui.visuals().extreme_bg_color).corner_radius(3).inner_margin(3).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+        let row_height = ui.spacing().interact_size.y;
+        let height = row_height * f32::from(rows_in_view);
+        let area = ScrollArea::vertical()
+            .id_salt(id)
+            .auto_shrink(false)
+            .max_height(height)
+            .min_scrolled_height(height);
+        area.show_rows(ui, row_height, rows, |ui, in_view| {
+            ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
+                in_view.for_each(|index| row(ui, index))
+            });
+        });
+    });
 }

@@ -7,8 +7,8 @@ use bevy_egui::{
 };
 
 use super::{
-    TuningPanel, clock, editor::Editor, entities::EntityList, files, hits, input::Claim, overlay::Overlay,
-    timing, widgets::toggle,
+    TuningPanel, clock, editor::Editor, entities::EntityList, hits, input::Claim, overlay::Overlay,
+    preset_list, timing, tools::Tools, widgets::toggle,
 };
 use crate::gizmos::TopDownGizmos;
 
@@ -23,6 +23,7 @@ pub(super) struct PanelState {
     tab: Tab,
     entities: EntityList,
     editor: Editor,
+    tools: Tools,
     overlay: Overlay,
 }
 
@@ -51,7 +52,7 @@ impl PanelState {
     fn show(&mut self, ctx: &egui::Context, world: &mut World) -> Vec<egui::LayerId> {
         let TuningPanel { is_open, toggle_key, .. } = *world.resource();
         if !is_open {
-            self.overlay.set_tool(None, world);
+            self.tools.set_tool(None, world);
             return Vec::new();
         }
         let screen = ctx.content_rect();
@@ -67,7 +68,7 @@ impl PanelState {
             .default_size([WIDTH, 200.0])
             .resizable(false)
             .show(ctx, |ui| self.contents(ui, world));
-        let overlay = self.overlay.show(ctx, world, &mut self.editor);
+        let overlay = self.overlay.show(ctx, world, &mut self.tools, &mut self.editor);
         window.map(|window| window.response.layer_id).into_iter().chain(overlay).collect()
     }
 
@@ -86,8 +87,8 @@ impl PanelState {
         ui.separator();
         self.show_tabs(ui);
         match self.tab {
-            Tab::Entities => self.entities.show(ui, world, &mut self.overlay),
-            Tab::Presets => files::show_list(ui, world),
+            Tab::Entities => self.entities.show(ui, world, &mut self.tools),
+            Tab::Presets => preset_list::show(ui, world),
             Tab::Hits => {
                 if let Some(entity) = hits::show(ui, world) {
                     world.resource_mut::<TuningPanel>().select(entity);
@@ -98,7 +99,7 @@ impl PanelState {
             Tab::Timing => return timing::show(ui, world),
         }
         ui.separator();
-        self.editor.show(ui, world, &mut self.overlay);
+        self.editor.show(ui, world, &mut self.tools);
     }
 
     fn show_tabs(&mut self, ui: &mut Ui) {

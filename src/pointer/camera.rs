@@ -9,8 +9,8 @@ use bevy::{
     window::{PrimaryWindow, WindowRef},
 };
 
-use super::{Sight, devices::Spot};
-use crate::{hierarchy::Hierarchy, space::ScreenPos};
+use super::sight::{Sight, Spot};
+use crate::step::{hierarchy::Hierarchy, space::ScreenPos};
 
 #[derive(SystemParam)]
 pub(super) struct Cameras<'w, 's> {

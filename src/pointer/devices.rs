@@ -6,21 +6,14 @@ use bevy::{
     prelude::*,
 };
 
-use super::{ClickButton, LocateSystems, WorldPointer, WorldPointerSystems, camera::Cameras};
-use crate::{schedule::TopDownSystems, space::ScreenPos};
+use super::{ClickButton, LocateSystems, WorldPointer, WorldPointerSystems, camera::Cameras, sight::Spot};
+use crate::step::{schedule::TopDownSystems, space::ScreenPos};
 
 const BUTTONS: [(MouseButton, ClickButton); 3] = [
     (MouseButton::Left, ClickButton::Primary),
     (MouseButton::Right, ClickButton::Secondary),
     (MouseButton::Middle, ClickButton::Middle),
 ];
-
-/// A place in a window.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Spot {
-    pub window: Entity,
-    pub position: ScreenPos,
-}
 
 /// What the devices did in earlier frames.
 #[derive(Resource, Default)]

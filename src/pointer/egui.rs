@@ -9,7 +9,7 @@ use bevy_egui::{
     egui::{Context, Order, Pos2, WidgetRect},
 };
 
-use super::{camera::Cameras, devices::Spot};
+use super::{camera::Cameras, sight::Spot};
 
 #[derive(SystemParam)]
 pub(super) struct Egui<'w, 's> {

@@ -6,7 +6,7 @@ use bevy::{
     ui::{CalculatedClip, FocusPolicy},
 };
 
-use super::{camera::Cameras, devices::Spot};
+use super::{camera::Cameras, sight::Spot};
 
 #[derive(SystemParam)]
 pub(super) struct Nodes<'w, 's> {

@@ -12,10 +12,12 @@ use crate::{
         collider::SweptCollider,
         state::{Joint, SweptFrom, SweptState},
     },
-    hierarchy::BAD_POSE,
-    pose::{self, planar},
-    velocity::Velocity,
-    warnings::Warnings,
+    step::{
+        hierarchy::BAD_POSE,
+        pose::{self, planar},
+        velocity::Velocity,
+        warnings::Warnings,
+    },
 };
 
 /// A collider or one of its ancestors.

@@ -13,7 +13,7 @@ use crate::{
         slot::{Pose, SlotId},
         state::{Joint, SweptState},
     },
-    pose::planar,
+    step::pose::planar,
 };
 
 /// One link of a chain over the step.

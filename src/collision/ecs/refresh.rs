@@ -21,8 +21,7 @@ use crate::{
         solver::Correction,
     },
     geometry::form::Form,
-    hierarchy::BAD_POSE,
-    tolerance::Tolerance,
+    step::{hierarchy::BAD_POSE, tolerance::Tolerance},
 };
 
 /// A part of a body's motion that comes from one transform turning, or from a child moving on it.

@@ -19,7 +19,7 @@ use crate::{
         slot::Pose,
         state::{Joint, SweptState},
     },
-    velocity::Velocity,
+    step::velocity::Velocity,
 };
 
 #[derive(SystemParam)]

@@ -18,7 +18,7 @@ use crate::{
         contacts::Contacts,
         state::{SweptFrom, SweptState},
     },
-    teleport::Teleport,
+    step::teleport::Teleport,
 };
 
 #[derive(SystemParam)]

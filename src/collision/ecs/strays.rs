@@ -11,7 +11,7 @@ use crate::{
         form::{Form, is_even},
         path::Path,
     },
-    pose::planar,
+    step::pose::planar,
 };
 
 /// The most stretches that a way is cut into for its bends, and for its warps.

@@ -14,7 +14,7 @@ use crate::{
         changes::{Changes, HoldsColliders},
         collider::SweptCollider,
     },
-    velocity::Velocity,
+    step::velocity::Velocity,
 };
 
 pub(in crate::collision) fn structure(world: &mut World) {

@@ -13,9 +13,7 @@ use crate::{
         state::SweptState,
         sweeper::Sweeper,
     },
-    hierarchy::place,
-    pose,
-    velocity::Velocity,
+    step::{hierarchy::place, pose, velocity::Velocity},
 };
 
 pub(in crate::collision) type Movers<'w, 's> =

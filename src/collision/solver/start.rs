@@ -3,7 +3,7 @@
 use bevy::math::DVec2;
 
 use super::{Scene, Solver, event::Queue, links::Standing, predict::Way, settling::Found};
-use crate::{collision::survey::Prospect, geometry::portion::Portion, threads};
+use crate::{collision::survey::Prospect, geometry::portion::Portion, step::threads};
 
 /// How many parts make a portion of the work that is shared between threads.
 const PORTION: usize = 128;

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::{schedule::TopDownSystems, teleport::Teleport};
+use crate::step::{schedule::TopDownSystems, teleport::Teleport};
 
 /// Draws [`Smoothed`] entities between their last two fixed steps.
 ///

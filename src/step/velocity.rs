@@ -2,7 +2,7 @@
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
-use crate::{
+use crate::step::{
     hierarchy::{BAD_POSE, Hierarchy, Space, place},
     schedule::TopDownSystems,
     warnings::{Warned, Warnings},

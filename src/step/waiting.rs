@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::{hierarchy::Hierarchy, threads};
+use crate::step::{hierarchy::Hierarchy, threads};
 
 /// One thread's list. `T` is what a follower needs to know of its target.
 #[repr(align(128))]

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
-use crate::schedule::TopDownSystems;
+use crate::step::schedule::TopDownSystems;
 
 /// The entity and its descendants start this step from their new `Transform`, and hit nothing on the way.
 ///

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, math::Affine2, prelude::*};
 
-use crate::pose;
+use crate::step::pose;
 
 /// The fault of an entity that cannot be placed in the world.
 pub(crate) const BAD_POSE: &str = "has a pose that is not finite, or a scale of zero: it stays as it is";

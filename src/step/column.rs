@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::threads;
+use crate::step::threads;
 
 /// How many rows make a batch.
 pub(crate) const BATCH: usize = 256;
