@@ -6,6 +6,7 @@ use bevy::{math::ops, prelude::*};
 use bevy_topdown::{CastFilter, SweptQuery, prelude::*};
 
 use super::{
+    boss,
     engines::{self, InBevy, bare, moving, ours, placed, polygon},
     scene::{DT, Form, Mover, Rng, Scene, Wall, rectangle, regular},
 };
@@ -17,6 +18,10 @@ pub struct Load {
     pub control: &'static str,
     /// The most that a frame may cost, over the control's.
     pub target: Option<f64>,
+    /// Whether that holds of the worst steps too.
+    pub bounds_worst: bool,
+    /// How many steps go before the timing, and how many are timed.
+    pub steps: [usize; 2],
     /// Builds the app with the load or without it, from a seed.
     pub start: fn(bool, u64) -> App,
 }
@@ -27,10 +32,27 @@ const fn load(
     what: &'static str,
     control: &'static str,
 ) -> Load {
-    Load { name, what, control, target: None, start }
+    Load { name, what, control, target: None, bounds_worst: false, steps: [10, 110], start }
 }
 
-pub const LOADS: [Load; 11] = [
+pub const LOADS: [Load; 14] = [
+    Load {
+        target: Some(3.0),
+        bounds_worst: true,
+        steps: [10, 1200],
+        ..load("boss", boss::<true>, "a boss pushes 1,000 chasers into a dead end", "he slides")
+    },
+    Load {
+        target: Some(3.0),
+        bounds_worst: true,
+        steps: [10, 900],
+        ..load("boss-open", boss::<false>, "the same on open ground", "he slides")
+    },
+    Load {
+        target: Some(2.0),
+        steps: [900, 300],
+        ..load("weights", weights, "every circle of horde has a weight", "none has")
+    },
     Load { target: Some(2.0), ..load("walk", walk, "10,000 entities face and walk", "bare Bevy") },
     load("churn", churn, "2,000 of 10,000 bullets are replaced every step", "bare Bevy, the same churn"),
     load("wall-edit", wall_edit, "a wall comes or goes every step in big-map", "no wall changes"),
@@ -52,6 +74,20 @@ pub const LOADS: [Load; 11] = [
 /// A scene's arena with nothing in it, not even its four walls.
 fn empty(seed: u64) -> Scene {
     Scene { walls: Vec::new(), movers: Vec::new(), ..Scene::named("bullets", seed) }
+}
+
+fn boss<const HAS_HALL: bool>(loaded: bool, seed: u64) -> App {
+    let response = if loaded { Response::Push } else { Response::Slide };
+    boss::start(boss::Setting { response, speed: 70.0, chasers: 1_000, has_hall: HAS_HALL }, seed).app
+}
+
+fn weights(loaded: bool, seed: u64) -> App {
+    let InBevy { mut app, movers } = ours(&Scene::named("horde", seed));
+    for mover in movers {
+        let collider = app.world_mut().get_mut::<SweptCollider>(mover);
+        collider.expect("every mover has one").set_weight(loaded.then_some(1.0));
+    }
+    app
 }
 
 fn walk(loaded: bool, seed: u64) -> App {

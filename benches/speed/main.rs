@@ -1,19 +1,10 @@
 //! Measures whole frames and pair sweeps: `cargo bench`, or `cargo bench -- horde rays` for some rows.
 //!
-//! The package in `compare/` runs these same modules beside other engines.
+//! The package in `compare/` runs the same rows beside other engines.
 
-mod engines;
-mod judge;
-mod loads;
-mod measure;
-mod pairs;
-mod scene;
-#[path = "../../tests/cases/scorer.rs"]
-mod scorer;
-mod snaps;
-mod suite;
-mod targets;
+#[global_allocator]
+static ALLOCATOR: yardstick::measure::Allocator = yardstick::measure::ALLOCATOR;
 
 fn main() -> std::process::ExitCode {
-    suite::run(&[], &[])
+    yardstick::suite::run(&[], &[])
 }

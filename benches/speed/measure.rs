@@ -2,10 +2,11 @@
 
 use std::{alloc::System, fmt, time::Instant};
 
-use stats_alloc::StatsAlloc;
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
-#[global_allocator]
-static ALLOCATOR: StatsAlloc<System> = StatsAlloc::system();
+pub type Allocator = &'static StatsAlloc<System>;
+/// A program that counts memory makes this its global allocator.
+pub const ALLOCATOR: Allocator = &INSTRUMENTED_SYSTEM;
 
 /// A number from the environment.
 pub fn setting(name: &str) -> Option<usize> {
@@ -41,7 +42,12 @@ pub struct Timing {
 
 impl Timing {
     /// Takes `warm` steps and times `timed` more, or as many as `STEPS` says.
-    pub fn of(warm: usize, timed: usize, mut step: impl FnMut()) -> Self {
+    pub fn of(warm: usize, timed: usize, step: impl FnMut()) -> Self {
+        Self::each(warm, timed, step).0
+    }
+
+    /// The same, with the milliseconds of each timed step.
+    pub fn each(warm: usize, timed: usize, mut step: impl FnMut()) -> (Self, Vec<f64>) {
         let mut sample = |_| {
             let (allocated, start) = (allocations(), Instant::now());
             step();
@@ -50,7 +56,8 @@ impl Timing {
         let samples: Vec<_> = (0..warm + setting("STEPS").unwrap_or(timed).max(1)).map(&mut sample).collect();
         let ms = |percent| percentile(samples[warm..].iter().map(|sample| sample.0), percent);
         let allocations = percentile(samples[warm..].iter().map(|sample| sample.1), 50);
-        Self { median_ms: ms(50), spike: ms(99) / ms(50), allocations }
+        let each = samples[warm..].iter().map(|sample| sample.0).collect();
+        (Self { median_ms: ms(50), spike: ms(99) / ms(50), allocations }, each)
     }
 
     /// The median of each figure over several repeats.
@@ -68,4 +75,11 @@ impl fmt::Display for Timing {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{:9.3} ms  p99 {:4.1}x", self.median_ms, self.spike)
     }
+}
+
+/// The slowest step of a run that has been repeated. Each step does the same work every time, so its least time is
+/// the one with the least noise.
+pub fn worst_ms(repeats: &[Vec<f64>]) -> f64 {
+    let least = |step: usize| repeats.iter().map(|times| times[step]).fold(f64::MAX, f64::min);
+    (0..repeats[0].len()).map(least).fold(0.0, f64::max)
 }

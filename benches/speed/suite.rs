@@ -8,7 +8,7 @@ use super::{
     engines::{self, Engine},
     judge::Outcome,
     loads::{LOADS, Load},
-    measure::{Timing, live_bytes, setting},
+    measure::{Timing, live_bytes, setting, worst_ms},
     pairs::{self, Sweeper},
     scene::{self, Scene},
     targets::{Figures, at_most},
@@ -136,34 +136,39 @@ fn run_scene(scene: &Scene, contenders: &[Contender], repeats: usize) -> (bool, 
 }
 
 fn run_load(load: &Load, seed: u64, repeats: usize) {
-    const WARM: usize = 10;
-    const TIMED: usize = 110;
     println!("{}: {}", load.name, load.what);
     let sides = [(true, "ours", ""), (false, "control", load.control)];
     let mut rows: Vec<_> =
-        sides.iter().filter(|side| is_chosen(side.1)).map(|side| (side, Vec::new(), 0)).collect();
+        sides.iter().filter(|side| is_chosen(side.1)).map(|side| (side, Vec::new(), Vec::new(), 0)).collect();
     for _ in 0..repeats {
-        for ((loaded, ..), timings, hits_a_step) in &mut rows {
+        for ((loaded, ..), timings, times, hits_a_step) in &mut rows {
             let (mut app, mut steps) = ((load.start)(*loaded, seed), 0);
-            let mut cursor = bevy::ecs::message::MessageCursor::<Hit>::default();
-            let mut hits = 0;
-            timings.push(Timing::of(WARM, TIMED, || {
+            let (mut cursor, mut hits) = (bevy::ecs::message::MessageCursor::<Hit>::default(), 0);
+            let (timing, each) = Timing::each(load.steps[0], load.steps[1], || {
                 app.update();
                 hits += app.world().get_resource().map_or(0, |messages| cursor.read(messages).count());
                 steps += 1;
-            }));
+            });
+            timings.push(timing);
+            times.push(each);
             *hits_a_step = hits / steps;
         }
     }
-    for ((_, name, note), timings, hits) in &rows {
-        let timing = Timing::typical(timings);
-        println!("  {name:8} {timing}  {hits} hits, {} allocations a step  {note}", timing.allocations);
+    for ((_, name, note), timings, times, hits) in &rows {
+        let (timing, worst) = (Timing::typical(timings), worst_ms(times));
+        println!(
+            "  {name:8} {timing}  worst {worst:.3} ms  {hits} hits, {} allocations a step  {note}",
+            timing.allocations
+        );
     }
-    if let [(_, ours, _), (_, control, _)] = rows.as_slice() {
-        let ratio = Timing::typical(ours).median_ms / Timing::typical(control).median_ms;
+    if let [ours, control] = rows.as_slice() {
+        let ratio = Timing::typical(&ours.1).median_ms / Timing::typical(&control.1).median_ms;
         match load.target {
             Some(target) => at_most("our frame over the control's", ratio, target),
             None => println!("  our frame over the control's: {ratio:.2}"),
+        }
+        if let Some(target) = load.target.filter(|_| load.bounds_worst) {
+            at_most("our worst frame over the control's", worst_ms(&ours.2) / worst_ms(&control.2), target);
         }
     }
 }

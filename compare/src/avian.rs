@@ -3,7 +3,7 @@
 use avian2d::prelude::*;
 use bevy::prelude::*;
 
-use crate::speed::{
+use yardstick::{
     engines::{Engine, headless, placed},
     judge::Reading,
     scene::{DT, Form, Scene, chase_velocity},

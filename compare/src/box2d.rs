@@ -5,7 +5,7 @@
 use bevy::math::Vec2;
 use boxdd_sys::ffi::*;
 
-use crate::speed::{
+use yardstick::{
     engines::Engine,
     judge::Reading,
     pairs::Sweeper,

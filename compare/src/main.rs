@@ -11,20 +11,8 @@ mod box2d;
 #[cfg(feature = "rapier")]
 mod rapier;
 
-#[path = "../../benches/speed"]
-mod speed {
-    pub mod engines;
-    pub mod judge;
-    pub mod loads;
-    pub mod measure;
-    pub mod pairs;
-    pub mod scene;
-    #[path = "../../tests/cases/scorer.rs"]
-    pub mod scorer;
-    pub mod snaps;
-    pub mod suite;
-    pub mod targets;
-}
+#[global_allocator]
+static ALLOCATOR: yardstick::measure::Allocator = yardstick::measure::ALLOCATOR;
 
 fn main() -> std::process::ExitCode {
     let peers = [
@@ -40,5 +28,5 @@ fn main() -> std::process::ExitCode {
         #[cfg(feature = "rapier")]
         rapier::PARRY,
     ];
-    speed::suite::run(&peers, &sweepers)
+    yardstick::suite::run(&peers, &sweepers)
 }

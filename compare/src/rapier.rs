@@ -6,7 +6,7 @@ use rapier2d::{
     prelude::*,
 };
 
-use crate::speed::{
+use yardstick::{
     engines::Engine,
     judge::Reading,
     pairs::Sweeper,

@@ -47,6 +47,8 @@ pub struct SweptCollider {
     one_way: Option<Dir2>,
     #[entities]
     ignored: Vec<Entity>,
+    #[reflect(default)]
+    weight: Option<f32>,
 }
 
 /// What a collider does when it runs into another. Each side answers for itself.
@@ -55,7 +57,8 @@ pub struct SweptCollider {
 #[reflect(Default, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Response {
-    /// Lowers its own approach to the other's retreat, never below zero. It pushes nobody.
+    /// Lowers its own approach to the other's retreat, never below zero. It pushes nobody, unless both have a
+    /// [weight](SweptCollider::with_weight).
     #[default]
     Slide,
     /// Halts, if it is itself approaching.
@@ -80,6 +83,7 @@ impl SweptCollider {
             hits: 0,
             one_way: None,
             ignored: Vec::new(),
+            weight: None,
         }
     }
 
@@ -87,6 +91,16 @@ impl SweptCollider {
     #[must_use]
     pub fn with_response(self, response: Response) -> Self {
         Self { response, ..self }
+    }
+
+    /// Gives it a weight, which decides who gives way. It must be finite and above 0.
+    ///
+    /// Two sliders that both have one share their closing motion in inverse proportion to it, and so do two pushers:
+    /// a weight of 3 that walks at 120 into an idle weight of 1 moves it at 90. It is not mass, as nothing keeps
+    /// momentum. Where either has none, their responses alone decide.
+    #[must_use]
+    pub fn with_weight(self, weight: f32) -> Self {
+        Self { weight: Some(weight), ..self }
     }
 
     /// Sets the layers that it is in, and those that it meets. A pair must meet both ways.
@@ -148,6 +162,16 @@ impl SweptCollider {
     /// See [`Self::with_response`].
     pub fn set_response(&mut self, response: Response) {
         self.response = response;
+    }
+
+    /// See [`Self::with_weight`].
+    pub fn weight(&self) -> Option<f32> {
+        self.weight
+    }
+
+    /// See [`Self::with_weight`].
+    pub fn set_weight(&mut self, weight: Option<f32>) {
+        self.weight = weight;
     }
 
     /// The layers that it is in.

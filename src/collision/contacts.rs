@@ -15,20 +15,7 @@ pub struct Contacts {
     touching: EntityHashMap<SmallVec<[Entity; 6]>>,
     /// Each body that is being squeezed, and the pusher that this blocks.
     pub(super) crushed: Vec<[Entity; 2]>,
-    pub(super) sidesteps: Vec<Sidestep>,
     pub(super) last_rank: u32,
-}
-
-/// What is remembered of a body that has had to step out of a wedged pile, for as long as it is buried.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Sidestep {
-    /// The body's first collider.
-    pub collider: Entity,
-    /// How far it has still to go.
-    pub left: Vec2,
-    /// How many it has begun.
-    pub tries: u8,
-    pub leaves_knot: bool,
 }
 
 impl Contacts {
@@ -69,6 +56,5 @@ impl MapEntities for Contacts {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
         self.touching.map_entities(mapper);
         self.crushed.map_entities(mapper);
-        self.sidesteps.iter_mut().for_each(|sidestep| sidestep.collider.map_entities(mapper));
     }
 }

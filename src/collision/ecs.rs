@@ -28,7 +28,7 @@ use super::{
     query::QueryIndex,
     registry::Registry,
     report::{Report, Writers},
-    solver::Scene,
+    scene::Scene,
     state::SweptFrom,
     sweeper::Sweeper,
 };
@@ -94,8 +94,6 @@ pub(super) fn collide(
         report.add(notice, contacts, registry);
     }
     report.write(writers);
-    contacts.sidesteps.clear();
-    sweeper.findings().for_each(|findings| contacts.sidesteps.append(&mut findings.sidesteps));
     write_back::correct_plain(&mut sweeper, registry, &mut work, &mut ecs.p2());
     let impacts = write_back::finish(&mut sweeper, registry, changes, &mut work, &mut ecs.p0());
     for entity in work.new_ancestors.drain(..) {

@@ -22,6 +22,8 @@ pub(super) enum Notice {
     Parted(Parted),
     /// With the body of the pusher that the squeeze blocks, or the crushed body if it blocks none.
     Crushed(Crushed, Entity),
+    /// The body of a pusher that what it shoves has slowed, and the time. Nobody is told.
+    Blocked(Entity, f32),
 }
 
 impl Notice {
@@ -51,7 +53,8 @@ impl Notice {
         match self {
             Self::Hit { hit: Hit { time, .. }, .. }
             | Self::Parted(Parted { time, .. })
-            | Self::Crushed(Crushed { time, .. }, _) => *time,
+            | Self::Crushed(Crushed { time, .. }, _)
+            | Self::Blocked(_, time) => *time,
         }
     }
 
@@ -59,6 +62,7 @@ impl Notice {
     fn tell(self, listener: &mut impl Listener) {
         let parted = match self {
             Self::Crushed(crushed, _) => return listener.crushed(crushed),
+            Self::Blocked(..) => return,
             Self::Parted(parted) => parted,
             Self::Hit { hit, is_others_last, bounced } => {
                 listener.hit(hit);
@@ -114,6 +118,7 @@ impl Report {
                     mark(entity, contacts.remove(entity, other));
                 }
             }
+            Notice::Blocked(pusher, _) => return self.keep_squeezes(pusher, contacts),
             Notice::Crushed(Crushed { entity, .. }, pusher) => {
                 if !self.squeeze(entity, pusher, contacts) {
                     return;
@@ -123,12 +128,15 @@ impl Report {
         self.notices.push(notice);
     }
 
-    /// Notes that a pusher pins a body, and says whether that is news.
-    fn squeeze(&mut self, body: Entity, pusher: Entity, contacts: &mut Contacts) -> bool {
-        // Which bodies of a heap bear the load changes from step to step. All stay squeezed while the pusher is blocked.
+    /// Which bodies bear the load changes from step to step. All stay squeezed while the pusher is blocked.
+    fn keep_squeezes(&mut self, pusher: Entity, contacts: &mut Contacts) {
         if contacts.crushed.iter().all(|squeeze| squeeze[1] != pusher) {
             contacts.crushed.extend(self.were_crushed.iter().filter(|squeeze| squeeze[1] == pusher));
         }
+    }
+
+    /// Notes that a pusher pins a body, and says whether that is news.
+    fn squeeze(&mut self, body: Entity, pusher: Entity, contacts: &mut Contacts) -> bool {
         let is_new = contacts.crushed.iter().chain(&self.were_crushed).all(|squeeze| squeeze[0] != body);
         if !contacts.crushed.contains(&[body, pusher]) {
             contacts.crushed.push([body, pusher]);

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    collider::Response,
     layers::{Filter, Layers},
     runway::Runway,
 };
@@ -35,6 +34,23 @@ pub(super) enum Role {
     Mover,
     /// A child that goes where its parent takes it, and holds nothing back.
     Carried,
+}
+
+/// A [`Response`](super::Response), with the weight of those that can have one. That is zero if there is none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Manner {
+    Slide(f32),
+    Push(f32),
+    Stop,
+    Bounce(f32),
+}
+
+impl Manner {
+    /// Whether it slides along what blocks it.
+    #[inline]
+    pub fn slides(self) -> bool {
+        matches!(self, Self::Slide(_) | Self::Push(_))
+    }
 }
 
 /// How two colliders treat each other.
@@ -72,7 +88,7 @@ pub(super) struct Slot {
     /// Those of `form`, at hand.
     pub local_bounds: Bounds,
     pub form: Arc<Form>,
-    pub response: Response,
+    pub manner: Manner,
     pub hits_left: u32,
     /// The last step in which it changed by more than a motion.
     pub refreshed_in: u32,
@@ -97,6 +113,26 @@ impl Slot {
     /// What a `Hit` names as its body.
     pub fn body(&self) -> Entity {
         if self.role == Role::Carried { self.entity } else { self.carrier }
+    }
+
+    #[inline]
+    pub fn is_mover(&self) -> bool {
+        self.role == Role::Mover
+    }
+
+    /// Whether it shoves the movers that it meets.
+    #[inline]
+    pub fn pushes(&self) -> bool {
+        self.role == Role::Carried || self.is_mover() && matches!(self.manner, Manner::Push(_))
+    }
+
+    /// Zero if it has none.
+    #[inline]
+    pub fn weight(&self) -> f32 {
+        match self.manner {
+            Manner::Slide(weight) | Manner::Push(weight) if self.is_mover() => weight,
+            _ => 0.0,
+        }
     }
 
     #[inline]

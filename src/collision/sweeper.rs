@@ -3,13 +3,15 @@
 use bevy::prelude::*;
 
 use super::{
+    findings::Findings,
     layers::Filter,
     margins::Margins,
     registry::Move,
     report::Notice,
     runway::{Course, Runway},
+    scene::Scene,
     slot::SlotId,
-    solver::{Findings, Scene, Solver},
+    solver::Solver,
     survey::{Prospect, Survey},
 };
 use crate::step::threads;
@@ -75,15 +77,15 @@ impl Sweeper {
         self.order.clear();
         for (worker, number) in self.workers.iter_mut().zip(0..) {
             let sources = worker.sources.drain(..).chain(core::iter::repeat((0, 0)));
-            let notices = worker.solver.findings.notices.iter().zip(sources).zip(0..);
+            let notices = worker.solver.findings().notices.iter().zip(sources).zip(0..);
             self.order.extend(
                 notices.map(|((notice, source), index)| (notice.time().to_bits(), source, number, index)),
             );
         }
         self.order.sort_unstable();
-        self.order
-            .iter()
-            .map(|&(.., worker, index)| self.workers[worker as usize].solver.findings.notices[index as usize])
+        self.order.iter().map(|&(.., worker, index)| {
+            self.workers[worker as usize].solver.findings().notices[index as usize]
+        })
     }
 
     /// The runways that have been surveyed or given up.
@@ -92,7 +94,7 @@ impl Sweeper {
     }
 
     pub fn findings(&mut self) -> impl Iterator<Item = &mut Findings> {
-        self.workers.iter_mut().map(|worker| &mut worker.solver.findings)
+        self.workers.iter_mut().map(|worker| worker.solver.findings_mut())
     }
 }
 
@@ -143,7 +145,7 @@ impl Worker {
         self.runways.push((motion.slot, runway));
         if prospect != Prospect::Clear && !slot.filter.admits(changeable) {
             self.solver.solve_alone(scene, motion, prospect);
-            self.sources.resize(self.solver.findings.notices.len(), (slot.rank, motion.slot));
+            self.sources.resize(self.solver.findings().notices.len(), (slot.rank, motion.slot));
         }
         prospect
     }

@@ -11,6 +11,11 @@ pub(crate) struct HalfPlane {
 
 /// Normals come from `f32`, so planes nearer than this in angle cannot be told from parallel.
 const PARALLEL: f64 = 1e-6;
+/// A motion that keeps less than this share of its squared length has been stopped.
+const STOPPED: f64 = 10.0 * PARALLEL * PARALLEL;
+/// What could leave a wedge only at more than this many times the speed at which that closes is pinned. That is a
+/// wedge of about 7°.
+pub(crate) const FASTEST_ESCAPE: f64 = 8.0;
 
 /// The allowed vector that is nearest to `wish`, if any is allowed.
 ///
@@ -42,4 +47,12 @@ pub(crate) fn nearest_allowed(wish: DVec2, planes: impl Iterator<Item = HalfPlan
         best = foot + edge * edge.dot(wish).max(low).min(high);
     }
     Some(best)
+}
+
+/// The nearest motion to `wish`, for planes that all allow standing still. What rounding leaves of a motion that was
+/// stopped is dropped, so that a body at rest is exactly at rest.
+#[inline]
+pub(crate) fn allowed(wish: DVec2, planes: impl Iterator<Item = HalfPlane> + Clone) -> DVec2 {
+    let nearest = nearest_allowed(wish, planes).unwrap_or_default();
+    if nearest.length_squared() < STOPPED * wish.length_squared() { DVec2::ZERO } else { nearest }
 }

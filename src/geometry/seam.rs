@@ -210,13 +210,6 @@ fn reach(piece: &Convex, way: Vec2) -> f32 {
     piece.vertices().map(|vertex| vertex.dot(way)).fold(f32::MIN, f32::max)
 }
 
-/// Of the faces whose gap is at least `least`, the one that a motion presses on least. Otherwise the nearest.
-pub(crate) fn most_open_face(pair: &Pair, by: Vec2, least: f32) -> Vec2 {
-    let faces = pair.axes().filter(|&(.., gap)| gap >= least).map(|(_, normal, _)| normal);
-    let opens = |normal: Vec2| normal.dot(by).min(0.0);
-    faces.fold(pair.separation().normal, |best, face| if opens(face) > opens(best) { face } else { best })
-}
-
 /// Whether any face but the one with this normal has a gap of at least `least`.
 pub(crate) fn has_other_face(pair: &Pair, normal: Vec2, least: f32) -> bool {
     let (least, mut has_other) = (Vec4::splat(least + pair.radius()), false);

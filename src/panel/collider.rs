@@ -56,6 +56,15 @@ impl Section {
         }
         self.show_tracer(ui, world, tools, shape);
         show_response(ui, &mut collider.response);
+        row(
+            ui,
+            "Weight",
+            "Who gives way, between two that slide or two that push, if both have one.",
+            |ui| {
+                let scale = Scale::up_to(100.0).logarithmic_from(0.1).positive();
+                optional(ui, &mut collider.weight, 1.0, |ui, weight| slider(ui, weight, scale));
+            },
+        );
 
         show_layers(ui, "Member of", "The layers that it is on.", &mut collider.member);
         show_layers(

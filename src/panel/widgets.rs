@@ -56,6 +56,10 @@ impl Scale {
         Self { span: least..=*self.span.end(), is_logarithmic: true, ..self }
     }
 
+    pub fn positive(self) -> Self {
+        Self { legal: f32::MIN_POSITIVE..=f32::MAX, ..self }
+    }
+
     /// Values beyond the slider's ends cannot be typed either.
     pub fn strict(self) -> Self {
         Self { legal: self.span.clone(), ..self }

@@ -60,6 +60,22 @@ impl Form<f32> for Amount {
     }
 }
 
+/// A weight or the like: finite, and above 0.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Positive(f32);
+
+impl Form<f32> for Positive {
+    fn write(value: &f32) -> Self {
+        Self(*value)
+    }
+
+    fn read(self) -> Result<f32, String> {
+        let is_valid = self.0.is_finite() && self.0 > 0.0;
+        is_valid.then_some(self.0).ok_or_else(|| format!("{} is not a finite number above 0", self.0))
+    }
+}
+
 /// A count, which may be written `3` or `3.0`.
 #[derive(Serialize, Deserialize, Clone, Copy)]
 #[serde(try_from = "f64", into = "u32")]

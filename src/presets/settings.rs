@@ -6,7 +6,7 @@ use bevy::{ecs::component::Mutable, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    form::{Amount, AmountOfDegrees, As, Bearing, Pair, Whole},
+    form::{Amount, AmountOfDegrees, As, Bearing, Pair, Positive, Whole},
     values::{ArcForm, DirectionsForm, FirstLegForm, LayersForm, ResponseForm, ShapeForm},
 };
 use crate::{
@@ -168,6 +168,8 @@ pub(crate) struct ColliderSettings {
     pub shape: Shape,
     #[serde(with = "As::<ResponseForm>")]
     pub response: Response,
+    #[serde(with = "As::<Option<Positive>>", skip_serializing_if = "Option::is_none")]
+    pub weight: Option<f32>,
     #[serde(with = "As::<LayersForm>")]
     pub member: Layers,
     #[serde(with = "As::<LayersForm>")]
@@ -193,6 +195,7 @@ impl Settings for ColliderSettings {
         Self {
             shape: collider.shape().clone(),
             response: collider.response(),
+            weight: collider.weight(),
             member: collider.member(),
             meets: collider.meets(),
             passes: collider.passes(),
@@ -206,6 +209,7 @@ impl Settings for ColliderSettings {
             collider.set_shape(self.shape.clone());
         }
         collider.set_response(self.response);
+        collider.set_weight(self.weight);
         collider.set_layers(self.member, self.meets);
         collider.set_passes(self.passes);
         collider.set_hit_limit(self.hit_limit);

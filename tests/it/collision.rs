@@ -26,3 +26,4 @@ mod ties;
 mod time_order;
 mod turning;
 mod warping;
+mod weights;

@@ -4,11 +4,10 @@ mod ladder;
 mod lattice;
 mod outlines;
 mod sampling;
-#[path = "../cases/scorer.rs"]
-mod scorer;
 mod situations;
 
 use bevy_topdown::geometry::{Impact, Motion, sweep};
+use yardstick::scorer;
 
 use crate::xy::Xy;
 

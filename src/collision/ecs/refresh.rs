@@ -14,11 +14,11 @@ use crate::{
         changes::Changes,
         collider::{Response, SweptCollider},
         contacts::Contacts,
+        findings::Correction,
         layers::Filter,
         registry::{Move, Registry, RiggedMove, clear_and_trim},
         report::{Notice, Report},
-        slot::{Rare, Relation, Role, Slot, SlotId, UNLIMITED},
-        solver::Correction,
+        slot::{Manner, Rare, Relation, Role, Slot, SlotId, UNLIMITED},
     },
     geometry::form::Form,
     step::{hierarchy::BAD_POSE, tolerance::Tolerance},
@@ -141,15 +141,7 @@ impl Refresher<'_> {
             rare.one_way = collider.one_way_direction().map(across);
             collider.ignored().clone_into(&mut rare.ignored);
         }
-        let response = match collider.response() {
-            Response::Bounce(restitution) if !(0.0..=f32::MAX).contains(&restitution) => {
-                nodes
-                    .warnings
-                    .once(entity, "has a restitution that is negative or not finite: it is taken as 0");
-                Response::Bounce(0.0)
-            }
-            response => response,
-        };
+        let manner = manner(&collider, |fault| nodes.warnings.once(entity, fault));
         let hits_left = collider.hit_limit().map_or(UNLIMITED, |limit| limit.saturating_sub(collider.hits));
         let (carrier, is_round) = (chain[level].entity, form.is_round());
         let is_reshaped = old.is_none_or(|id| !was_restored && !Arc::ptr_eq(&self.registry[id].form, &form));
@@ -167,7 +159,7 @@ impl Refresher<'_> {
             is_plain: role == Role::Mover && chain.len() == 1 && !chain[0].is_marked,
             passes: collider.passes(),
             form,
-            response,
+            manner,
             hits_left,
             refreshed_in: self.registry.step,
             carrier,
@@ -263,6 +255,27 @@ impl Refresher<'_> {
         }
         registry.flush();
         registry.check_runways();
+    }
+}
+
+/// A collider's response and weight, less what is out of range.
+fn manner(collider: &SweptCollider, warn: impl Fn(&str)) -> Manner {
+    let weight = collider.weight().map_or(0.0, |weight| {
+        let is_valid = weight > 0.0 && weight.is_finite();
+        if !is_valid {
+            warn("has a weight that is not a finite number above 0: it is taken to have none");
+        }
+        if is_valid { weight } else { 0.0 }
+    });
+    match collider.response() {
+        Response::Slide => Manner::Slide(weight),
+        Response::Push => Manner::Push(weight),
+        Response::Stop => Manner::Stop,
+        Response::Bounce(restitution @ 0.0..=f32::MAX) => Manner::Bounce(restitution),
+        Response::Bounce(_) => {
+            warn("has a restitution that is negative or not finite: it is taken as 0");
+            Manner::Bounce(0.0)
+        }
     }
 }
 

@@ -6,10 +6,10 @@ use super::{nodes::Nodes, placement::Placement, refresh::Work};
 use crate::{
     collision::{
         changes::Changes,
+        findings::Correction,
         registry::Registry,
         runway::Runway,
         slot::{Pose, SlotId},
-        solver::Correction,
         state::SweptState,
         sweeper::Sweeper,
     },

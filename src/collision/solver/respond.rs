@@ -1,259 +1,225 @@
 //! What the two sides of an impact do about it.
 //!
-//! Each side first changes its own wish (it stops, or bounces), and then takes a hold that keeps it out of
-//! the other.
+//! Each first changes its own wish (it stops, or bounces), and then takes a plane that keeps it out of the other.
+
+mod side;
 
 use bevy::{math::DVec2, prelude::*};
 
+pub(super) use self::side::{Side, arrive, move_on, turn_lasts};
 use super::{
-    Scene, Solver,
-    body::{Body, CROWDED, MOST_IMPACTS, MOST_TURN_IMPACTS},
-    event::{Event, Kind},
-    holds::Hold,
-    side::{Obstacle, Side, WALL},
+    bodies::{BUSY, Body, Motion},
+    planes::{self, Plane},
+    state::State,
 };
-use crate::collision::{collider::Response, report::Notice, slot::Role};
+use crate::collision::slot::{Manner, Role, SlotId};
 
 /// After this many impacts a bouncer gains no more speed.
 const MOST_GAINS: u16 = 16;
+/// After this many impacts from a turn, a body leans no more.
+const MOST_LEANS: u16 = 64;
+/// A restitution above 1 gains no speed past this, so that `f32` never overflows.
+const TOP_SPEED: f64 = 1e15;
+/// The share of a motion that may be rounding.
+const ROUNDING: f64 = 1e-6;
+/// A carried collider goes through what it still closes on by more than this many tolerances.
+const UNSHIFTED: f64 = 0.125;
 
-/// A restitution above 1 gains speed at every bounce. It stops gaining before `f32` would overflow.
-fn bounded(restitution: f32, speed: f64) -> f64 {
-    f64::from(restitution).min((1e15 / speed).max(1.0))
+/// What a side runs into. Rates are toward that side.
+#[derive(Clone, Copy)]
+struct Obstacle {
+    plane: Plane,
+    /// What a bounce reflects off. Of an approach, only what is driven counts: bouncers that each reflected off
+    /// what the other had gained, or off an ease, would speed up without end.
+    rebound: f64,
+    lasts: f64,
 }
 
-impl Solver {
-    pub(super) fn block(&mut self, scene: &Scene, event: &Event) {
-        let (part, other) = (event.part as usize, self.wake(scene, event.other));
-        self.findings.impacts += 1;
-        let is_new = !self.touching.contains(part, event.other);
-        let notice = self.findings.notices.len();
-        if is_new && !self.report_hit(scene, part, event.other, &event.meeting) {
-            return;
-        }
-        let motion = |solver: &Self, part: usize| (solver.body_of(part).by, solver.body_of(part).spins_until);
-        let before = [Some(part), other].map(|part| part.map(|part| (part, motion(self, part))));
-        let (normal, pace) = (
-            event.meeting.normal.as_dvec2(),
-            self.pace(part, event) + other.map_or(0.0, |other| self.pace(other, event)),
-        );
-        let normal = normal / normal.length_squared().sqrt();
-        let a = self.side(scene, event, part, normal, pace);
-        let b = other.map(|other| self.side(scene, event, other, -normal, pace));
-        let bounced = match b {
-            Some(b) => self.respond_to_each_other(scene, a, b, event.time),
-            None => self.react(a, WALL),
-        };
-
-        let turns = |side: Side| {
-            side.spin != 0.0
-                || self.holds.herd(&self.bodies[side.body]).is_some_and(|herd| herd.turning.is_some())
-        };
-        let is_turn = turns(a) || b.is_some_and(turns);
-        let before = before.into_iter().flatten();
-        // If rounding left both as they were, both pay for it: that is what bounds the step.
-        let is_stalled = before.clone().all(|(part, before)| motion(self, part) == before);
-        for (part, before) in before {
-            if is_stalled || motion(self, part) != before {
-                self.charge(self.parts[part].body as usize, is_turn);
-            }
-        }
-        let rattles = [Some(a), b].iter().flatten().all(|side| self.bodies[side.body].rattles());
-        match (bounced && !rattles && event.kind == Kind::Block, self.findings.notices.get_mut(notice)) {
-            (true, Some(Notice::Hit { bounced, .. })) if is_new => *bounced = true,
-            (true, _) => _ = self.end_contact(scene, part, event.other, event.time),
-            (false, _) if is_new => self.record_contact(part, event.other),
-            (false, _) => {}
+impl Obstacle {
+    #[inline]
+    fn wall(side: &Side, other: SlotId) -> Self {
+        Self {
+            plane: Plane { normal: side.normal, other, is_wall: true, ..default() },
+            rebound: 0.0,
+            lasts: f64::INFINITY,
         }
     }
 
-    /// Drops the holds of a body whose lift or shove has run its course, or that has come to a bend.
-    pub(super) fn lapse(&mut self, scene: &Scene, event: &Event) {
-        let index = self.parts[event.part as usize].body as usize;
-        self.follow_bends(scene, index, event.time);
-        let body = &mut self.bodies[index];
-        body.advance(event.time);
-        self.holds.rewrite(body, |_| None);
-        body.is_herded = false;
-        body.relent();
-        body.lapses_at = f64::INFINITY;
-        self.holds.solve(body);
-        self.changed.push(index);
+    #[inline]
+    fn of(state: &State, side: &Side) -> Self {
+        let Motion { by, free, ease, .. } = state.bodies[side.body].motion;
+        let (rate, eased) =
+            (side.approach(state, by), side.normal.dot(ease).min(side.normal.dot(by - free)).max(0.0));
+        let (other, is_wall, press) = (side.slot, side.role == Role::Wall, side.press());
+        let plane = Plane { normal: -side.normal, other, is_wall, rate, eased, lift: 0.0, press };
+        Self { plane, rebound: rate.min(side.drive(state).max(-side.spin).max(0.0)), lasts: side.lasts }
     }
+}
 
-    /// Says whether either bounced clear.
-    fn respond_to_each_other(&mut self, scene: &Scene, a: Side, b: Side, time: f64) -> bool {
-        let traded = self.trade(scene, a, b);
-        for (driver, shoved) in [(a, b), (b, a)] {
-            let shove = self.drive(driver);
-            // The curve of a turn presses in even where its rate does not yet.
-            let curve = if driver.pushes() { driver.allowance(driver.lasts) } else { 0.0 };
-            if shove + curve > 0.0 && shoved.can_be_shoved() {
-                return self.shove(scene, driver, shoved, shove, time) || traded;
-            }
-        }
-        for (from, to) in [(a, b), (b, a)] {
-            self.pass_ease_on(scene, from, to);
-        }
-        // A bounce is off the other's motion as the other's response leaves it.
-        let (first, second) = if matches!(a.response, Response::Bounce(_)) { (b, a) } else { (a, b) };
-        let mut bounced = false;
-        for (side, other) in [(first, second), (second, first)] {
-            // What runs into a pusher does not hold it.
-            if !(side.pushes() && other.can_be_shoved() && !self.bodies[other.body].waits)
-                || self.is_only_eased(side)
-            {
-                bounced |= self.react(side, self.obstacle(scene, other));
-            }
-        }
-        for (side, other) in [(a, b), (b, a)] {
-            if side.role == Role::Carried && self.approach(side) + self.approach(other) > side.tolerance / 8.0
-            {
-                self.mute(side.slot, other.slot);
-            }
-        }
-        traded || bounced
-    }
+fn bounded(restitution: f32, speed: f64) -> f64 {
+    f64::from(restitution).min((TOP_SPEED / speed).max(1.0))
+}
 
-    /// Two bouncing movers exchange their approach as equal masses. Says whether that takes them clear.
-    fn trade(&mut self, scene: &Scene, a: Side, b: Side) -> bool {
-        let (Response::Bounce(of_a), Response::Bounce(of_b)) = (a.response, b.response) else { return false };
-        let Ok([body_a, body_b]) = self.bodies.get_disjoint_mut([a.body, b.body]) else { return false };
-        let closing = a.normal.dot(body_b.wish - body_a.wish);
-        let restitution = bounded(of_a.min(of_b), closing);
-        let is_free = |body: &Body| !body.waits && !body.pushes && !body.is_herded;
-        if closing <= 0.0 || [a.role, b.role] != [Role::Mover; 2] || !is_free(body_a) || !is_free(body_b) {
-            return false;
-        }
-        let speed =
-            a.normal.dot(body_b.apparent_velocity(scene.seconds) - body_a.apparent_velocity(scene.seconds));
-        for (body, side) in [(body_a, a), (body_b, b)] {
-            let kick = 0.5 * (1.0 + restitution) * side.normal;
-            body.wish += kick * closing;
-            body.intent = body.wish.as_vec2();
-            body.wished_velocity = (body.velocity.as_dvec2() + kick * speed.max(0.0)).as_vec2();
-            self.holds.rewrite(body, |hold| Some(hold).filter(Hold::is_shove));
-            self.holds.solve_or_resist(body);
-        }
-        restitution * closing > a.tolerance
-    }
+/// Gives a body the nearest motion to this that its planes allow.
+#[inline]
+pub(super) fn steer(state: &mut State, body: usize, time: f64, motion: Motion) {
+    let motion = planes::solve(motion, &mut state.planes[body], time);
+    state.bodies.set_motion(body, time, motion);
+}
 
-    /// Lets the inside of a pile make room for itself. Otherwise those that got out first would cage it.
-    fn pass_ease_on(&mut self, scene: &Scene, from: Side, to: Side) {
-        let rate = |side: Side| to.normal.dot(self.bodies[side.body].ease);
-        // A wall may have turned its ease toward the other.
-        let eased = &self.bodies[from.body];
-        let turned = Some(to.normal.dot(eased.by - eased.free)).filter(|_| !self.holds.is_shoved(eased));
-        let pace = rate(from).max(turned.unwrap_or(0.0).min(eased.ease.length()));
-        let lack = pace - rate(to);
-        // Pushers make room for a pile of their own kind, but no door is shifted by what is leaving a wall.
-        let is_alike =
-            from.pushes() && to.role == Role::Mover && !self.easing.escapes.contains_key(&(from.body as u32));
-        // Bodies that are hooked together would drive each other on for ever.
-        let overrides =
-            if self.may_hook(scene, from.body) || self.may_hook(scene, to.body) { 0.01 * pace } else { pace };
-        // One that steps aside would drag them along.
-        let drags = self.bodies[from.body].sidesteps && self.bodies[to.body].parts.len() > 1;
-        if self.bodies[from.body].spreads
-            && !drags
-            && (to.can_be_shoved() || is_alike)
-            && pace > 0.0
-            && lack > 0.0
-            && overrides >= -rate(to)
-        {
-            let body = &mut self.bodies[to.body];
-            (body.ease, body.spreads) = (body.ease + to.normal * lack, true);
-            if !body.waits {
-                self.holds.solve_or_resist(body);
-            }
-        }
-    }
+/// Drops the planes of a body whose lift has run its course, or that has come to a bend.
+pub(super) fn lapse(state: &mut State, body: usize, time: f64) {
+    state.bodies.renew(&state.scene, body, time);
+    state.planes[body].clear();
+    steer(state, body, time, Motion { lapses_at: f64::INFINITY, ..state.bodies[body].motion.relented() });
+}
 
-    /// Says whether the side bounced clear.
-    pub(super) fn react(&mut self, side: Side, obstacle: Obstacle) -> bool {
-        if side.role != Role::Mover || self.bodies[side.body].waits {
-            return false;
-        }
-        let bounced = self.take_hold(side, obstacle);
-        let body = &mut self.bodies[side.body];
-        if self.holds.solve_or_resist(body) || !matches!(side.response, Response::Bounce(_)) {
-            return bounced;
-        }
-        // Pinned, it would bounce faster with every step.
-        body.wish = body.wish.reject_from_normalized(side.normal);
-        body.wished_velocity = body.wished_velocity.as_dvec2().reject_from_normalized(side.normal).as_vec2();
-        self.holds.solve(body);
-        false
-    }
+/// Whether pushers drive the sides of an impact together, of which one could give way. `margin` is what a turn adds.
+#[inline]
+pub(super) fn is_squeezed(state: &State, a: &Side, b: Option<&Side>, margin: impl Fn(&Side) -> f64) -> bool {
+    let sides = [a].into_iter().chain(b);
+    let is_driven = |side: &Side| side.pushes || state.bodies[side.body].motion.is_shoved();
+    let speed = |side: &Side| state.bodies[side.body].motion.by.abs().element_sum();
+    sides.clone().any(is_driven)
+        && sides.clone().any(Side::can_be_shoved)
+        && sides.map(|side| side.drive(state) + margin(side) - 10.0 * ROUNDING * speed(side)).sum::<f64>()
+            > 0.0
+}
 
-    /// Says whether the side bounced clear.
-    pub(super) fn take_hold(&mut self, side: Side, obstacle: Obstacle) -> bool {
-        let leans = self.lean(side, &obstacle);
-        let (body, normal) = (&mut self.bodies[side.body], side.normal);
-        let (rate, mut bounced) = (normal.dot(body.wish), false);
-        let rounding = 1e-6 * body.wish.abs().element_sum();
-        // In a closing gap, each bounce adds speed and brings the next one sooner.
-        let may_gain = !body.pushes && !body.rattles() && body.impacts + body.turn_impacts < MOST_GAINS;
-        let [rebound, speed] =
-            [obstacle.rebound, obstacle.speed].map(|rate| if may_gain { rate } else { rate.min(0.0) });
-        match side.response {
-            Response::Stop if rate < -rounding => {
-                (body.wish, body.wished_velocity) = (DVec2::ZERO, Vec2::ZERO)
-            }
-            Response::Bounce(restitution) if rebound - rate > rounding => {
-                let velocity = body.wished_velocity.as_dvec2();
-                let restitution = bounded(restitution, velocity.abs().max_element().max(rebound - rate));
-                let kick = (1.0 + restitution) * normal;
-                body.wish += kick * (rebound - rate);
-                body.intent = body.wish.as_vec2();
-                body.wished_velocity = (velocity + kick * (speed - normal.dot(velocity)).max(0.0)).as_vec2();
-                bounced = rebound + restitution * (rebound - rate) - obstacle.rate > side.tolerance;
-                self.holds.rewrite(body, |hold| Some(hold).filter(Hold::is_shove));
-            }
-            _ => {}
-        }
-        let is_crowded =
-            body.impacts >= CROWDED && side.response == Response::Slide && !self.holds.is_shoved(body);
-        let swing = if leans { (side.spin - side.allowance(side.lasts)).max(0.0) } else { 0.0 };
-        let own =
-            if is_crowded { 0.0 } else { (obstacle.rate + side.allowance(obstacle.lasts) - swing).min(0.0) };
-        let room = if side.spin < 0.0 || side.lasts.is_finite() && side.recoil > 0.0 {
-            side.allowance(side.lasts)
-        } else {
-            0.0
-        };
-        let lift = if body.since < body.spins_until { (room - side.spin).max(0.0) } else { 0.0 };
-        let slack = obstacle.eased.min(-own);
-        let hold = Hold {
-            normal,
-            holder: obstacle.holder,
-            own: own + slack,
-            slack,
-            shove: obstacle.shove - swing,
-            lift,
-        };
-        // A lean is renewed before it opens a gap, but not so late in the step that it would sink in unnoticed.
-        let renewal = 0.5 * side.lasts.min(1.0);
-        let renews = leans && body.since + 1.5 * renewal < 1.0;
-        for (applies, lasts) in
-            [(lift > 0.0, side.lasts), (renews, renewal), (hold.is_shove(), obstacle.lasts)]
-        {
-            body.lapses_at = if applies { body.lapses_at.min(body.since + lasts) } else { body.lapses_at };
-        }
-        self.holds.add(body, hold);
-        bounced
+/// Two bouncing movers exchange their approach as equal masses. Says whether that takes them clear.
+#[inline]
+pub(super) fn trade(state: &mut State, a: &Side, b: &Side) -> bool {
+    let (Manner::Bounce(of_a), Manner::Bounce(of_b)) = (a.manner, b.manner) else { return false };
+    let (body_a, body_b, seconds) = (&state.bodies[a.body], &state.bodies[b.body], state.scene.seconds);
+    let closing = a.normal.dot(body_b.motion.wish - body_a.motion.wish);
+    let is_free = |body: &Body| !body.waits && !body.pushes;
+    if closing <= 0.0 || [a.role, b.role] != [Role::Mover; 2] || !is_free(body_a) || !is_free(body_b) {
+        return false;
     }
+    let speed = a.normal.dot(body_b.motion.own_velocity(seconds) - body_a.motion.own_velocity(seconds));
+    let restitution = bounded(of_a.min(of_b), closing);
+    for side in [a, b] {
+        let (motion, kick) = (state.bodies[side.body].motion, 0.5 * (1.0 + restitution) * side.normal);
+        let motion =
+            bounce(state, side, motion, kick * closing, motion.velocity.as_dvec2() + kick * speed.max(0.0));
+        steer(state, side.body, side.time, motion);
+    }
+    restitution * closing > a.tolerance
+}
 
-    /// Counts an impact against a body's share, and has the body swept again.
-    fn charge(&mut self, index: usize, is_turn: bool) {
-        let body = &mut self.bodies[index];
-        if is_turn && body.turn_impacts < MOST_TURN_IMPACTS {
-            body.turn_impacts += 1;
-        } else if body.impacts < MOST_IMPACTS {
-            body.impacts += 1;
-        } else if !body.is_fixed {
-            body.wait();
+/// A bounce takes a body away from all that it has met here, but for what shoves it.
+#[inline]
+fn bounce(state: &mut State, side: &Side, motion: Motion, kick: DVec2, velocity: DVec2) -> Motion {
+    state.planes[side.body].retain(|plane| plane.normal.dot(motion.shove) > 0.0);
+    let wish = motion.wish + kick;
+    Motion { wish, intent: wish.as_vec2(), wished_velocity: velocity.as_vec2(), ..motion }
+}
+
+/// Has each side answer for itself, once any shove has been passed on. Says whether either bounced clear.
+#[inline]
+pub(super) fn answer(state: &mut State, a: &Side, b: Option<&Side>, other: SlotId) -> bool {
+    let Some(b) = b else { return react(state, a, Obstacle::wall(a, other)) };
+    for (pusher, load) in [(a, b), (b, a)] {
+        if pusher.pushes && load.can_be_shoved() {
+            return push(state, pusher, load);
         }
-        self.changed.push(index);
     }
+    // What is shoved away from the other goes first. A bounce is off the motion that the other's response leaves.
+    let order = |side: &Side| (side.drive(state) >= 0.0, matches!(side.manner, Manner::Bounce(_)));
+    let (first, second) = if order(a) > order(b) || order(a) == (true, true) { (b, a) } else { (a, b) };
+    let bounced =
+        react(state, first, Obstacle::of(state, second)) | react(state, second, Obstacle::of(state, first));
+    [(a, b), (b, a)].into_iter().for_each(|(side, other)| pass_if_carried(state, side, other));
+    bounced
+}
+
+/// What runs into a pusher does not hold it back. What is pinned does.
+fn push(state: &mut State, pusher: &Side, load: &Side) -> bool {
+    if pusher.role == Role::Mover && is_squeezed(state, pusher, Some(load), |_| 0.0) {
+        // A door stays on its hinge. A pusher that walks into what is pinned is lifted, as by a wall.
+        let motion = state.bodies[pusher.body].motion;
+        if pusher.spin < 0.0 && pusher.normal.dot(motion.intent.as_dvec2()) >= -pusher.tolerance {
+            state.bodies.set_motion(pusher.body, pusher.time, motion.without_spin(pusher.time));
+        }
+        let pinned = Obstacle::of(state, load);
+        let plane = Plane { rate: load.drive(state), eased: 0.0, ..pinned.plane };
+        react(state, pusher, Obstacle { plane, lasts: f64::INFINITY, ..pinned });
+    }
+    // Before a carried collider that it cannot escape, a bouncer would gain speed in every step.
+    let is_pinned = is_squeezed(state, pusher, Some(load), |_| 0.0);
+    let obstacle = Obstacle::of(state, pusher);
+    let bounced =
+        react(state, load, Obstacle { rebound: if is_pinned { 0.0 } else { obstacle.rebound }, ..obstacle });
+    if state.bodies[pusher.body].motion.ease != DVec2::ZERO {
+        react(state, pusher, Obstacle::of(state, load));
+    }
+    pass_if_carried(state, pusher, load);
+    bounced
+}
+
+fn pass_if_carried(state: &mut State, side: &Side, other: &Side) {
+    let approach = |side: &Side| side.approach(state, state.bodies[side.body].motion.by);
+    if side.role == Role::Carried && approach(side) + approach(other) > UNSHIFTED * side.tolerance {
+        state.touching.pass(side.slot, other.slot);
+    }
+}
+
+/// Says whether the side bounced clear.
+#[inline]
+fn react(state: &mut State, side: &Side, Obstacle { plane, rebound, lasts }: Obstacle) -> bool {
+    if side.role != Role::Mover {
+        return false;
+    }
+    let (body, &Side { normal, time, .. }) = (&state.bodies[side.body], side);
+    let (mut motion, mut bounced) = (Motion { leans: leans(state, side, plane.rate), ..body.motion }, false);
+    let (rate, rounding) = (normal.dot(motion.wish), ROUNDING * motion.wish.abs().element_sum());
+    let is_busy = body.impacts >= BUSY && matches!(side.manner, Manner::Slide(_)) && !motion.is_shoved();
+    // In a closing gap, each bounce adds speed and brings the next one sooner.
+    let may_gain = !body.pushes && !body.rattles() && body.impacts + body.turn_impacts < MOST_GAINS;
+    let rebound = if may_gain { rebound } else { rebound.min(0.0) };
+    match side.manner {
+        Manner::Stop if rate < -rounding => (motion.wish, motion.wished_velocity) = (DVec2::ZERO, Vec2::ZERO),
+        Manner::Bounce(restitution) if rebound - rate > rounding && !body.waits => {
+            let (velocity, seconds) = (motion.wished_velocity.as_dvec2(), f64::from(state.scene.seconds));
+            let restitution = bounded(restitution, velocity.abs().max_element().max(rebound - rate));
+            let (kick, speed) =
+                ((1.0 + restitution) * normal, if seconds > 0.0 { rebound / seconds } else { 0.0 });
+            let velocity = velocity + kick * (speed - normal.dot(velocity)).max(0.0);
+            motion = bounce(state, side, motion, kick * (rebound - rate), velocity);
+            bounced = rebound + restitution * (rebound - rate) - plane.rate > side.tolerance;
+        }
+        _ => {}
+    }
+    let allowance = side.allowance(side.lasts);
+    let swing = if motion.leans { (side.spin - allowance).max(0.0) } else { 0.0 };
+    let presses = side.spin < 0.0 || side.lasts.is_finite() && side.recoil > 0.0;
+    let lift = if presses && time < motion.spins_until { (allowance - side.spin).max(0.0) } else { 0.0 };
+    // A lean is renewed before it opens a gap, but not so late in the step that it would sink in unnoticed.
+    let renewal = 0.5 * side.lasts.min(1.0);
+    for (applies, lasts) in [(lift > 0.0, side.lasts), (motion.leans && time + 1.5 * renewal < 1.0, renewal)]
+    {
+        motion.lapses_at = if applies { motion.lapses_at.min(time + lasts) } else { motion.lapses_at };
+    }
+    let rate = if is_busy { 0.0 } else { plane.rate + side.allowance(lasts) - swing };
+    let planes = &mut state.planes[side.body];
+    planes.retain(|old| (old.other, old.normal) != (plane.other, plane.normal) || old.lift > lift);
+    planes.push(Plane { rate, lift, ..plane });
+    steer(state, side.body, time, motion);
+    bounced
+}
+
+/// Whether a side presses on something as it turns. An impact takes the approach out of a motion for good, so a corner
+/// that then swung away would open a gap, and the pair would part and hit again in every step.
+#[inline]
+fn leans(state: &State, side: &Side, rate: f64) -> bool {
+    let Body { motion, impacts, turn_impacts, .. } = &state.bodies[side.body];
+    side.lasts.is_finite()
+        && side.time < motion.spins_until
+        && side.manner.slides()
+        && (motion.leans || side.normal.dot(motion.wish) < rate.min(side.normal.dot(motion.shove).max(0.0)) - side.tolerance)
+        && *impacts < BUSY
+        && *turn_impacts < MOST_LEANS
+        // The nearest face of an overlap can change within the step, and let a wish through that it had denied.
+        && !state.overlaps.depth(side.body).is_buried
+        && state.bodies.part(side.part).warp.is_none()
 }

@@ -38,6 +38,21 @@ fn deepest(s: &Stage, pile: &[Compound], like: &SweptCollider) -> f32 {
     -gap as f32
 }
 
+/// Whether two are clear of each other, but so interlocked that neither can move. Nothing lets them through.
+fn is_locked(s: &Stage, pile: &[Compound], like: &SweptCollider) -> bool {
+    let figure = |part, shift: Vec2| {
+        Figure::new(like.shape(), (s.at(part) + shift).as_dvec2(), s.degrees(part).to_radians().into())
+    };
+    let overlaps = |a: &Compound, b: &Compound, shift| {
+        let is_in =
+            |own| b.parts.iter().any(|&theirs| figure(own, shift).gap(&figure(theirs, Vec2::ZERO)) < -0.1);
+        a.parts.iter().copied().any(is_in)
+    };
+    let ways = (0..8_u8).map(|eighth| Rot2::degrees(45.0 * f32::from(eighth)) * Vec2::X);
+    let locks = |a, b| !overlaps(a, b, Vec2::ZERO) && ways.clone().all(|way| overlaps(a, b, way));
+    pile.iter().any(|a| pile.iter().any(|b| locks(a, b)))
+}
+
 /// Some compounds of one plan, on one spot or near it.
 fn pile(s: &mut Stage, dice: &mut Dice, count: usize, part: &SweptCollider) -> Vec<Compound> {
     let (plan, scatter, tilt) =
@@ -58,6 +73,10 @@ fn compounds_that_overlap_come_apart_and_stay_near() {
         let s = &mut Stage::new(Place::random(dice));
         let (part, count) = (solids()[dice.below(3)].clone(), dice.pick(&[2, 2, 2, 3, 6]));
         let pile = pile(s, dice, count, &part);
+        s.step_in_no_time();
+        if is_locked(s, &pile, &part) {
+            return Ok(());
+        }
         s.steps(60 * count);
         let furthest = pile.iter().map(|one| s.at(one.body).length()).fold(0.0, f32::max);
         let depth = deepest(s, &pile, &part);

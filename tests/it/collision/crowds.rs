@@ -1,17 +1,13 @@
 //! Many bodies at once: the benchmarks' scenes, judged as the benchmarks judge them.
 
-#[path = "../../../benches/speed/engines.rs"]
-#[expect(dead_code, reason = "only the benchmarks run bare Bevy")]
-mod engines;
-#[path = "../../../benches/speed/judge.rs"]
-mod judge;
-#[path = "../../../benches/speed/scene.rs"]
-#[expect(dead_code, reason = "only the benchmarks use all of it")]
-mod scene;
-
 use bevy::prelude::*;
-use engines::Engine;
-use scene::Scene;
+use bevy_topdown::{Crushed, Response};
+use yardstick::{
+    boss,
+    engines::{self, Engine},
+    judge,
+    scene::{self, Scene},
+};
 
 use crate::{dice::effort, stage::*};
 
@@ -82,4 +78,53 @@ fn queue_that_walks_in_file_keeps_its_pace() {
         s.steps(30);
         assert_near(s.at(file[0]), (60.5, 0), 3.0);
     });
+}
+
+#[test]
+fn circles_with_weights_pack_without_overlap() {
+    here_and_there(|s| {
+        let mean_radius = press(s, circle(8).with_weight(1.0), |offset| offset.length() - 16.0);
+        assert!(mean_radius <= 103.0, "{mean_radius}");
+    });
+}
+
+/// Runs a boss among his chasers, and checks that none overlaps, escapes or is flung. Returns how far he went, and how
+/// many were crushed.
+fn plough(speed: f32, has_hall: bool, steps: usize) -> (f32, usize) {
+    let mut engine =
+        boss::start(boss::Setting { response: Response::Push, speed, chasers: 1_000, has_hall }, 3);
+    let (start, mut crushed) = (engine.movers(), 0);
+    let (mut before, mut cursor) = (start.clone(), bevy::ecs::message::MessageCursor::<Crushed>::default());
+    for step in 0..steps {
+        engine.step();
+        crushed += cursor.read(engine.app.world().resource()).count();
+        let now = engine.movers();
+        let fastest =
+            now.iter().zip(&before).map(|(to, from)| to.0.distance(from.0) / DT).fold(0.0, f32::max);
+        assert!(fastest <= 3.0 * speed, "one went at {fastest} in step {step}");
+        before = now;
+    }
+    for (index, &(at, _)) in before.iter().enumerate().skip(1) {
+        let nearest = before[1..index].iter().map(|other| other.0.distance(at)).fold(f32::MAX, f32::min);
+        assert!(nearest >= 2.0 * boss::CHASER_RADIUS - TOLERANCE, "{at} is {nearest} from another");
+        assert!(at.distance(before[0].0) >= boss::BOSS_RADIUS + boss::CHASER_RADIUS - TOLERANCE, "{at}");
+        assert!(!has_hall || at.x < 0.0 && at.y.abs() < boss::HALF_WIDTH, "{at} has escaped");
+    }
+    (before[0].0.x - start[0].0.x, crushed)
+}
+
+#[test]
+fn boss_on_open_ground_keeps_his_pace_crushes_nobody_and_flings_nobody() {
+    for speed in [70.0, 160.0] {
+        let (gone, crushed) = plough(speed, false, 240);
+        assert!((gone - 4.0 * speed).abs() < 1.0 && crushed == 0, "he went {gone}, and crushed {crushed}");
+    }
+}
+
+#[test]
+fn boss_packs_a_crowd_into_a_dead_end_and_flings_nobody() {
+    for (speed, steps) in [(70.0, 800), (160.0, 400)] {
+        let (gone, crushed) = plough(speed, true, steps);
+        assert!(gone > 450.0 && crushed > 0, "he went {gone}, and crushed {crushed}");
+    }
 }

@@ -171,17 +171,17 @@ fn bodies_on_one_spot_come_apart_whatever_their_responses() {
 }
 
 #[test]
-fn boxes_that_are_caged_in_a_corner_by_two_wedged_files_get_out() {
+fn boxes_that_are_caged_in_a_corner_stay_there_until_there_is_room() {
     everywhere(|s| {
         s.put((0, 0), polyline([(0, 0), (32, 0), (32, 32), (0, 32), (0, 0)]));
         let files = [12, 20, 28].into_iter().flat_map(|along| [(along, 4), (4, along)]);
-        let pile: Vec<_> = files.chain([(4, 4); 2]).map(|at| s.launch(at, (0, 0), rect(8, 8))).collect();
+        let places: Vec<_> = files.chain([(4, 4); 2]).collect();
+        let mut pile: Vec<_> = places.iter().map(|&at| s.launch(at, (0, 0), rect(8, 8))).collect();
         s.steps(120);
-        assert!(
-            deepest(s, &pile, &rect(8, 8)) <= s.slack(),
-            "{:?}",
-            pile.iter().map(|&body| s.at(body)).collect::<Vec<_>>()
-        );
+        pile.iter().zip(places).for_each(|(&body, at)| s.assert_at(body, at));
+        s.entity(pile.remove(2)).despawn();
+        s.steps(30);
+        assert!(deepest(s, &pile, &rect(8, 8)) <= s.slack());
     });
 }
 

@@ -105,6 +105,7 @@ impl Arena {
             2 => collider.with_layers(2, 3).passing(4),
             3 => collider.with_layers(4, 3),
             4 => collider.with_layers(8, 1),
+            5..9 => collider.with_weight([0.2, 1.0, 30.0][self.members.len() % 3]),
             _ => collider,
         };
         let member = self.stage.put(Self::spot(dice), collider);

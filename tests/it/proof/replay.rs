@@ -22,11 +22,14 @@ struct Spinning(f32);
 #[derive(Component)]
 struct Chasing;
 
+#[derive(Component)]
+struct Swelling;
+
 pub fn app() -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, TransformPlugin, TopDownPlugins::default()))
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_micros(16_667)))
-        .add_systems(Update, (spin, chase).chain());
+        .add_systems(Update, (spin, swell, chase).chain());
     app.finish();
     populate(app.world_mut());
     app.update();
@@ -42,6 +45,12 @@ fn populate(world: &mut World) {
     world.spawn((at(Vec2::ZERO), SweptCollider::new(Shape::polyline(fence).unwrap()).with_layers(0b101, !0)));
     for _ in 0..40 {
         world.spawn((at(dice.within(380.0)), SweptCollider::new(dice.shape(30.0)).with_layers(0b101, !0)));
+    }
+    for _ in 0..10 {
+        let ledge = SweptCollider::new(Shape::rectangle(40.0, 8.0)).one_way(Dir2::Y);
+        world.spawn((at(dice.within(380.0)), ledge));
+        let swelling = SweptCollider::new(dice.convex_shape(6.0));
+        world.spawn((at(dice.within(380.0)), Velocity(dice.within(200.0)), swelling, Swelling));
     }
     // Enough bullets that meet only walls for the task pool to share them out.
     for _ in 0..2_500 {
@@ -63,7 +72,8 @@ fn populate(world: &mut World) {
                 movement.go_to(WorldPos(dice.within(380.0)));
                 body.insert((collider, movement, FaceTarget::point(WorldPos(Vec2::ZERO)).with_turn_rate(6.0)))
             }
-            _ => body.insert((SweptCollider::new(Shape::circle(8.0)), Chasing)),
+            5 => body.insert((SweptCollider::new(Shape::circle(8.0)), Chasing)),
+            _ => body.insert((SweptCollider::new(Shape::circle(8.0)).with_weight(i as f32), Chasing)),
         };
     }
 }
@@ -75,6 +85,12 @@ fn spin(mut spinning: Query<(&mut Transform, &Spinning)>) {
             .rotate(Vec2::new(transform.rotation.w, transform.rotation.z))
             .normalize();
         transform.rotation = Quat::from_xyzw(0.0, 0.0, half.y, half.x);
+    }
+}
+
+fn swell(mut swelling: Query<&mut Transform, With<Swelling>>) {
+    for mut transform in &mut swelling {
+        transform.scale.x = transform.scale.x % 2.0 + 0.125;
     }
 }
 

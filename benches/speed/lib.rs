@@ -1,0 +1,13 @@
+//! The scenes and judges that the benchmarks, the comparisons in `compare/` and the tests share.
+
+pub mod boss;
+pub mod engines;
+pub mod judge;
+mod loads;
+pub mod measure;
+pub mod pairs;
+pub mod scene;
+pub mod scorer;
+mod snaps;
+pub mod suite;
+mod targets;

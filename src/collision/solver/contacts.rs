@@ -1,0 +1,206 @@
+//! What touches at the present moment of the step. Every `Hit`, `Parted` and `Crushed` is made here.
+
+use bevy::{math::DVec2, prelude::*};
+use smallvec::SmallVec;
+
+use super::bodies::Bodies;
+use crate::{
+    collision::{
+        findings::Findings,
+        messages::Crushed,
+        report::Notice,
+        scene::Scene,
+        slot::{Manner, Role, Slot, SlotId, UNLIMITED},
+    },
+    geometry::cast::Meeting,
+};
+
+/// A list that is longer than this is kept in order, to be searched by halves.
+const SHORT: usize = 16;
+
+/// A pair that the driver is to look at.
+#[derive(Clone, Copy)]
+pub(super) enum Due {
+    /// It has begun to touch, and may part.
+    Parting,
+    /// It starts the step overlapping.
+    Overlap(Meeting),
+    /// An island closes its gap by the end of the step.
+    Closing,
+}
+
+#[derive(Default)]
+pub(super) struct Touching {
+    /// By part.
+    lists: Vec<SmallVec<[SlotId; 6]>>,
+    /// Carried colliders and what they have crushed, which only report each other for the rest of the step.
+    passed: Vec<[SlotId; 2]>,
+    due: Vec<(usize, SlotId, Due)>,
+    notices: Vec<Notice>,
+    counted: Vec<SlotId>,
+}
+
+impl Touching {
+    /// Takes in the contacts of the next part, and returns how many are with movers. Any event wakes both of its pair
+    /// first, so those of a collider that has rested so far are still as the step found them.
+    #[inline]
+    pub fn load(&mut self, scene: &Scene, slot: &Slot) -> u8 {
+        let (mut fellows, others) = (0_u8, self.lists.push_mut(SmallVec::new()));
+        if slot.may_touch {
+            for id in scene.contacts.of(slot.entity).filter_map(|other| scene.registry.id(other)) {
+                let other = &scene.registry[id];
+                let is_fellow = other.role == Role::Mover && !other.passes.intersects(slot.filter.member);
+                fellows = fellows.saturating_add(is_fellow.into());
+                others.push(id);
+            }
+            if others.len() > SHORT {
+                others.sort_unstable();
+            }
+        }
+        fellows
+    }
+
+    #[inline]
+    pub fn of(&self, part: usize) -> &[SlotId] {
+        &self.lists[part]
+    }
+
+    #[inline]
+    fn find(&self, part: usize, other: SlotId) -> Option<usize> {
+        match self.of(part) {
+            others if others.len() > SHORT => others.binary_search(&other).ok(),
+            others => others.iter().position(|&id| id == other),
+        }
+    }
+
+    #[inline]
+    pub fn contains(&self, part: usize, other: SlotId) -> bool {
+        self.find(part, other).is_some()
+    }
+
+    /// Reports a hit, and says whether the pair can go on meeting: not if it was the last of either. `velocities` is
+    /// that of each side's body.
+    #[inline]
+    pub fn hit(
+        &mut self,
+        (scene, bodies): (&Scene, &mut Bodies),
+        (part, other): (usize, SlotId),
+        meeting: &Meeting,
+        velocity: impl Fn(&Bodies, usize) -> DVec2,
+    ) -> bool {
+        let sides = [Some(part), bodies.part_of(other)];
+        let at_point = |part: usize| {
+            let spins = bodies.part(part).spins() && scene.seconds > 0.0;
+            let spin =
+                || bodies.path(part, meeting.time).velocity_at(meeting.point) - bodies.of(part).motion.by;
+            velocity(bodies, part) + if spins { spin() / f64::from(scene.seconds) } else { DVec2::ZERO }
+        };
+        let relative = at_point(part) - sides[1].map_or(DVec2::ZERO, at_point);
+        let slots = [bodies.part(part).slot, other];
+        self.counted.extend(slots.into_iter().filter(|&id| scene.registry[id].hits_left != UNLIMITED));
+        let is_last = sides.map(|side| side.is_some_and(|part| bodies.count_hit(scene, part, meeting.time)));
+        let relative = relative.as_vec2().clamp(Vec2::MIN, Vec2::MAX);
+        self.notices.push(Notice::hit(slots.map(|id| &scene.registry[id]), meeting, relative, is_last));
+        is_last == [false; 2]
+    }
+
+    /// How many notices there are, which is where the next will be.
+    #[inline]
+    pub fn notice_count(&self) -> usize {
+        self.notices.len()
+    }
+
+    /// Has the hit at this place be followed at once by its parting.
+    #[inline]
+    pub fn bounce(&mut self, notice: usize) {
+        if let Notice::Hit { bounced, .. } = &mut self.notices[notice] {
+            *bounced = true;
+        }
+    }
+
+    /// Records a contact whose hit has been reported.
+    pub fn begin(&mut self, bodies: &Bodies, part: usize, other: SlotId) {
+        for (part, other) in both_sides(bodies, part, other) {
+            let others = &mut self.lists[part];
+            if others.len() == SHORT {
+                others.sort_unstable();
+            }
+            let index =
+                if others.len() < SHORT { others.len() } else { others.partition_point(|&id| id < other) };
+            others.insert(index, other);
+        }
+        self.due.push((part, other, Due::Parting));
+    }
+
+    /// Says whether there was a contact to end.
+    pub fn end(&mut self, scene: &Scene, bodies: &Bodies, part: usize, other: SlotId, time: f64) -> bool {
+        let touched = self.contains(part, other);
+        for (part, other) in both_sides(bodies, part, other) {
+            self.find(part, other).map(|index| self.lists[part].remove(index));
+        }
+        let [a, b] = [bodies.part(part).slot, other].map(|id| scene.registry[id].entity);
+        self.notices.extend(touched.then(|| Notice::parted(a, b, time)));
+        touched
+    }
+
+    /// Reports that a collider is pressed by another and has nowhere to go, for the sake of a pusher.
+    pub fn crush(&mut self, [pinned, by, pusher]: [&Slot; 3], time: f64) {
+        let crushed = Crushed { entity: pinned.body(), by: by.entity, time: time as f32 };
+        let blocked = if pusher.role == Role::Carried { crushed.entity } else { pusher.carrier };
+        self.notices.push(Notice::Crushed(crushed, blocked));
+    }
+
+    /// Notes that a pusher is blocked, so that its squeezes go on whoever bears the load now.
+    pub fn block(&mut self, pusher: &Slot, time: f64) {
+        self.notices.push(Notice::Blocked(pusher.carrier, time as f32));
+    }
+
+    /// Lets a carried collider go on through what it cannot shift, as nothing holds it back.
+    pub fn pass(&mut self, a: SlotId, b: SlotId) {
+        self.passed.push([a.min(b), a.max(b)]);
+    }
+
+    #[inline]
+    pub fn has_passed(&self, a: SlotId, b: SlotId) -> bool {
+        self.passed.contains(&[a.min(b), a.max(b)])
+    }
+
+    pub fn expect(&mut self, part: usize, other: SlotId, due: Due) {
+        self.due.push((part, other, due));
+    }
+
+    #[inline]
+    pub fn next_due(&mut self) -> Option<(usize, SlotId, Due)> {
+        self.due.pop()
+    }
+
+    #[inline]
+    pub fn finish(&mut self, findings: &mut Findings) {
+        findings.notices.append(&mut self.notices);
+        findings.counted.append(&mut self.counted);
+        self.lists.clear();
+        self.passed.clear();
+        self.due.clear();
+    }
+}
+
+/// A pair as the part sees it, and as the other does if the step may change that.
+#[inline]
+pub(super) fn both_sides(
+    bodies: &Bodies,
+    part: usize,
+    other: SlotId,
+) -> impl Iterator<Item = (usize, SlotId)> + use<> {
+    [(part, other)].into_iter().chain(bodies.part_of(other).map(|theirs| (theirs, bodies.part(part).slot)))
+}
+
+/// The velocity of a part's body as it comes to an impact. One that stops may have had another at the same moment.
+#[inline]
+pub(super) fn arriving_velocity(scene: &Scene, bodies: &Bodies, part: usize, time: f64) -> DVec2 {
+    let body = bodies.of(part);
+    let has_just_stopped = body.stop.impacts > 0
+        && scene.registry[bodies.part(part).slot].manner == Manner::Stop
+        && body.motion.by == DVec2::ZERO
+        && body.stop.by.length() * (time - body.stop.time) as f32 <= bodies.margins(scene, part).reach();
+    if has_just_stopped { body.stop.velocity.as_dvec2() } else { body.motion.true_velocity(scene.seconds) }
+}

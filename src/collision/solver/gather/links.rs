@@ -1,0 +1,252 @@
+//! The plane between two colliders that are near, and whether an island may rely on it.
+
+use bevy::prelude::*;
+
+use crate::{
+    collision::{
+        margins::Margins,
+        slot::{Relation, SlotId},
+        solver::{
+            bodies::{IN_A_ROW, Part},
+            island::{Link, WALL},
+            narrow::share_a_spot,
+            nearby,
+            state::{Couple, Pieces, State},
+        },
+    },
+    geometry::{cast::Levels, seam::has_other_face},
+};
+
+/// What is left to do about a pair once it has been looked at for a link.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in super::super) enum Standing {
+    /// Nothing, unless an ease or an event changes a motion.
+    Settled,
+    /// It must be swept.
+    Open,
+    /// It has sunk in, and must be looked at for an overlap too.
+    Sunk,
+}
+
+/// Where two pieces stand.
+#[derive(Clone, Copy)]
+pub(in super::super) struct Near {
+    /// From the touch that the step keeps, which for a point is a skin away.
+    pub gap: f32,
+    /// From the other to the part.
+    pub normal: Vec2,
+    pub touches: bool,
+    /// They are in each other by more than a step may leave.
+    pub overlaps: bool,
+    /// What is left to do about the pair, if it is linked.
+    pub standing: Standing,
+    /// False at a corner, where there may be a seam that only the sweep can tell, and on one spot.
+    pub is_clear: bool,
+}
+
+/// Links, and the colliders of each.
+#[derive(Default)]
+pub(in super::super) struct Links {
+    links: Vec<Link>,
+    /// That of `a`, that of `b`, and whether they have had their hit.
+    ends: Vec<(u32, SlotId, bool)>,
+}
+
+impl Standing {
+    #[inline]
+    fn at(gap: f32, Levels { touch, deep, .. }: Levels, sunk: f32) -> Self {
+        match gap {
+            _ if gap < sunk => Self::Sunk,
+            _ if gap > 0.5 * (touch + deep) => Self::Settled,
+            _ => Self::Open,
+        }
+    }
+}
+
+impl Near {
+    /// `None` if they are further apart than `reach`.
+    #[inline(always)]
+    pub(super) fn of_discs(
+        state: &State,
+        part: usize,
+        offset: Vec2,
+        radius: f32,
+        reach: f32,
+    ) -> Option<Self> {
+        let (distance, margins) = (
+            offset.length_squared().sqrt(),
+            Margins::at(state.scene.tolerance, state.bodies.part(part).start),
+        );
+        let (gap, deep) = (distance - radius, margins.deep_for_discs(radius));
+        (gap <= reach + margins.tolerance).then(|| Self {
+            gap,
+            normal: offset / distance,
+            touches: gap <= margins.touching(),
+            overlaps: gap < deep,
+            standing: Standing::at(gap, Levels { touch: 0.0, deep, flat: 0.0 }, deep),
+            is_clear: true,
+        })
+    }
+
+    pub(super) fn of_pieces(
+        state: &State,
+        couple: &Couple,
+        pieces: Pieces,
+        reach: f32,
+        may_be_tile: bool,
+    ) -> Option<Self> {
+        let (pair, &Couple { part, theirs, slots, margins, .. }) = (couple.pair(pieces), couple);
+        let separation = Some(pair.separation()).filter(|found| found.gap <= reach + margins.tolerance)?;
+        let (gap, normal, levels) = (separation.gap, separation.normal, couple.blocking().levels(&pair));
+        let is_round_pair = theirs.is_some() && pair.is_rounded();
+        let sunk = if is_round_pair { levels } else { margins.sunk(slots[0], slots[1]).levels(&pair) };
+        // To sweep a round body at the corner of a wall would set its whole island off.
+        let rolls = theirs.is_none()
+            && slots[0].form.is_round()
+            && (!may_be_tile || state.bodies.part(part).fellows > IN_A_ROW);
+        let is_at_corner = || {
+            pair.is_rounded()
+                && pair.contact(&separation, levels.flat).1
+                && !pieces.iter().all(|piece| piece.is_rounded())
+                || has_other_face(&pair, normal, -margins.groove())
+        };
+        let is_unclear = !rolls && gap >= levels.deep && is_at_corner()
+            || theirs.is_some_and(|theirs| share_a_spot(state, part, theirs));
+        let (touches, standing) = (gap <= margins.touching(), Standing::at(gap, levels, sunk.deep));
+        Some(Self {
+            gap: gap - levels.touch,
+            normal,
+            touches,
+            overlaps: gap < levels.deep,
+            standing,
+            is_clear: !is_unclear,
+        })
+    }
+
+    /// Whether the pair touches, or is inside an island, where it gets a link for the gap that it could close.
+    /// `theirs` is `None` for a wall.
+    #[inline]
+    pub(super) fn is_wanted(&self, own: &Part, theirs: Option<&Part>) -> bool {
+        let Some(theirs) = theirs else { return own.fellows > u8::from(!self.touches) };
+        let have_company = (own.fellows.min(theirs.fellows) > 0) & (own.fellows.max(theirs.fellows) > 1);
+        self.touches | own.is_slow & theirs.is_slow & have_company
+    }
+
+    /// Lets the gap be closed over this share of a step.
+    #[inline]
+    pub(super) fn link(&self, [a, b]: [u32; 2], span: f32) -> Link {
+        let room = if self.touches { 0.0 } else { self.gap / span };
+        Link { a, b, normal: self.normal, room, sunk: (-self.gap).max(0.0) }
+    }
+}
+
+impl Links {
+    #[inline]
+    pub fn links(&self) -> &[Link] {
+        &self.links
+    }
+
+    /// The part and the other collider of a link, and whether they had had their hit when it was found.
+    #[inline]
+    pub fn ends(&self, link: usize) -> (usize, SlotId, bool) {
+        let (part, other, is_contact) = self.ends[link];
+        (part as usize, other, is_contact)
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, state: &State, part: usize, other: SlotId, link: Link) {
+        self.links.push(link);
+        self.ends.push((part as u32, other, state.touching.contains(part, other)));
+    }
+
+    pub fn append(&mut self, more: &mut Self) {
+        self.links.append(&mut more.links);
+        self.ends.append(&mut more.ends);
+    }
+
+    pub fn truncate(&mut self, count: usize) {
+        self.links.truncate(count);
+        self.ends.truncate(count);
+    }
+
+    /// As the step begins, links two parts whose bounds overlap if they are of one island. Members are bodies.
+    #[inline(always)]
+    pub fn between(&mut self, state: &State, a: usize, b: usize) -> Standing {
+        let (own, theirs) = (state.bodies.part(a), state.bodies.part(b));
+        match own.radius_of_discs(theirs) {
+            Some(radius) if own.start != theirs.start => {
+                let near =
+                    Near::of_discs(state, a, own.start - theirs.start, radius, own.stride + theirs.stride);
+                self.add(state, a, theirs.slot, Some(theirs), near)
+            }
+            _ if own.is_simple && theirs.is_simple => self.between_outlines(state, a, theirs.slot, true),
+            _ if !own.start_bounds.overlaps(theirs.start_bounds) => Standing::Open,
+            _ => Self::unlinked(state.relation(a, theirs.slot)),
+        }
+    }
+
+    fn unlinked(relation: Relation) -> Standing {
+        match relation {
+            Relation::Unrelated => Standing::Settled,
+            Relation::Passing => Standing::Open,
+            Relation::Solid => Standing::Sunk,
+        }
+    }
+
+    /// The same, for a simple part and a neighbour that is a simple part too, or a wall.
+    pub fn between_outlines(
+        &mut self,
+        state: &State,
+        part: usize,
+        other: SlotId,
+        may_be_tile: bool,
+    ) -> Standing {
+        let (couple, relation) = (state.couple(part, other, 0.0), state.relation(part, other));
+        let (Some(of_a), Some(of_b), Relation::Solid, false) =
+            (couple.slots[0].form.convex(), couple.slots[1].form.convex(), relation, couple.is_one_way())
+        else {
+            return Self::unlinked(relation);
+        };
+        let theirs = couple.theirs.map(|theirs| state.bodies.part(theirs));
+        let reach = state.bodies.part(part).stride + theirs.map_or(0.0, |theirs| theirs.stride);
+        match Near::of_pieces(state, &couple, [of_a, of_b], reach, may_be_tile) {
+            Some(Near { standing: Standing::Sunk, .. }) if theirs.is_none() => Standing::Sunk,
+            near => self.add(state, part, other, theirs, near),
+        }
+    }
+
+    #[inline(always)]
+    fn add(
+        &mut self,
+        state: &State,
+        part: usize,
+        other: SlotId,
+        theirs: Option<&Part>,
+        near: Option<Near>,
+    ) -> Standing {
+        let (Some(near), own) = (near, state.bodies.part(part)) else { return Standing::Settled };
+        if !(near.is_clear && near.is_wanted(own, theirs)) {
+            return near.standing.max(Standing::Open);
+        }
+        let ends = [own.body() as u32, theirs.map_or(WALL, |theirs| theirs.body() as u32)];
+        self.push(state, part, other, near.link(ends, 1.0));
+        near.standing
+    }
+
+    /// Links a part that is in an island to the walls within its reach, and says whether that settles it. `None`,
+    /// with no link made, if anything that rests there needs more than a link.
+    pub fn with_walls(&mut self, state: &State, part: usize) -> Option<bool> {
+        let (count, mut worst, around) =
+            (self.links.len(), Standing::Settled, nearby::resting(&state.scene, state.nearby.bounds(part)));
+        for &other in &around {
+            worst = worst.max(match state.scene.registry[other].is_inert() {
+                true => self.between_outlines(state, part, other, around.len() > 1),
+                false => Self::unlinked(state.relation(part, other)),
+            });
+        }
+        if worst == Standing::Sunk {
+            self.truncate(count);
+        }
+        (worst != Standing::Sunk).then_some(worst == Standing::Settled)
+    }
+}

@@ -1,0 +1,156 @@
+//! Sharing closing motion out: the nearest motions that break no link, where a heavy member counts for more.
+//!
+//! This is projected Gauss-Seidel. A conjugate-gradient step after each round (Silcowitz, Niebe and Erleben, 2010)
+//! carries a push down a row of `n` in about `n` rounds, where it would take `n²`.
+
+use bevy::math::DVec2;
+
+use super::graph::{Link, Member, WALL};
+
+/// How many links are gone through for one connected set of them, unless that is under the fewest rounds.
+const MOST_WORK: usize = 16_384;
+const FEWEST_ROUNDS: usize = 3;
+/// A small set needs no more rounds than this for each of its links.
+const ROUNDS_A_LINK: usize = 16;
+/// Rounds end once no link changes by more than this share of the fastest motion.
+const PRECISION: f64 = 1e-7;
+
+/// A link, and the impulse that it has given so far.
+#[derive(Clone, Copy)]
+struct Row {
+    /// Indices into the motions, whose last stands for the walls.
+    ends: [u32; 2],
+    /// One over the weight of each end.
+    lightness: [f64; 2],
+    /// The impulse that parts them at a rate of 1.
+    mass: f64,
+    normal: DVec2,
+    room: f64,
+    impulse: f64,
+    /// How the impulse changed in the last round, and the way that it has been going.
+    change: f64,
+    trend: f64,
+    /// A member that stands for all that are connected to it.
+    set: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Sharing {
+    rows: Vec<Row>,
+    /// For each member, another of its set, which leads to the one that stands for them all.
+    leads: Vec<u32>,
+}
+
+impl Row {
+    #[inline]
+    fn give(&mut self, impulse: f64, motions: &mut [DVec2]) {
+        self.impulse += impulse;
+        motions[self.ends[0] as usize] += self.normal * (impulse * self.lightness[0]);
+        motions[self.ends[1] as usize] -= self.normal * (impulse * self.lightness[1]);
+    }
+}
+
+impl Sharing {
+    /// Members of one kind share if both have a weight. A wall takes no share.
+    pub fn by_weight(&mut self, members: &[Member], links: &[Link], wishes: &mut Vec<DVec2>) {
+        let shares = |link: &&Link| {
+            let (a, b) = (&members[link.a as usize], members.get(link.b as usize));
+            a.weight > 0.0 && b.is_none_or(|b| b.weight > 0.0 && b.kind == a.kind)
+        };
+        let lightness = |member: usize| 1.0 / f64::from(members[member].weight);
+        self.run(links.iter().filter(shares), wishes, lightness, |member| members[member].leverage.into());
+    }
+
+    /// The members that are free share alike, and the others keep their motions.
+    pub fn evenly(&mut self, links: &[Link], motions: &mut Vec<DVec2>, is_free: impl Fn(usize) -> bool) {
+        let shares = |link: &&Link| is_free(link.a as usize) || link.b != WALL && is_free(link.b as usize);
+        self.run(
+            links.iter().filter(shares),
+            motions,
+            |member| f64::from(is_free(member)),
+            |_| f64::INFINITY,
+        );
+    }
+
+    fn run<'a>(
+        &mut self,
+        links: impl Iterator<Item = &'a Link>,
+        motions: &mut Vec<DVec2>,
+        lightness: impl Fn(usize) -> f64,
+        leverage: impl Fn(usize) -> f64,
+    ) {
+        let (mut rows, wall) = (core::mem::take(&mut self.rows), motions.len() as u32);
+        self.leads.clear();
+        self.leads.extend(0..wall);
+        rows.clear();
+        rows.extend(links.map(|&Link { a, b, normal, room, .. }| {
+            let lightness = [a, b].map(|end| if end == WALL { 0.0 } else { lightness(end as usize) });
+            let (ends, set) = ([a, b.min(wall)], if lightness[0] > 0.0 { a } else { b });
+            if lightness[0].min(lightness[1]) > 0.0 {
+                let heads = ends.map(|end| self.head(end));
+                self.leads[heads[0].max(heads[1]) as usize] = heads[0].min(heads[1]);
+            }
+            let (normal, room) = (normal.as_dvec2(), room.into());
+            Row {
+                ends,
+                lightness,
+                mass: 1.0 / (lightness[0] + lightness[1]),
+                normal,
+                room,
+                impulse: 0.0,
+                change: 0.0,
+                trend: 0.0,
+                set,
+            }
+        }));
+        rows.iter_mut().for_each(|row| row.set = self.head(row.set));
+        rows.sort_by_key(|row| row.set);
+        motions.push(DVec2::ZERO);
+        for set in rows.chunk_by_mut(|a, b| a.set == b.set) {
+            let speeds = |row: &Row| row.ends.map(|end| motions[end as usize].length_squared());
+            let fastest = set.iter().flat_map(speeds).fold(0.0, f64::max).sqrt();
+            let fastest = set.iter().fold(fastest, |fastest, row| fastest.max(-row.room));
+            relax(set, motions, PRECISION * fastest);
+            for end in set.iter().flat_map(|row| row.ends).filter(|&end| end < wall && fastest > 0.0) {
+                motions[end as usize] =
+                    motions[end as usize].clamp_length_max(leverage(end as usize) * fastest);
+            }
+        }
+        motions.pop();
+        self.rows = rows;
+    }
+
+    fn head(&mut self, mut member: u32) -> u32 {
+        while self.leads[member as usize] != member {
+            self.leads[member as usize] = self.leads[self.leads[member as usize] as usize];
+            member = self.leads[member as usize];
+        }
+        member
+    }
+}
+
+fn relax(rows: &mut [Row], motions: &mut [DVec2], precision: f64) {
+    let rounds = (MOST_WORK / rows.len()).min(ROUNDS_A_LINK * rows.len()).max(FEWEST_ROUNDS);
+    let mut last_error = 0.0;
+    for left in (0..rounds).rev() {
+        let (mut error, mut worst) = (0.0, 0.0_f64);
+        for row in &mut *rows {
+            let by = motions[row.ends[0] as usize] - motions[row.ends[1] as usize];
+            let lightness = row.lightness[0] + row.lightness[1];
+            row.change = ((-row.room - row.normal.dot(by)) * row.mass).max(-row.impulse);
+            row.give(row.change, motions);
+            error += row.change * row.change * lightness;
+            worst = worst.max(row.change.abs() * lightness);
+        }
+        if worst <= precision || left == 0 {
+            return;
+        }
+        // An error that has grown starts the trend afresh.
+        let share = if error < last_error { error / last_error } else { 0.0 };
+        for row in &mut *rows {
+            row.give(share * row.trend, motions);
+            row.trend = share * row.trend + row.change;
+        }
+        last_error = error;
+    }
+}

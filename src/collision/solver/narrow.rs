@@ -1,0 +1,81 @@
+//! Two colliders in, their next impact out. Nothing here changes the step.
+
+mod blocking;
+mod deepening;
+pub(super) mod one_way;
+pub(super) mod seams;
+pub(super) mod touches;
+
+pub(super) use self::blocking::next_block;
+use super::state::{Couple, State};
+use crate::{
+    collision::slot::SlotId,
+    geometry::{
+        cast::{Cast, Meeting},
+        impact::{first_of_pieces, overlap_at_start},
+    },
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Impact {
+    pub part: u32,
+    pub other: SlotId,
+    /// Which piece of each form it is, if the pair blocks.
+    pub pieces: [u16; 2],
+    /// The pair overlaps already, so that no bounce parts it.
+    pub is_inside: bool,
+    /// Its normal points at `part`.
+    pub meeting: Meeting,
+}
+
+impl Impact {
+    #[inline]
+    pub fn new(part: usize, other: SlotId, meeting: Meeting) -> Self {
+        Self { part: part as u32, other, pieces: [0; 2], is_inside: false, meeting }
+    }
+
+    #[inline]
+    pub fn part(&self) -> usize {
+        self.part as usize
+    }
+
+    #[inline]
+    pub fn time(&self) -> f64 {
+        self.meeting.time.abs()
+    }
+
+    /// The same, for a span of time that began at `start` and ends at 1.
+    #[inline]
+    pub fn after(self, start: f64) -> Self {
+        Self { meeting: self.meeting.after(start), ..self }
+    }
+}
+
+/// When a pair that does not block begins to touch, as a share of what is left of the step.
+pub(super) fn next_pass(state: &State, couple: &Couple, time: f64) -> Option<Meeting> {
+    let ([a, b], contact) = (&couple.sides, couple.margins.passing(couple.slots[0], couple.slots[1]));
+    if state.touching.contains(couple.part, couple.other) {
+        return None;
+    } else if couple.is_one_way() {
+        return one_way::first_against_the_way(state, couple, contact, time);
+    }
+    match first_of_pieces(a, b, contact) {
+        Cast::Clear => None,
+        Cast::Inside => overlap_at_start(a, b),
+        Cast::Meets(meeting) => Some(meeting),
+    }
+}
+
+/// Whether two parts started the step on one spot, where no way is deeper than another.
+#[inline]
+pub(super) fn share_a_spot(state: &State, a: usize, b: usize) -> bool {
+    let centre = |part: usize| {
+        let (slot, part) = (state.slot(part), state.bodies.part(part));
+        (slot.is_mover() && slot.form.convex().is_some())
+            .then(|| part.rotation * (part.arm + slot.local_bounds.centre()))
+    };
+    state.bodies.part(a).start == state.bodies.part(b).start
+        && centre(a)
+            .zip(centre(b))
+            .is_some_and(|(of_a, of_b)| of_a.abs_diff_eq(of_b, state.margins(a).tolerance))
+}

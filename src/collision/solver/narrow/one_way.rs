@@ -1,0 +1,142 @@
+//! Colliders that are met from one side only.
+
+use bevy::prelude::*;
+
+use crate::{
+    collision::{
+        slot::{Relation, SlotId},
+        solver::state::{Couple, Pieces, State},
+    },
+    geometry::{
+        cast::{Cast, Contact, Meeting, cast},
+        form::piece_pairs,
+        pair::{Axis, Pair, Separation},
+        seam::Touch,
+    },
+};
+
+/// An approach shallower than this, in radians, counts only if it would get deep within the step.
+pub(super) const GRAZING: f64 = 1e-3;
+/// A face whose normal has less than this along the way lets things through.
+const EDGEWAYS: f32 = 0.01;
+/// Each side of a pair, and the sign that makes a normal point out of it.
+const SIDES: [(usize, f32); 2] = [(0, -1.0), (1, 1.0)];
+
+/// Whether a one-way collider of the pair is met anywhere but on the side that it blocks.
+#[inline]
+pub(super) fn lets_through(couple: &Couple, meeting: &Meeting) -> bool {
+    is_open(couple, |side| couple.sides[side].path.advanced(meeting.time).rotation, meeting.normal)
+}
+
+#[inline]
+fn is_open(couple: &Couple, rotation: impl Fn(usize) -> Rot2, normal: Vec2) -> bool {
+    SIDES.into_iter().any(|(side, sign)| {
+        couple.slots[side].one_way().is_some_and(|way| sign * normal.dot(rotation(side) * way) < EDGEWAYS)
+    })
+}
+
+/// The first meeting of pieces that start apart, of those that are not let through.
+pub(super) fn first_against_the_way(
+    state: &State,
+    couple: &Couple,
+    contact: Contact,
+    time: f64,
+) -> Option<Meeting> {
+    let ([a, b], mut first) = (&couple.sides, None::<Meeting>);
+    piece_pairs(a, b, contact.margin(), |of_a, of_b, until| {
+        if let Cast::Meets(meeting) = cast(of_a, &a.path, of_b, &b.path, contact)
+            && !lets_through(couple, &meeting)
+            && first.is_none_or(|first| meeting.order() < first.order())
+            && !is_half_through(state, couple, [of_a, of_b], &meeting.after(time))
+        {
+            (first, *until) = (Some(meeting), until.min(meeting.settled_by()));
+        }
+    });
+    first
+}
+
+/// Whether one of two pieces that meet is one-way, and the other is on its way up through that, or comes out of a
+/// piece that joins it. A ledge of tiles is then crossed as a single one is.
+pub(super) fn is_half_through(
+    state: &State,
+    couple: &Couple,
+    [of_a, of_b]: Pieces,
+    meeting: &Meeting,
+) -> bool {
+    let (State { scene, bodies, .. }, &Couple { part, other, margins, .. }) = (state, couple);
+    let id = bodies.part(part).slot;
+    let now = |slot: SlotId| match if slot == id { Some(part) } else { bodies.part_of(slot) } {
+        Some(part) => bodies.moving(scene, part, meeting.time),
+        None => scene.registry[slot].at_rest(),
+    };
+    let way = |slot: SlotId| Some(now(slot).path.rotation * scene.registry[slot].one_way()?);
+    [(id, of_a, other, of_b), (other, of_b, id, of_a)].into_iter().any(|(crosser, own, ledge, met)| {
+        let Some(direction) = way(ledge) else { return false };
+        let (moving, slot, under) = (now(crosser), &scene.registry[crosser], now(ledge).path);
+        let touch = Touch::new(own, &moving.path, met, &under);
+        let heading =
+            (moving.path.velocity_at(meeting.lever) - under.velocity_at(meeting.lever)).normalize_or_zero();
+        let Some((_, top, gap)) = top_of(&touch.pair, false, direction) else { return false };
+        let rises = top.as_dvec2().dot(heading) > GRAZING;
+        if rises || gap > -margins.buried() {
+            return rises;
+        }
+        // At the meeting it may only just touch the piece that it comes out of.
+        let (mut before, mut is_in) = (moving.at_start(), false);
+        before.path.pivot -= heading * f64::from(margins.groove());
+        for beside in
+            state.nearby.colliders(scene, bodies, before.bounds().0.grown(margins.reach()), slot.filter)
+        {
+            if way(beside).is_some_and(|way| way.dot(direction) > 0.0)
+                && slot.relation(&scene.registry[beside]) != Relation::Unrelated
+            {
+                let tile = now(beside).at_start();
+                piece_pairs(&before, &tile, 0.0, |of_crosser, of_tile, _| {
+                    let within = Touch::new(of_crosser, &before.path, of_tile, &tile.path);
+                    is_in |= within.pair.separation().gap < -margins.unevenness()
+                        && touch.goes_on_from(&within, margins.reach());
+                });
+            }
+        }
+        is_in
+    })
+}
+
+/// How two pieces overlap, if that is only because one has hit the side that blocks it, and has sunk or grown into
+/// that. It is then lifted as from any wall.
+pub(in super::super) fn leaning_on(state: &State, couple: &Couple, pair: &Pair) -> Option<Separation> {
+    if !state.touching.contains(couple.part, couple.other) {
+        return None;
+    }
+    let (ids, nearest) = ([state.bodies.part(couple.part).slot, couple.other], pair.separation());
+    let is_on_top = !is_open(couple, |side| [pair.rotation_a, pair.rotation_b][side], nearest.normal);
+    let rises = couple.parts().any(|part| state.overlaps.depth(state.bodies.part(part).body()).rises);
+    if is_on_top && !rises && nearest.gap > -couple.margins.buried() {
+        return Some(nearest);
+    }
+    if (rises || ids.iter().any(|id| state.scene.registry.reshaped.contains(id)))
+        && let Some(normal) = top_just_above(couple, pair, f32::INFINITY)
+    {
+        return Some(nearest.along(pair, normal));
+    }
+    // Of several pieces, one may be passing through while another leans.
+    (is_on_top && couple.slots.iter().all(|slot| slot.form.convex().is_some())).then_some(nearest)
+}
+
+/// The normal of a face that blocks, if the other piece is less than `depth` under it. That may have slid in from the
+/// next tile, and must go no deeper.
+pub(super) fn top_just_above(couple: &Couple, pair: &Pair, depth: f32) -> Option<Vec2> {
+    let rotation = |side: usize| [pair.rotation_a, pair.rotation_b][side];
+    let mut tops = SIDES.into_iter().filter_map(|(side, sign)| {
+        let (_, top, gap) = top_of(pair, side == 0, rotation(side) * couple.slots[side].one_way()?)?;
+        (gap > -depth).then_some(sign * top)
+    });
+    tops.find(|&normal| !is_open(couple, rotation, normal))
+}
+
+/// Of the faces by which a one-way piece blocks, the one that the other is least in, its outward normal and its gap.
+pub(super) fn top_of(pair: &Pair, of_a: bool, direction: Vec2) -> Option<(Axis, Vec2, f32)> {
+    let faces = pair.sides().filter(|(axis, ..)| axis.of_a == of_a);
+    let faces = faces.map(|(axis, normal, gap)| (axis, if of_a { -normal } else { normal }, gap));
+    faces.filter(|(_, normal, _)| normal.dot(direction) >= EDGEWAYS).max_by(|a, b| a.2.total_cmp(&b.2))
+}

@@ -1,0 +1,243 @@
+//! Easing movers apart, an island at a time, so that those in their way make room.
+
+use bevy::{math::DVec2, prelude::*};
+
+use super::{hooks, set_ease, stride};
+use crate::collision::solver::{
+    gather::{Gathering, Neighbour, Place},
+    island::{Island, Kind, Link, Member, WALL},
+    sparse::Sparse,
+    state::State,
+    together::slack,
+};
+
+/// This many of an island share the making of room with those that overlap. The rest are shoved, or if no overlap is
+/// deep, left where they are.
+const NEAREST: usize = 128;
+/// How many times as fast as any pair parts the end of a long row may go, before all are slowed to the easing speed.
+const LEVERAGE: f32 = 64.0;
+/// A pair that parts at less than this share of the rate asked of it is stuck.
+const STUCK: f64 = 0.05;
+/// Directions with a greater cosine are the same.
+const SAME_WAY: f64 = 0.9999;
+
+/// Two bodies that overlap.
+#[derive(Clone, Copy)]
+pub(super) struct Apart {
+    pub bodies: [usize; 2],
+    /// A part of each that is in the other.
+    pub parts: [usize; 2],
+    /// Takes the first out.
+    pub way: DVec2,
+    /// Whether the second goes half of it.
+    pub is_mutual: bool,
+    pub is_buried: bool,
+    /// Either is concave or has several parts, and so can be both before the other and behind it.
+    pub may_hook: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    /// It is to leave something.
+    is_in: bool,
+    /// How many movers it is buried in.
+    burials: usize,
+    is_solved: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Parting {
+    /// In the order of their bodies, once solving has begun.
+    pairs: Vec<Apart>,
+    /// A part of each body that is to leave something, and whether that is deep.
+    seeds: Vec<(usize, bool)>,
+    marks: Sparse<Mark>,
+    gathering: Gathering,
+    island: Island,
+    members: Vec<Member>,
+    links: Vec<Link>,
+    /// The pairs of the island in hand, and the link that asks each to part.
+    demands: Vec<(usize, Link)>,
+}
+
+impl Parting {
+    pub fn add(&mut self, pair: Apart) {
+        self.pairs.push(pair);
+    }
+
+    /// Has others make room for a body that is leaving the walls.
+    pub fn add_buried(&mut self, part: usize) {
+        self.seeds.push((part, true));
+    }
+
+    #[inline]
+    pub fn solve(&mut self, state: &mut State) {
+        if self.pairs.len() + self.seeds.len() > 0 && state.bodies.are_together() {
+            self.solve_all(state);
+        }
+        self.pairs.clear();
+        self.seeds.clear();
+    }
+
+    fn solve_all(&mut self, state: &mut State) {
+        self.pairs.sort_by_key(|pair| (pair.bodies, !pair.is_buried));
+        // All the parts of two bodies take one way out of each other.
+        self.pairs.dedup_by(|next, first| next.bodies == first.bodies && first.is_buried);
+        for pair in &self.pairs {
+            pair.bodies.iter().for_each(|&body| self.marks[body].burials += usize::from(pair.is_buried));
+            self.seeds.extend(
+                pair.parts.map(|part| (part, pair.is_buried)).iter().take(1 + usize::from(pair.is_mutual)),
+            );
+        }
+        for pair in self.pairs.iter_mut().filter(|pair| pair.may_hook) {
+            let is_in_pile = pair.bodies.iter().any(|&body| self.marks[body].burials > 1);
+            pair.way = hooks::way_out(state, pair.parts, is_in_pile).unwrap_or(pair.way);
+        }
+        self.seeds.iter().for_each(|seed| self.marks[state.bodies.part(seed.0).body()].is_in = true);
+        self.seeds.sort_by_key(|seed| !seed.1);
+        for index in 0..self.seeds.len() {
+            let (part, is_buried) = self.seeds[index];
+            if !self.marks[state.bodies.part(part).body()].is_solved && stride(state) > 0.0 {
+                self.solve_island(state, part, is_buried);
+            }
+        }
+        for &Apart { bodies: [a, b], parts, way, .. } in self.pairs.iter().filter(|pair| pair.may_hook) {
+            // The others of its island can take a pair another way than its own.
+            let taken = (state.bodies[a].motion.ease - state.bodies[b].motion.ease).try_normalize();
+            let other_way = taken
+                .filter(|taken| taken.dot(way.normalize()) < SAME_WAY)
+                .and_then(|taken| hooks::along(state, parts, taken));
+            hooks::open_way(state, parts, other_way.unwrap_or(way));
+        }
+        self.marks.clear();
+    }
+
+    fn solve_island(&mut self, state: &mut State, part: usize, is_buried: bool) {
+        self.gather(state, part, is_buried);
+        // Bodies that are eased apart beside a wall form a file along it. Once that is wedged, they part sideways.
+        let stuck = self.solve_for(state, |_, _| {});
+        let sideways: Vec<_> = stuck
+            .iter()
+            .filter_map(|&(pair, link)| {
+                Some((pair, hooks::sideways(state, self.pairs[pair].parts, link.normal)?))
+            })
+            .collect();
+        if !sideways.is_empty() {
+            let stride = stride(state);
+            let stuck = self.solve_for(state, |pair, link| {
+                if let Ok(found) = sideways.binary_search_by_key(&pair, |found| found.0) {
+                    *link = demand([link.a, link.b], sideways[found].1, stride);
+                }
+            });
+            // A pusher makes room for another kind only where nothing else frees that.
+            let caged: Vec<_> = stuck
+                .iter()
+                .map(|stuck| stuck.0)
+                .filter(|&pair| {
+                    !self.pairs[pair].is_mutual && state.slot(self.pairs[pair].parts[1]).is_mover()
+                })
+                .collect();
+            for &pair in &caged {
+                (self.pairs[pair].is_mutual, self.marks[self.pairs[pair].bodies[1]].is_in) = (true, true);
+            }
+            if !caged.is_empty() {
+                return self.solve_island(state, part, is_buried);
+            }
+        }
+        let stride = stride(state);
+        let fastest =
+            (0..self.members.len()).map(|member| self.island.motion(member).length()).fold(stride, f64::max);
+        for (member, &(part, _)) in self.gathering.members().iter().enumerate() {
+            self.marks[state.bodies.part(part).body()].is_solved = true;
+            set_ease(state, state.bodies.part(part).body(), self.island.motion(member) * (stride / fastest));
+        }
+    }
+
+    fn gather(&mut self, state: &mut State, part: usize, is_buried: bool) {
+        let (marks, stride) = (&self.marks, stride(state));
+        self.gathering.clear();
+        self.gathering.add(state, part, Place::Inner);
+        self.gathering.spread(state, 0.0, false, |state, &Neighbour { from, slot, count, .. }| {
+            let mark = state
+                .bodies
+                .part_of(slot)
+                .map(|part| marks[state.bodies.part(part).body()])
+                .unwrap_or_default();
+            // Pushers make room for their own kind, but no door is shifted by what is leaving a wall.
+            let (own, other) = (state.bodies.part(from), &state.scene.registry[slot]);
+            let is_alike = own.pushes && state.overlaps.depth(own.body()).escape == Vec2::ZERO;
+            match other.is_mover() && (is_alike || !other.pushes()) && (is_buried || count < NEAREST) {
+                _ if mark.is_solved => Place::Wall,
+                _ if mark.is_in => Place::Inner,
+                // It is hit first, and makes room in the next step.
+                true if !state.touching.contains(from, slot) => Place::Outside,
+                true => Place::Inner,
+                false => Place::Wall,
+            }
+        });
+        self.members.clear();
+        self.demands.clear();
+        self.links.clear();
+        let (found, body_of) = (self.gathering.links(), |part: usize| state.bodies.part(part).body());
+        for (index, &link) in found.links().iter().enumerate() {
+            let (own, other, _) = found.ends(index);
+            let is_buried = |bodies| {
+                self.pairs
+                    .binary_search_by_key(&bodies, |pair| pair.bodies)
+                    .is_ok_and(|pair| self.pairs[pair].is_buried)
+            };
+            let bodies = state.bodies.part_of(other).map(|other| [own, other].map(body_of));
+            self.links
+                .extend(bodies.is_none_or(|[a, b]| !is_buried([a, b]) && !is_buried([b, a])).then_some(link));
+        }
+        for (&(part, _), member) in self.gathering.members().iter().zip(0..) {
+            let (body, shares) =
+                (body_of(part), self.marks[body_of(part)].is_in || (member as usize) < NEAREST);
+            let (kind, weight) = if shares { (Kind::Pusher, 1.0) } else { (Kind::Slider, 0.0) };
+            let wish = state.bodies[body].motion.ease;
+            self.members.push(Member { wish, weight, leverage: LEVERAGE, kind, ..default() });
+            self.links.extend(
+                (wish != DVec2::ZERO && state.overlaps.depth(body).is_buried)
+                    .then(|| demand([member, WALL], wish, stride)),
+            );
+            let first = self.pairs.partition_point(|pair| pair.bodies[0] < body);
+            for (pair, index) in
+                self.pairs[first..].iter().take_while(|pair| pair.bodies[0] == body).zip(first..)
+            {
+                let other = self.gathering.number(pair.bodies[1]).filter(|_| pair.is_mutual).unwrap_or(WALL);
+                self.demands.push((index, demand([member, other], pair.way, stride)));
+            }
+        }
+        self.demands.sort_by_key(|demand| demand.0);
+    }
+
+    /// Solves the island with its demands as `change` leaves them, and returns those of buried pairs that get nowhere.
+    /// No pair goes against the way that it was first asked to.
+    fn solve_for(&mut self, state: &State, change: impl Fn(usize, &mut Link)) -> Vec<(usize, Link)> {
+        let count = self.links.len();
+        for (pair, link) in &mut self.demands {
+            let first = *link;
+            change(*pair, link);
+            self.links.extend((link.normal != first.normal).then_some(Link { room: 0.0, ..first }));
+            self.links.push(*link);
+        }
+        self.island.solve(&self.members, &self.links, slack(state));
+        self.links.truncate(count);
+        let motion =
+            |member: u32| if member == WALL { DVec2::ZERO } else { self.island.motion(member as usize) };
+        let is_stuck = |link: &Link| {
+            (motion(link.a) - motion(link.b)).dot(link.normal.as_dvec2()) < STUCK * f64::from(-link.room)
+        };
+        self.demands
+            .iter()
+            .copied()
+            .filter(|(pair, link)| self.pairs[*pair].is_buried && is_stuck(link))
+            .collect()
+    }
+}
+
+/// A link that asks two members to part this way, each at no more than the easing speed.
+fn demand([a, b]: [u32; 2], way: DVec2, stride: f64) -> Link {
+    let rate = way.length().min(if b == WALL { stride } else { 2.0 * stride });
+    Link { a, b, normal: way.normalize().as_vec2(), room: -rate as f32, sunk: 0.0 }
+}

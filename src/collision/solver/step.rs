@@ -1,0 +1,352 @@
+//! The driver. Every pair that may meet has its next event in one queue.
+//!
+//! The earliest is taken, its bodies respond, and only the pairs of the bodies that changed are swept again. An event
+//! carries the versions of the motions that it was worked out from, so one that an earlier impact made impossible is
+//! dropped when it comes up.
+
+mod event;
+mod predict;
+mod start;
+
+use bevy::prelude::*;
+
+use self::{
+    event::{Event, Kind, Queue},
+    predict::Way,
+    start::Start,
+};
+use super::{
+    bodies::Bodies,
+    contacts::{Due, Touching, both_sides},
+    narrow::{Impact, seams, touches},
+    nearby::Nearby,
+    overlaps::Overlaps,
+    planes::Planes,
+    recover,
+    respond::{self, Side},
+    sparse::Sparse,
+    state::State,
+    together::Together,
+};
+use crate::{
+    collision::{
+        findings::{Correction, Findings},
+        margins::Margins,
+        registry::{Move, RiggedMove},
+        runway::Runway,
+        scene::Scene,
+        slot::Relation,
+        survey::{Prospect, Survey},
+    },
+    geometry::cast::Meeting,
+};
+
+/// How many times in one step a body may pass again into what it has parted from, or slide on to the next tile.
+const MOST_RETURNS: u16 = 4096;
+/// A sum of normals that has less than this along an axis does not lean that way.
+const SQUARE: f32 = 1e-3;
+
+/// Its memory is kept from step to step.
+#[derive(Default)]
+pub(in crate::collision) struct Solver {
+    bodies: Bodies,
+    touching: Touching,
+    nearby: Nearby,
+    overlaps: Overlaps,
+    planes: Planes,
+    start: Start,
+    driver: Driver,
+}
+
+#[derive(Default)]
+struct Driver {
+    queue: Queue,
+    together: Together,
+    /// By body.
+    returns: Sparse<u16>,
+    /// That of a body which is solved alone, once it has bounced clear.
+    runway: Runway,
+    findings: Findings,
+}
+
+impl Solver {
+    /// Adds a body that is a single collider.
+    #[inline]
+    pub fn add(&mut self, scene: &Scene, motion: &Move) {
+        self.bodies.add(scene, motion, &mut |slot| self.touching.load(scene, slot));
+    }
+
+    /// Adds a body with the colliders that it carries.
+    pub fn add_rig(&mut self, scene: &Scene, moves: &[RiggedMove]) {
+        self.bodies.add_rig(scene, moves, &mut |slot| self.touching.load(scene, slot));
+    }
+
+    /// Indexes the bodies that have been added, for [`Self::solve_together`].
+    pub fn arrange(&mut self, scene: &Scene) {
+        self.bodies.bring_together(scene);
+        self.nearby.rebuild(&self.bodies);
+    }
+
+    /// Solves bodies that may meet each other. There is a prospect for each.
+    pub fn solve_together(&mut self, scene: &Scene, prospects: impl Iterator<Item = Prospect>) {
+        let (mut state, start, driver) = self.lend(scene);
+        start.together(&mut state, &mut driver.together, prospects, &mut driver.queue);
+        driver.run(&mut state);
+    }
+
+    /// Solves a body that can meet only walls, and so needs no order in common with any other.
+    pub fn solve_alone(&mut self, scene: &Scene, motion: &Move, prospect: Prospect) {
+        self.add(scene, motion);
+        let (mut state, start, driver) = self.lend(scene);
+        start.alone(&mut state, prospect, &mut driver.queue);
+        driver.run(&mut state);
+    }
+
+    pub fn findings(&self) -> &Findings {
+        &self.driver.findings
+    }
+
+    pub fn findings_mut(&mut self) -> &mut Findings {
+        &mut self.driver.findings
+    }
+
+    #[inline]
+    fn lend<'a>(&'a mut self, &scene: &Scene<'a>) -> (State<'a>, &'a mut Start, &'a mut Driver) {
+        let Self { bodies, touching, nearby, overlaps, planes, start, driver } = self;
+        (State { scene, bodies, touching, nearby, overlaps, planes }, start, driver)
+    }
+}
+
+impl Driver {
+    fn run(&mut self, state: &mut State) {
+        self.queue_due(state, None);
+        while let Some(event @ Event { impact, .. }) = self.queue.pop() {
+            let (part, time) = (impact.part(), impact.time());
+            match (event.kind, event.still_holds(state)) {
+                (Kind::Block, true) => self.block(state, impact),
+                (Kind::Block | Kind::Tie, _) => tie(state, &event),
+                (_, false) => continue,
+                (Kind::Part, _) => self.part(state, &impact),
+                (Kind::Overlap | Kind::Pass, _) => state.touch(part, impact.other, &impact.meeting),
+                (Kind::Close, _) => {
+                    touches::pressed(state, part, impact.other, time)
+                        .inspect(|it| state.touch(part, it.other, &it.meeting));
+                }
+                (Kind::Lapse, _) => {
+                    respond::lapse(state, state.bodies.part(part).body(), time);
+                    self.together.follow(state, state.bodies.part(part).body(), time, true);
+                }
+            }
+            if !state.bodies.are_together() && self.flies_clear(state, &event) {
+                break;
+            }
+            self.sweep_changed(state, time);
+        }
+        self.finish(state);
+    }
+
+    #[inline]
+    fn block(&mut self, state: &mut State, mut impact: Impact) {
+        let (part, other, time) = (impact.part(), impact.other, impact.time());
+        if let Some(seam) = seams::find(state, &impact) {
+            let normal = seam.impact.meeting.normal;
+            impact.meeting.normal = if seam.impact.part == impact.part { normal } else { -normal };
+            impact.is_inside |= seam.rise.is_some();
+            recover::cross(state, seam);
+        }
+        state.wake(other);
+        self.findings.impacts += 1;
+        let notice = (!state.touching.contains(part, other)).then(|| state.touching.notice_count());
+        if notice.is_some() && !state.hit(part, other, &impact.meeting) {
+            return;
+        }
+        respond::arrive(state, &impact);
+        let (a, b) = Side::both(state, &impact);
+        let (b, course) = (b.as_ref(), |state: &State, side: &Side| state.bodies[side.body].motion.course());
+        let before = [Some(&a), b].map(|side| side.map(|side| (side, course(state, side))));
+        let traded = b.is_some_and(|b| respond::trade(state, &a, b));
+        // The island must not take this pair for one that it has pressed together.
+        let is_joined = self.together.is_needed(state, &a, b);
+        if is_joined && notice.is_some() {
+            state.touching.begin(state.bodies, part, other);
+        }
+        if is_joined {
+            self.together.meet(state, &a, b, other);
+        }
+        let bounced = respond::answer(state, &a, b, other) || traded;
+
+        // If rounding left both as they were, both pay for it: that is what bounds the step.
+        let before = before.into_iter().flatten();
+        let is_stalled = before.clone().all(|(side, before)| course(state, side) == before);
+        let is_turn = before.clone().any(|(side, _)| side.spin != 0.0);
+        for (side, before) in before.clone() {
+            if is_stalled || course(state, side) != before {
+                state.bodies.charge(side.body, time, is_turn, is_stalled);
+            }
+        }
+        let parts = bounced
+            && !impact.is_inside
+            && !before.clone().all(|(side, _)| state.bodies[side.body].rattles());
+        match notice.filter(|_| !is_joined) {
+            Some(notice) if parts => state.touching.bounce(notice),
+            Some(_) => state.touching.begin(state.bodies, part, other),
+            None if parts => _ = state.part(part, other, time),
+            None => {}
+        }
+    }
+
+    fn part(&mut self, state: &mut State, impact: &Impact) {
+        let (part, other, time) = (impact.part(), impact.other, impact.time());
+        // What had a passage could enter some pieces with no event. From now on it meets them.
+        let had_passage = state.overlaps.passage(part, other).is_some();
+        if !state.part(part, other, time) {
+            return;
+        }
+        let mut may_return = |state: &State, part: usize| {
+            let returns = &mut self.returns[state.bodies.part(part).body()];
+            *returns = returns.saturating_add(1);
+            *returns <= MOST_RETURNS
+        };
+        for (part, left) in both_sides(state.bodies, part, other) {
+            if let Some(tile) =
+                touches::next_tile(state, part, left, time).filter(|_| may_return(state, part))
+            {
+                state.touch(part, tile.other, &tile.meeting);
+            }
+        }
+        if (had_passage || state.relation(part, other) == Relation::Passing)
+            && time < 1.0
+            && let Some(next) = predict::next_event(state, part, other, time)
+            // Rounding can make a huge shape both touch and part at one moment, over and over.
+            && (next.kind != Kind::Pass || next.impact.time() > time && may_return(state, part))
+        {
+            self.queue.push(next);
+        }
+    }
+
+    /// Finds the events of every body whose motion the last event changed.
+    #[inline]
+    fn sweep_changed(&mut self, state: &mut State, time: f64) {
+        let mut next = 0;
+        while let Some(&body) = state.bodies.changed().get(next) {
+            self.together.follow(state, body, time, false);
+            next += 1;
+        }
+        self.queue_due(state, Some(time));
+        while let Some(body) = state.bodies.next_changed() {
+            predict::lapse(state, body, time, &mut self.queue);
+            for part in state.bodies[body].parts() {
+                if state.bodies.part(part).hits_left == 0 || time >= 1.0 {
+                    continue;
+                }
+                let way = Way::of(state, part, time);
+                if state.bodies.are_together() {
+                    state.nearby.cover(part, way.swept());
+                    predict::awake(state, way, &mut self.queue);
+                }
+                predict::resting(state, way, &mut self.queue);
+                predict::partings(state, part, time, |_| true, &mut self.queue);
+            }
+        }
+    }
+
+    /// Queues what is due of the contacts. Before the first event, their partings have been looked for already.
+    #[inline]
+    fn queue_due(&mut self, state: &mut State, now: Option<f64>) {
+        while let Some((part, other, due)) = state.touching.next_due() {
+            let is_swept =
+                || both_sides(state.bodies, part, other).any(|(part, _)| state.bodies.of(part).is_changed);
+            let event = |kind, meeting| Event::new(state, kind, Impact::new(part, other, meeting));
+            match (due, now) {
+                (Due::Overlap(meeting), _) => self.queue.push(event(Kind::Overlap, meeting)),
+                (Due::Closing, _) => self.queue.push(event(Kind::Close, Meeting::at(1.0))),
+                (Due::Parting, Some(time)) if !is_swept() && !state.bodies.are_still(part, other) => {
+                    predict::parting(state, part, other, time, &mut self.queue);
+                }
+                (Due::Parting, _) => {}
+            }
+        }
+    }
+
+    /// Whether an event has sent the only body off on a runway that outlasts the step. One look then serves both for
+    /// the rest of this step and for those that follow.
+    #[inline]
+    fn flies_clear(&mut self, state: &State, &Event { kind, impact, .. }: &Event) -> bool {
+        let (slot, wall, left) = (state.slot(0), &state.scene.registry[impact.other], 1.0 - impact.time());
+        if kind != Kind::Block
+            || state.bodies.part(0).spins()
+            || !state.touching.of(0).is_empty()
+            || !state.bodies[0].is_changed
+        {
+            return false;
+        }
+        let (path, margins) = (state.bodies.path(0, impact.time()), state.margins(0));
+        let survey = Survey { slot, path, margins, is_steady: true, left: Some(impact.other) };
+        // Two convex shapes that part along a line never meet again.
+        let gap = impact.meeting.normal.as_dvec2().dot(path.by) * left;
+        if gap < f64::from(2.0 * survey.clearance())
+            || slot.form.convex().is_none()
+            || wall.form.convex().is_none()
+        {
+            return false;
+        }
+        let (runway, prospect) = survey.run(state.scene.registry, left as f32);
+        if prospect == Prospect::Clear {
+            self.runway = runway;
+        }
+        prospect == Prospect::Clear
+    }
+
+    /// Notes how each body ends the step, and forgets the step.
+    fn finish(&mut self, state: &mut State) {
+        for (index, body) in state.bodies.all().iter().enumerate().filter(|(_, body)| !body.is_fixed) {
+            let (parts, depth, motion) =
+                (&state.bodies.parts()[body.parts()], state.overlaps.depth(index), &body.motion);
+            self.findings.restless.extend(depth.is_restless.then_some(parts[0].slot));
+            if body.version == 0 && motion.velocity == body.planned_velocity {
+                continue;
+            }
+            // Rounding must take nothing deeper that has sunk in, and nothing that has no inside across a wall.
+            let Scene { tolerance, registry, .. } = state.scene;
+            let is_thin = || {
+                parts.iter().any(|part| Margins::at(tolerance, part.start).could_slip(&registry[part.slot]))
+            };
+            let walls = state.planes[index].iter().filter(|plane| plane.is_wall && is_thin());
+            let away = depth.normals + walls.map(|plane| plane.normal.as_vec2()).sum::<Vec2>();
+            self.findings.corrections.push(Correction {
+                away: Vec2::select(away.abs().cmpgt(Vec2::splat(SQUARE)), away, Vec2::ZERO),
+                slot: parts[0].slot,
+                from: body.was_awake.then_some(body.start),
+                by: body.position(1.0) - body.start.as_dvec2(),
+                velocity: (motion.velocity != body.planned_velocity).then_some(motion.velocity),
+                turn_lost: (1.0 - motion.spins_until).max(0.0) as f32,
+                turn: parts[0].turn,
+                runway: core::mem::take(&mut self.runway),
+            });
+        }
+        state.touching.finish(&mut self.findings);
+        state.bodies.clear();
+        state.overlaps.clear();
+        state.planes.clear();
+        self.queue.clear();
+        self.together.clear();
+        self.returns.clear();
+    }
+}
+
+/// Reports an impact that another has forestalled, if the pair is left touching.
+#[inline]
+fn tie(state: &mut State, &Event { impact, versions, .. }: &Event) {
+    if !touches::is_tie(state, &impact, versions) {
+        return;
+    }
+    let (part, scene) = (impact.part(), state.scene);
+    state.wake(impact.other);
+    let velocity = |bodies: &Bodies, side: usize| match bodies.of(side) {
+        body if body.version != versions[usize::from(side != part)] => body.stop.velocity.as_dvec2(),
+        _ => super::contacts::arriving_velocity(&scene, bodies, side, impact.time()),
+    };
+    if state.touching.hit((&scene, state.bodies), (part, impact.other), &impact.meeting, velocity) {
+        state.touching.begin(state.bodies, part, impact.other);
+    }
+}

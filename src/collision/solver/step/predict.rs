@@ -1,0 +1,168 @@
+//! Finding each pair's next event.
+
+use bevy::prelude::*;
+use smallvec::SmallVec;
+
+use super::event::{Event, Kind, Queue};
+use crate::{
+    collision::{
+        slot::{Relation, SlotId},
+        solver::{
+            narrow::{Impact, next_block, next_pass},
+            state::State,
+        },
+    },
+    geometry::{bounds::Bounds, cast::Meeting, parting::parting_time, path::comes_within},
+};
+
+/// Bounds and a straight motion that cover a part from `time` to the end of the step.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    part: usize,
+    time: f64,
+    bounds: Bounds,
+    by: Vec2,
+}
+
+impl Way {
+    #[inline]
+    pub fn of(state: &State, part: usize, time: f64) -> Self {
+        let path = state.bodies.path(part, time).lasting(1.0 - time);
+        let (bounds, by) = path.carry(state.bodies.part(part).local_bounds(&state.scene));
+        Self { part, time, bounds: bounds.grown(0.5 * state.margins(part).reach()), by }
+    }
+
+    #[inline]
+    pub fn swept(self) -> Bounds {
+        self.bounds.swept(self.by)
+    }
+}
+
+#[inline]
+pub(super) fn lapse(state: &State, body: usize, time: f64, queue: &mut Queue) {
+    let body = &state.bodies[body];
+    let (part, lapses_at) = (body.parts().start, body.motion.lapses_at.min(body.bends_at));
+    if lapses_at < 1.0 {
+        let impact = Impact::new(part, state.bodies.part(part).slot, Meeting::at(lapses_at.max(time)));
+        queue.push(Event::new(state, Kind::Lapse, impact));
+    }
+}
+
+pub(super) fn awake(state: &State, way @ Way { part, time, .. }: Way, queue: &mut Queue) {
+    let own = state.bodies.part(part);
+    state.nearby.parts(way.swept(), own.filter, |other| {
+        // A body that is still to be swept again will find this pair from its own side.
+        if state.bodies.part(other).body() != own.body() && !state.bodies.of(other).is_changed {
+            parts(state, [part, other], time, queue);
+        }
+    });
+}
+
+/// [`pair`], unless the circles around two parts never meet. That is known without reading their shapes.
+#[inline]
+pub(super) fn parts(state: &State, [a, b]: [usize; 2], time: f64, queue: &mut Queue) {
+    let [path_a, path_b] = [a, b].map(|part| state.bodies.path(part, time));
+    let reach = state.bodies.part(a).reach + state.bodies.part(b).reach + 2.0 * state.margins(a).reach();
+    if comes_within(path_a.pivot - path_b.pivot, (path_a.by - path_b.by) * (1.0 - time), reach) {
+        pair(state, a, state.bodies.part(b).slot, time, queue);
+    }
+}
+
+/// Walls never change, so of those that block only the first matters, with any that tie with it.
+pub(super) fn resting(state: &State, Way { part, time, bounds, by }: Way, queue: &mut Queue) {
+    let (mut first, mut ties) = (None::<(_, Impact)>, SmallVec::<[_; 2]>::new());
+    let bounds = bounds.grown(state.margins(part).reach());
+    state.scene.registry.resting().along(bounds, by, &mut 1.0, |other, until| {
+        let slot = &state.scene.registry[other];
+        if !slot.is_inert() || state.relation(part, other) != Relation::Solid {
+            return pair(state, part, other, time, queue);
+        }
+        if let Some(impact) = next_block(state, &state.couple(part, other, time), time) {
+            let order = (impact.meeting.order(), slot.rank);
+            let mut later = Some((order, impact));
+            if first.is_none_or(|first| order < first.0) {
+                *until = until.min(impact.meeting.settled_by());
+                core::mem::swap(&mut first, &mut later);
+            }
+            ties.extend(
+                later.map(|later| later.1).filter(|later| !state.touching.contains(part, later.other)),
+            );
+        }
+    });
+    let Some(first) = first.map(|first| first.1.after(time)) else { return };
+    queue.push(Event::new(state, Kind::Block, first));
+    for mut tie in ties.into_iter().map(|tie| tie.after(time)) {
+        tie.meeting.time = tie.time().max(first.time());
+        queue.push(Event::new(state, Kind::Tie, tie));
+    }
+}
+
+#[inline]
+pub(super) fn pair(state: &State, part: usize, other: SlotId, time: f64, queue: &mut Queue) {
+    if let Some(event) = next_event(state, part, other, time) {
+        queue.push(event);
+    }
+}
+
+/// When a pair next blocks, or next begins to touch.
+#[inline]
+pub(super) fn next_event(state: &State, part: usize, other: SlotId, time: f64) -> Option<Event> {
+    let (kind, impact) = match state.relation(part, other) {
+        Relation::Unrelated => return None,
+        Relation::Solid if state.bodies.are_still(part, other) => return None,
+        Relation::Solid => (Kind::Block, next_block(state, &state.couple(part, other, time), time)?),
+        Relation::Passing => {
+            (Kind::Pass, Impact::new(part, other, next_pass(state, &state.couple(part, other, time), time)?))
+        }
+    };
+    Some(Event::new(state, kind, impact.after(time)))
+}
+
+/// Finds when each contact of a part ends. `is_wanted` can leave out those with other parts.
+#[inline]
+pub(super) fn partings(
+    state: &State,
+    part: usize,
+    time: f64,
+    is_wanted: impl Fn(usize) -> bool,
+    queue: &mut Queue,
+) {
+    let (registry, bodies) = (state.scene.registry, &*state.bodies);
+    let is_refreshed =
+        |id: SlotId| registry.refreshed_in == registry.step && registry[id].refreshed_in == registry.step;
+    for &other in state.touching.of(part) {
+        // Within a step even a pair that has just stopped may have parted: a parting from a corner is foreseen late.
+        if bodies
+            .part_of(other)
+            .is_none_or(|other| is_wanted(other) && !discs_stay_near(state, [part, other], time))
+            && (time > 0.0
+                || !bodies.are_still(part, other)
+                || is_refreshed(bodies.part(part).slot)
+                || is_refreshed(other))
+        {
+            parting(state, part, other, time, queue);
+        }
+    }
+}
+
+/// A quick answer for most of an island. False says nothing.
+#[inline(always)]
+fn discs_stay_near(state: &State, [a, b]: [usize; 2], time: f64) -> bool {
+    let Some(radius) = state.bodies.part(a).radius_of_discs(state.bodies.part(b)) else { return false };
+    let (body_a, body_b, near) =
+        (state.bodies.of(a), state.bodies.of(b), f64::from(radius + state.margins(a).parting()));
+    [time, 1.0]
+        .into_iter()
+        .all(|time| body_a.position(time).distance_squared(body_b.position(time)) <= near * near)
+}
+
+pub(super) fn parting(state: &State, part: usize, other: SlotId, time: f64, queue: &mut Queue) {
+    let couple = state.couple(part, other, time);
+    let parts_at = match state.relation(part, other) {
+        Relation::Unrelated => Some(0.0),
+        _ => parting_time(&couple.sides[0], &couple.sides[1], couple.margins.parting()),
+    };
+    if let Some(share) = parts_at {
+        queue.push(Event::new(state, Kind::Part, Impact::new(part, other, Meeting::at(share).after(time))));
+    }
+}

@@ -1,0 +1,238 @@
+//! Finding the overlaps, the islands and the first events of the bodies that have been loaded.
+
+use bevy::math::DVec2;
+
+use super::{
+    event::Queue,
+    predict::{self, Way},
+};
+use crate::{
+    collision::{
+        slot::{Relation, SlotId},
+        solver::{
+            gather::{Links, Standing},
+            nearby::{self, ABOUT_ONE},
+            recover::{self, Recovery},
+            state::State,
+            together::Together,
+        },
+        survey::Prospect,
+    },
+    geometry::portion::Portion,
+    step::threads,
+};
+
+/// How many parts make a portion of the work that is shared between threads.
+const PORTION: usize = 128;
+/// Fewer portions than this take less time than waking another thread does.
+const WORTH_THREADS: usize = 5;
+
+/// What was found in one portion. They are read in order, so it does not matter which thread filled which.
+#[derive(Default)]
+#[repr(align(128))]
+struct Sheet {
+    links: Links,
+    /// The bodies that have been linked to all that rests near them, and whether that settles each.
+    linked: Vec<(usize, bool)>,
+    /// The pairs of parts that no island will settle.
+    unsettled: Vec<([u32; 2], Standing)>,
+    events: Queue,
+}
+
+/// What a body may meet, of all that rests.
+#[derive(Clone, Copy)]
+struct Outlook {
+    prospect: Prospect,
+    /// Nothing, on any motion within its stride that keeps to its links.
+    is_settled: bool,
+}
+
+/// Its memory is kept from step to step.
+#[derive(Default)]
+pub(super) struct Start {
+    sheets: Vec<Sheet>,
+    links: Links,
+    /// For the bodies that were awake.
+    outlooks: Vec<Outlook>,
+    recovery: Recovery,
+}
+
+impl Start {
+    /// For the only body, which can meet only walls.
+    #[inline]
+    pub fn alone(&mut self, state: &mut State, prospect: Prospect, queue: &mut Queue) {
+        if prospect == Prospect::Unknown {
+            recover::widen_footing(state, 0);
+            self.inspect_resting(state, 0);
+            self.recovery.ease(state);
+            state.bodies.next_changed();
+        }
+        if let Prospect::Only(wall) = prospect {
+            return predict::pair(state, 0, wall, 0.0, queue);
+        }
+        predict::resting(state, Way::of(state, 0, 0.0), queue);
+        predict::partings(state, 0, 0.0, |_| true, queue);
+    }
+
+    /// For bodies that may meet each other. There is a prospect for each.
+    pub fn together(
+        &mut self,
+        state: &mut State,
+        together: &mut Together,
+        prospects: impl Iterator<Item = Prospect>,
+        queue: &mut Queue,
+    ) {
+        let (mut kept, count) =
+            (core::mem::take(&mut self.sheets), state.bodies.parts().len().div_ceil(PORTION));
+        kept.resize_with(kept.len().max(count), Sheet::default);
+        let sheets = &mut kept[..count];
+
+        for &id in &state.scene.registry.reshaped {
+            let parts = state.bodies.part_of(id).map(|part| state.bodies.of(part).parts());
+            parts.into_iter().flatten().for_each(|part| recover::widen_footing(state, part));
+        }
+        self.outlooks.clear();
+        self.outlooks.extend(prospects.map(|prospect| Outlook { prospect, is_settled: false }));
+        let awake = state.bodies[self.outlooks.len() - 1].parts().end;
+        fill(sheets, |portion, sheet| inspect(state, portion.of(awake), portion, sheet));
+        let mut linked = sheets.iter().flat_map(|sheet| &sheet.linked).peekable();
+        for body in 0..self.outlooks.len() {
+            self.outlooks[body].is_settled = match linked.next_if(|linked| linked.0 == body) {
+                Some(&(_, is_settled)) => is_settled,
+                None => {
+                    self.outlooks[body].prospect == Prospect::Unknown && self.inspect_resting(state, body)
+                }
+            };
+        }
+        for sheet in sheets.iter_mut() {
+            sheet.linked.clear();
+            self.links.append(&mut sheet.links);
+            for &([a, b], _) in sheet.unsettled.iter().filter(|pair| pair.1 == Standing::Sunk) {
+                self.recovery.inspect_movers(state, a as usize, b as usize);
+            }
+        }
+        if !self.links.links().is_empty() {
+            together.start(state, &self.links);
+            self.links.truncate(0);
+        }
+        self.recovery.ease(state);
+        predict_diverted(state, queue);
+
+        fill(sheets, |portion, sheet| self.predict_first(state, portion, sheet));
+        queue.extend(sheets.iter_mut().flat_map(|sheet| sheet.events.drain()));
+        self.sheets = kept;
+    }
+
+    /// Looks at what rests where a body starts, and says whether links settle all of that.
+    fn inspect_resting(&mut self, state: &mut State, body: usize) -> bool {
+        let first = state.bodies[body].parts().start;
+        let is_linked = state.bodies.are_together() && state.bodies.part(first).is_in_island();
+        let mut worst = if is_linked { Standing::Settled } else { Standing::Open };
+        for part in state.bodies[body].parts() {
+            let at_start = || state.bounds(part, 0.0).grown(state.margins(part).reach());
+            for other in
+                nearby::resting(&state.scene, if is_linked { state.nearby.bounds(part) } else { at_start() })
+            {
+                worst = worst.max(match state.relation(part, other) {
+                    Relation::Unrelated => Standing::Settled,
+                    Relation::Passing => Standing::Open,
+                    Relation::Solid => self.inspect_solid(state, part, other, is_linked),
+                });
+            }
+        }
+        self.recovery.leave_walls(state, body);
+        worst == Standing::Settled
+    }
+
+    fn inspect_solid(&mut self, state: &mut State, part: usize, other: SlotId, is_linked: bool) -> Standing {
+        let slot = &state.scene.registry[other];
+        let sleeper = slot.is_mover().then(|| state.wake(other)).flatten();
+        let standing = match sleeper {
+            Some(sleeper) => self.links.between(state, part, sleeper),
+            None if is_linked && slot.is_inert() => self.links.between_outlines(state, part, other, true),
+            None => Standing::Sunk,
+        };
+        match sleeper {
+            _ if standing != Standing::Sunk => {}
+            Some(sleeper) => self.recovery.inspect_movers(state, part, sleeper),
+            None => self.recovery.inspect_wall(state, part, other),
+        }
+        standing
+    }
+
+    fn predict_first(&self, state: &State, portion: Portion, Sheet { unsettled, events, .. }: &mut Sheet) {
+        let (bodies, registry) = (&*state.bodies, state.scene.registry);
+        for part in portion.of(bodies.parts().len()) {
+            let (body, is_still) = (bodies.part(part).body(), bodies.is_still(part));
+            let is_changed = bodies[body].version > 0;
+            match self.outlooks.get(body) {
+                None if !is_changed => {}
+                Some(Outlook { is_settled: true, .. }) if !is_diverted(state, part) => {}
+                Some(Outlook { prospect: Prospect::Clear, .. }) if !is_changed || is_still => {}
+                Some(&Outlook { prospect: Prospect::Only(other), .. }) if !is_changed => {
+                    predict::pair(state, part, other, 0.0, events)
+                }
+                _ => predict::resting(state, Way::of(state, part, 0.0), events),
+            }
+            if !is_still || registry.refreshed_in == registry.step {
+                // Of two that both move or both stand, the first looks. Otherwise the one that moves does.
+                predict::partings(
+                    state,
+                    part,
+                    0.0,
+                    |other| (bodies.is_still(other), other) > (is_still, part),
+                    events,
+                );
+            }
+            if part == bodies[body].parts().start {
+                predict::lapse(state, body, 0.0, events);
+            }
+        }
+        for ([a, b], _) in unsettled.drain(..) {
+            predict::parts(state, [a as usize, b as usize], 0.0, events);
+        }
+    }
+}
+
+fn inspect(state: &State, parts: core::ops::Range<usize>, portion: Portion, sheet: &mut Sheet) {
+    for part in parts.filter(|&part| state.bodies.part(part).is_in_island()) {
+        let is_settled = sheet.links.with_walls(state, part);
+        sheet.linked.extend(is_settled.map(|is_settled| (state.bodies.part(part).body(), is_settled)));
+    }
+    state.nearby.pairs(portion, |a, b| match sheet.links.between(state, a, b) {
+        Standing::Settled => {}
+        standing => sheet.unsettled.push(([a as u32, b as u32], standing)),
+    });
+}
+
+/// Whether a part is eased, or goes further than its links allowed for.
+#[inline]
+fn is_diverted(state: &State, part: usize) -> bool {
+    let (motion, stride) =
+        (&state.bodies.of(part).motion, f64::from(ABOUT_ONE * state.bodies.part(part).stride));
+    motion.ease != DVec2::ZERO || motion.by.length_squared() > stride * stride
+}
+
+/// Looks anew for what each part may meet, if an island or an ease has taken it off the way that was looked along.
+fn predict_diverted(state: &mut State, queue: &mut Queue) {
+    let mut diverted = smallvec::SmallVec::<[Way; 8]>::new();
+    while let Some(body) = state.bodies.next_changed() {
+        for part in state.bodies[body].parts() {
+            let is_diverted = is_diverted(state, part);
+            if is_diverted || !state.bodies.part(part).is_slow && !state.bodies.is_still(part) {
+                let way = Way::of(state, part, 0.0);
+                diverted.extend((state.nearby.cover(part, way.swept()) || is_diverted).then_some(way));
+            }
+        }
+    }
+    diverted.into_iter().for_each(|way| predict::awake(state, way, queue));
+}
+
+fn fill(sheets: &mut [Sheet], work: impl Fn(Portion, &mut Sheet) + Sync) {
+    let count = sheets.len();
+    threads::share(
+        threads::count(count >= WORTH_THREADS),
+        sheets.iter_mut().enumerate(),
+        |(index, sheet)| work(Portion { index, count }, sheet),
+    );
+}
