@@ -165,9 +165,9 @@ impl Gathering {
                 });
             }
         }
-        for plane in
-            state.planes[body].iter().filter(|plane| state.relation(first, plane.other) == Relation::Solid)
-        {
+        for plane in state.planes[body].iter().filter(|plane| {
+            state.relation(first, plane.other) == Relation::Solid && state.can_meet(first, plane.other)
+        }) {
             let turns = state
                 .bodies
                 .part_of(plane.other)

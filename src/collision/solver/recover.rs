@@ -74,8 +74,7 @@ impl Recovery {
             let shift = way_out::of_walls(state, body, &self.sunk).clamp_length_max(stride(state));
             keep_awake(state, body);
             if !state.bodies[body].is_fixed {
-                set_ease(state, body, shift);
-                self.sunk.burials.first().inspect(|burial| self.parting.add_buried(burial.part));
+                self.parting.lift(state, body, shift, self.sunk.burials.first().map(|burial| burial.part));
             }
             self.sunk.clear();
         }

@@ -175,9 +175,17 @@ impl<'a> State<'a> {
         self.touching.hit((&self.scene, self.bodies), (part, other), meeting, velocity)
     }
 
+    /// False once either has used up its hit limit.
+    pub fn can_meet(&self, part: usize, other: SlotId) -> bool {
+        both_sides(self.bodies, part, other).all(|(part, _)| self.bodies.part(part).hits_left > 0)
+    }
+
     /// Has a pair touch, unless it does already.
     pub fn touch(&mut self, part: usize, other: SlotId, meeting: &Meeting) {
-        if !self.touching.contains(part, other) && self.hit(part, other, meeting) {
+        if self.can_meet(part, other)
+            && !self.touching.contains(part, other)
+            && self.hit(part, other, meeting)
+        {
             self.touching.begin(self.bodies, part, other);
         }
     }

@@ -149,8 +149,7 @@ impl Driver {
     fn block(&mut self, state: &mut State, mut impact: Impact) {
         let (part, other, time) = (impact.part(), impact.other, impact.time());
         if let Some(seam) = seams::find(state, &impact) {
-            let normal = seam.impact.meeting.normal;
-            impact.meeting.normal = if seam.impact.part == impact.part { normal } else { -normal };
+            impact.meeting.normal = seam.normal_of(&impact);
             impact.is_inside |= seam.rise.is_some();
             recover::cross(state, seam);
         }

@@ -30,6 +30,8 @@ const LEVERAGE_AMONG_MANY: f32 = 2.0;
 const LEVERAGE_OF_WEIGHT: f32 = SQRT_2;
 /// How many bodies share their motion at one impact.
 const MOST_SHARERS: usize = 64;
+/// A pair that has had more impacts than this on one spot has its whole island solved.
+const MOST_REPEATS: u8 = 8;
 /// How many bodies may be solved along with one in a step. Past that, it waits.
 const MOST_WORK: usize = 8192;
 
@@ -68,7 +70,8 @@ fn may_share(state: &State, part: usize, with_simple: bool) -> bool {
 }
 
 fn are_simple(state: &State, a: &Side, b: Option<&Side>) -> bool {
-    [a].into_iter().chain(b).all(|side| state.bodies.part(side.part).is_simple)
+    // A pair that meets at once had no link.
+    a.time > 0.0 && [a].into_iter().chain(b).all(|side| state.bodies.part(side.part).is_simple)
 }
 
 #[inline]
@@ -132,7 +135,9 @@ impl Together {
                 Place::Outside
             }
         };
-        for is_whole in [false, true] {
+        // Two parts of an island can undo each other's answers.
+        let is_repeat = sides.clone().all(|side| state.bodies[side.body].stop.impacts > MOST_REPEATS);
+        for is_whole in [false, true].into_iter().skip(is_repeat.into()) {
             self.gathering.clear();
             for side in sides.clone() {
                 let is_inner = is_whole || is_share || !side.pushes;

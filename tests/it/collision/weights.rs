@@ -119,7 +119,7 @@ fn ringed_hero_shoulders_through_light_enemies_and_not_through_heavy_ones() {
     for (hero, turn) in [(circle(16), 0.0), (rect(24, 24), 0.0), (rect(24, 24), 1.0)] {
         here_and_there(|s| {
             let x = way_out_of_ring(s, hero.clone(), turn, 1.0);
-            assert!(x > 60.0, "{x}");
+            assert!(x > 60.0, "{x}, as he turns by {turn}");
         });
     }
     here_and_there(|s| {

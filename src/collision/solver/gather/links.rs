@@ -100,10 +100,10 @@ impl Near {
         let (gap, normal, levels) = (separation.gap, separation.normal, couple.blocking().levels(&pair));
         let is_round_pair = theirs.is_some() && pair.is_rounded();
         let sunk = if is_round_pair { levels } else { margins.sunk(slots[0], slots[1]).levels(&pair) };
-        // To sweep a round body at the corner of a wall would set its whole island off.
-        let rolls = theirs.is_none()
-            && slots[0].form.is_round()
-            && (!may_be_tile || state.bodies.part(part).fellows > IN_A_ROW);
+        // To sweep a round body at a corner would set its whole island off.
+        let is_deep = |part: usize| state.bodies.part(part).fellows > IN_A_ROW;
+        let rolls = couple.parts().zip(slots).any(|(_, slot)| slot.form.is_round())
+            && (!may_be_tile || couple.parts().any(is_deep));
         let is_at_corner = || {
             pair.is_rounded()
                 && pair.contact(&separation, levels.flat).1
@@ -155,7 +155,8 @@ impl Links {
 
     #[inline(always)]
     pub fn push(&mut self, state: &State, part: usize, other: SlotId, link: Link) {
-        self.links.push(link);
+        // A ring of bodies that move together could never reopen all its links, and would come to a halt.
+        self.links.push(if state.bodies.part(part).weight > 0.0 { Link { sunk: 0.0, ..link } } else { link });
         self.ends.push((part as u32, other, state.touching.contains(part, other)));
     }
 

@@ -32,6 +32,13 @@ pub(in super::super) struct Seam {
     pub rise: Option<f32>,
 }
 
+impl Seam {
+    /// The surface's normal, pointing at an impact's part.
+    pub fn normal_of(&self, impact: &Impact) -> Vec2 {
+        if self.impact.part == impact.part { self.impact.meeting.normal } else { -self.impact.meeting.normal }
+    }
+}
+
 /// The seam that an impact is at, if its normal is that of a face which a neighbour buries.
 #[inline]
 pub(in super::super) fn find(state: &State, impact: &Impact) -> Option<Seam> {

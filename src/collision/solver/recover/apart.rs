@@ -10,6 +10,10 @@ use crate::collision::solver::{
     state::State,
     together::slack,
 };
+use crate::collision::{
+    slot::SlotId,
+    solver::narrow::{next_block, seams},
+};
 
 /// This many of an island share the making of room with those that overlap. The rest are shoved, or if no overlap is
 /// deep, left where they are.
@@ -20,6 +24,9 @@ const LEVERAGE: f32 = 64.0;
 const STUCK: f64 = 0.05;
 /// Directions with a greater cosine are the same.
 const SAME_WAY: f64 = 0.9999;
+
+/// How many times an island is solved, as it is found to be stuck or to have more links.
+const MOST_TRIES: usize = 5;
 
 /// Two bodies that overlap.
 #[derive(Clone, Copy)]
@@ -42,6 +49,8 @@ struct Mark {
     is_in: bool,
     /// How many movers it is buried in.
     burials: usize,
+    /// Its shift out of the walls.
+    lift: DVec2,
     is_solved: bool,
 }
 
@@ -56,8 +65,8 @@ pub(super) struct Parting {
     island: Island,
     members: Vec<Member>,
     links: Vec<Link>,
-    /// The pairs of the island in hand, and the link that asks each to part.
-    demands: Vec<(usize, Link)>,
+    /// The pairs of the island in hand, the link that asks each to part, and whether that is sideways.
+    demands: Vec<(usize, Link, bool)>,
 }
 
 impl Parting {
@@ -65,9 +74,11 @@ impl Parting {
         self.pairs.push(pair);
     }
 
-    /// Has others make room for a body that is leaving the walls.
-    pub fn add_buried(&mut self, part: usize) {
-        self.seeds.push((part, true));
+    /// Eases a body out of the walls. Others make room for one that has a part `buried` in them.
+    pub fn lift(&mut self, state: &mut State, body: usize, shift: DVec2, buried: Option<usize>) {
+        self.marks[body].lift = shift;
+        self.seeds.extend(buried.map(|part| (part, true)));
+        set_ease(state, body, shift);
     }
 
     #[inline]
@@ -77,6 +88,7 @@ impl Parting {
         }
         self.pairs.clear();
         self.seeds.clear();
+        self.marks.clear();
     }
 
     fn solve_all(&mut self, state: &mut State) {
@@ -109,48 +121,72 @@ impl Parting {
                 .and_then(|taken| hooks::along(state, parts, taken));
             hooks::open_way(state, parts, other_way.unwrap_or(way));
         }
-        self.marks.clear();
     }
 
     fn solve_island(&mut self, state: &mut State, part: usize, is_buried: bool) {
         self.gather(state, part, is_buried);
-        // Bodies that are eased apart beside a wall form a file along it. Once that is wedged, they part sideways.
-        let stuck = self.solve_for(state, |_, _| {});
-        let sideways: Vec<_> = stuck
-            .iter()
-            .filter_map(|&(pair, link)| {
-                Some((pair, hooks::sideways(state, self.pairs[pair].parts, link.normal)?))
-            })
-            .collect();
-        if !sideways.is_empty() {
-            let stride = stride(state);
-            let stuck = self.solve_for(state, |pair, link| {
-                if let Ok(found) = sideways.binary_search_by_key(&pair, |found| found.0) {
-                    *link = demand([link.a, link.b], sideways[found].1, stride);
+        for _ in 0..MOST_TRIES {
+            let stuck = self.find_eases(state);
+            // Bodies that are eased apart beside a wall form a file along it. Once that is wedged, they part sideways.
+            let (count, stride) = (self.links.len(), stride(state));
+            let mut is_changed = false;
+            for index in stuck {
+                let (pair, link, is_turned) = self.demands[index];
+                let Apart { bodies, parts, is_mutual, .. } = self.pairs[pair];
+                if !is_turned && let Some(way) = hooks::sideways(state, parts, link.normal) {
+                    self.links.push(Link { room: 0.0, ..link });
+                    self.demands[index] = (pair, demand([link.a, link.b], way, stride), true);
+                } else if !is_mutual && state.slot(parts[1]).is_mover() {
+                    // A pusher makes room for another kind only where nothing else frees that.
+                    (self.pairs[pair].is_mutual, self.marks[bodies[1]].is_in, is_changed) =
+                        (true, true, true);
                 }
-            });
-            // A pusher makes room for another kind only where nothing else frees that.
-            let caged: Vec<_> = stuck
-                .iter()
-                .map(|stuck| stuck.0)
-                .filter(|&pair| {
-                    !self.pairs[pair].is_mutual && state.slot(self.pairs[pair].parts[1]).is_mover()
-                })
-                .collect();
-            for &pair in &caged {
-                (self.pairs[pair].is_mutual, self.marks[self.pairs[pair].bodies[1]].is_in) = (true, true);
             }
-            if !caged.is_empty() {
+            if is_changed {
                 return self.solve_island(state, part, is_buried);
+            } else if self.links.len() == count && !self.link_impacts(state) {
+                break;
             }
         }
-        let stride = stride(state);
-        let fastest =
-            (0..self.members.len()).map(|member| self.island.motion(member).length()).fold(stride, f64::max);
-        for (member, &(part, _)) in self.gathering.members().iter().enumerate() {
-            self.marks[state.bodies.part(part).body()].is_solved = true;
-            set_ease(state, state.bodies.part(part).body(), self.island.motion(member) * (stride / fastest));
+        self.gathering
+            .members()
+            .iter()
+            .for_each(|member| self.marks[state.bodies.part(member.0).body()].is_solved = true);
+    }
+
+    /// Links the contacts that the sweep would stop an ease at, whose planes only it can tell. Says whether there were any.
+    fn link_impacts(&mut self, state: &State) -> bool {
+        let count = self.links.len();
+        for (&(first, _), a) in self.gathering.members().iter().zip(0..) {
+            for part in state.bodies.of(first).parts() {
+                for &other in state.touching.of(part).iter().filter(|&&other| state.bars(part, other)) {
+                    let couple = state.couple(part, other, 0.0);
+                    let b = couple
+                        .theirs
+                        .and_then(|it| self.gathering.number(state.bodies.part(it).body()))
+                        .unwrap_or(WALL);
+                    let impact = (b > a && !self.is_buried(state, part, other))
+                        .then(|| next_block(state, &couple, 0.0))
+                        .flatten();
+                    let normal = impact.filter(|it| it.time() < STUCK).map(|it| {
+                        seams::find(state, &it).map_or(it.meeting.normal, |seam| seam.normal_of(&it))
+                    });
+                    self.links.extend(normal.map(|normal| Link { a, b, normal, ..default() }));
+                }
+            }
         }
+        self.links.len() > count
+    }
+
+    fn is_buried(&self, state: &State, part: usize, other: SlotId) -> bool {
+        let is_buried = |bodies| {
+            self.pairs
+                .binary_search_by_key(&bodies, |pair| pair.bodies)
+                .is_ok_and(|pair| self.pairs[pair].is_buried)
+        };
+        let bodies =
+            state.bodies.part_of(other).map(|other| [part, other].map(|part| state.bodies.part(part).body()));
+        bodies.is_some_and(|[a, b]| is_buried([a, b]) || is_buried([b, a]))
     }
 
     fn gather(&mut self, state: &mut State, part: usize, is_buried: bool) {
@@ -181,20 +217,15 @@ impl Parting {
         let (found, body_of) = (self.gathering.links(), |part: usize| state.bodies.part(part).body());
         for (index, &link) in found.links().iter().enumerate() {
             let (own, other, _) = found.ends(index);
-            let is_buried = |bodies| {
-                self.pairs
-                    .binary_search_by_key(&bodies, |pair| pair.bodies)
-                    .is_ok_and(|pair| self.pairs[pair].is_buried)
-            };
-            let bodies = state.bodies.part_of(other).map(|other| [own, other].map(body_of));
-            self.links
-                .extend(bodies.is_none_or(|[a, b]| !is_buried([a, b]) && !is_buried([b, a])).then_some(link));
+            if !self.is_buried(state, own, other) {
+                self.links.push(Link { sunk: 0.0, ..link });
+            }
         }
         for (&(part, _), member) in self.gathering.members().iter().zip(0..) {
             let (body, shares) =
                 (body_of(part), self.marks[body_of(part)].is_in || (member as usize) < NEAREST);
             let (kind, weight) = if shares { (Kind::Pusher, 1.0) } else { (Kind::Slider, 0.0) };
-            let wish = state.bodies[body].motion.ease;
+            let wish = self.marks[body].lift;
             self.members.push(Member { wish, weight, leverage: LEVERAGE, kind, ..default() });
             self.links.extend(
                 (wish != DVec2::ZERO && state.overlaps.depth(body).is_buried)
@@ -205,34 +236,29 @@ impl Parting {
                 self.pairs[first..].iter().take_while(|pair| pair.bodies[0] == body).zip(first..)
             {
                 let other = self.gathering.number(pair.bodies[1]).filter(|_| pair.is_mutual).unwrap_or(WALL);
-                self.demands.push((index, demand([member, other], pair.way, stride)));
+                self.demands.push((index, demand([member, other], pair.way, stride), false));
             }
         }
-        self.demands.sort_by_key(|demand| demand.0);
     }
 
-    /// Solves the island with its demands as `change` leaves them, and returns those of buried pairs that get nowhere.
-    /// No pair goes against the way that it was first asked to.
-    fn solve_for(&mut self, state: &State, change: impl Fn(usize, &mut Link)) -> Vec<(usize, Link)> {
-        let count = self.links.len();
-        for (pair, link) in &mut self.demands {
-            let first = *link;
-            change(*pair, link);
-            self.links.extend((link.normal != first.normal).then_some(Link { room: 0.0, ..first }));
-            self.links.push(*link);
-        }
+    /// Gives the island's bodies their eases, and returns the demands of buried pairs that get nowhere.
+    fn find_eases(&mut self, state: &mut State) -> Vec<usize> {
+        let (count, stride) = (self.links.len(), stride(state));
+        self.links.extend(self.demands.iter().map(|demand| demand.1));
         self.island.solve(&self.members, &self.links, slack(state));
         self.links.truncate(count);
         let motion =
             |member: u32| if member == WALL { DVec2::ZERO } else { self.island.motion(member as usize) };
-        let is_stuck = |link: &Link| {
-            (motion(link.a) - motion(link.b)).dot(link.normal.as_dvec2()) < STUCK * f64::from(-link.room)
+        let fastest =
+            (0..self.members.len() as u32).map(|member| motion(member).length()).fold(stride, f64::max);
+        for (&(part, _), member) in self.gathering.members().iter().zip(0..) {
+            set_ease(state, state.bodies.part(part).body(), motion(member) * (stride / fastest));
+        }
+        let is_stuck = |&(pair, Link { a, b, normal, room, .. }, _): &(usize, Link, bool)| {
+            self.pairs[pair].is_buried
+                && (motion(a) - motion(b)).dot(normal.as_dvec2()) < STUCK * f64::from(-room)
         };
-        self.demands
-            .iter()
-            .copied()
-            .filter(|(pair, link)| self.pairs[*pair].is_buried && is_stuck(link))
-            .collect()
+        (0..self.demands.len()).filter(|&index| is_stuck(&self.demands[index])).collect()
     }
 }
 

@@ -47,7 +47,11 @@ pub(super) fn guard_detour(
             Cast::Inside if helps && now.dot(then) < SAME_AND_OPPOSITE.0 => {
                 return state.overlaps.guard(part, other, then.as_dvec2(), None);
             }
-            Cast::Inside => !helps,
+            Cast::Inside => {
+                !helps
+                    && (couple.pair([of_a, of_b]).separation().gap < 0.0
+                        || is_joined(Touch::new(of_a, &a.path, of_b, &b.path)))
+            }
         };
         if bars {
             state.overlaps.guard(part, other, then.as_dvec2(), Some(b.form.index_of(of_b)));

@@ -55,10 +55,23 @@ pub(super) fn open_way(state: &mut State, parts: [usize; 2], way: DVec2) {
     let pairs: Vec<_> = pairs_of_parts(state.bodies, parts, |bounds| bounds.swept(way.as_vec2())).collect();
     for [own, theirs] in pairs {
         if state.bars(own, state.bodies.part(theirs).slot) {
-            guard_detour(state, own, state.bodies.part(theirs).slot, way, |_| true);
-            guard_detour(state, theirs, state.bodies.part(own).slot, -way, |_| true);
+            let is_joined = is_joined(state, [own, theirs]);
+            guard_detour(state, own, state.bodies.part(theirs).slot, way, |_| is_joined);
+            guard_detour(state, theirs, state.bodies.part(own).slot, -way, |_| is_joined);
         }
     }
+}
+
+/// Whether either of two parts adjoins another of its body that the other part is at. Only then may it be entered.
+fn is_joined(state: &State, [a, b]: [usize; 2]) -> bool {
+    let bodies = &*state.bodies;
+    let meet = |a: usize, b: usize| bodies.part(a).start_bounds.overlaps(bodies.part(b).start_bounds);
+    [[a, b], [b, a]].iter().any(|&[own, next]| {
+        bodies
+            .of(next)
+            .parts()
+            .any(|it| it != next && meet(own, it) && meet(it, next) && state.bars(own, bodies.part(it).slot))
+    })
 }
 
 /// The piece of one part's body that another's is deepest in, once that is shifted.
@@ -70,24 +83,29 @@ fn deepest(state: &State, parts: [usize; 2], shift: DVec2) -> Option<Obstacle> {
 /// Bodies that interlock, as two of one build on one spot do, must enter more parts to get out at all.
 fn shortest(state: &State, parts: [usize; 2]) -> Option<DVec2> {
     let deepest = |shift: DVec2| deepest(state, parts, shift);
-    let entered = |shift: DVec2| {
+    let entered = |shift: DVec2, may_enter_joined: bool| {
         pairs_of_parts(state.bodies, parts, |bounds| bounds.swept(shift.as_vec2())).find_map(
             |[own, theirs]| {
                 let couple = state.couple(own, state.bodies.part(theirs).slot, 0.0);
                 let ([a, b], contact) = (couple.standing(), couple.blocking());
                 let is_clear = || Obstacle::blocking(&a, &b, DVec2::ZERO, contact).is_none();
-                Obstacle::entered(&a, &b, shift, contact)
-                    .filter(|_| state.bars(own, couple.other) && is_clear())
+                Obstacle::entered(&a, &b, shift, contact).filter(|_| {
+                    state.bars(own, couple.other)
+                        && is_clear()
+                        && !(may_enter_joined && is_joined(state, [own, theirs]))
+                })
             },
         )
     };
-    let shortest = overlap::way_out(f64::INFINITY, deepest)?;
-    let around = || {
-        overlap::way_out(LONGEST_DETOUR * shortest.length(), |shift| {
-            entered(shift).or_else(|| deepest(shift))
-        })
+    let search = |furthest, may_enter| {
+        overlap::way_out(furthest, |shift| entered(shift, may_enter).or_else(|| deepest(shift)))
     };
-    Some(entered(shortest).and_then(|_| around()).unwrap_or(shortest))
+    let shortest = search(f64::INFINITY, true)?;
+    Some(
+        entered(shortest, false)
+            .and_then(|_| search(LONGEST_DETOUR * shortest.length(), false))
+            .unwrap_or(shortest),
+    )
 }
 
 /// The parts of two parts' bodies that start near each other, once those of the first are `shifted`.

@@ -107,8 +107,11 @@ pub(in super::super) fn move_on(state: &mut State, part: usize, time: f64, pace:
         state.bodies.move_on(index, time);
         if !state.planes[index].is_empty() {
             // What shoves it straight along has come with it.
-            state.planes[index]
-                .retain(|plane| !plane.is_wall && plane.press == 0.0 && plane.normal.dot(motion.shove) > 0.0);
+            state.planes[index].retain(|plane| {
+                state.scene.registry[plane.other].pushes()
+                    && plane.press == 0.0
+                    && plane.normal.dot(motion.shove) > 0.0
+            });
         }
     }
 }
