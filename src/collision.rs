@@ -41,6 +41,17 @@ pub use self::{
     query::{CastFilter, CastHit, SweptQuery},
     state::{SweptFrom, SweptState},
 };
+use self::{
+    findings::{Correction, Findings},
+    layers::Filter,
+    margins::Margins,
+    registry::{Move, RiggedMove, Strays},
+    report::Notice,
+    runway::Runway,
+    scene::Scene,
+    slot::{Manner, Relation, Role, Slot, SlotId, UNLIMITED},
+    survey::{Prospect, Survey},
+};
 use crate::step::{
     schedule::{HitObserverSystems, StartPoseSystems, TopDownSystems},
     share_step,

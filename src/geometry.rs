@@ -31,6 +31,20 @@ mod trace;
 mod tree;
 pub(crate) mod turning;
 
+pub(crate) use self::{
+    bounds::Bounds,
+    cast::{Cast, Contact, Levels, Meeting, cast},
+    convex::Convex,
+    form::{Form, Moving, piece_pairs},
+    index::{Entry, Index},
+    overlap::Obstacle,
+    pair::{Axis, Pair, Separation},
+    path::Path,
+    planes::{FASTEST_ESCAPE, HalfPlane, allowed, nearest_allowed},
+    portion::Portion,
+    quad::Item,
+    seam::{Surface, Touch, gap_along, has_other_face},
+};
 pub(crate) use directions::HYSTERESIS;
 pub use directions::{Directions, DirectionsError, DirectionsKind, Sector};
 pub use impact::{Impact, Motion, sweep};

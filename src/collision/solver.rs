@@ -29,3 +29,18 @@ mod step;
 mod together;
 
 pub(super) use self::step::Solver;
+use self::{
+    bodies::{Bodies, Body, Motion, Part},
+    contacts::{Due, Touching},
+    gather::{Gathering, Links, Neighbour, Place, Standing},
+    island::{Island, Link, Member, Pin},
+    narrow::Impact,
+    nearby::{Colliders, Nearby},
+    overlaps::{Depth, Guard, Overlaps, Passage},
+    planes::{Plane, Planes},
+    recover::Recovery,
+    respond::Side,
+    sparse::Sparse,
+    state::{Couple, Pieces, State},
+    together::Together,
+};

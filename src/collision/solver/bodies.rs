@@ -10,27 +10,21 @@ use core::ops::{Index, Range};
 use bevy::{math::DVec2, prelude::*};
 
 use self::bends::Bent;
-pub(super) use self::{motion::Motion, part::Part};
-use crate::{
-    collision::{
-        margins::Margins,
-        scene::Scene,
-        slot::{Role, SlotId, UNLIMITED},
-    },
-    geometry::{form::Moving, path::Path},
-};
+pub use self::{motion::Motion, part::Part};
+use crate::collision::{Margins, Role, Scene, SlotId, UNLIMITED};
+use crate::geometry::{Moving, Path};
 
 /// A body's share of impacts in one step. Past it, the body waits.
 const MOST_IMPACTS: u16 = 64;
 /// Its share of those that come from a turn, which takes many.
 const MOST_TURN_IMPACTS: u16 = 512;
 /// After this many impacts a slider stops following movers that retreat, which ends any exchange with them.
-pub(super) const BUSY: u16 = 8;
+pub const BUSY: u16 = 8;
 /// The most movers that a body touches in a row of them. With more, it is deep in an island.
-pub(super) const IN_A_ROW: u8 = 2;
+pub const IN_A_ROW: u8 = 2;
 
 #[derive(Clone, Debug)]
-pub(super) struct Body {
+pub struct Body {
     /// Where its origin is at the time `since`.
     pub at: DVec2,
     since: f64,
@@ -60,7 +54,7 @@ pub(super) struct Body {
 
 /// The place of a body's latest impacts, and how it was moving before the first of them.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Stop {
+pub struct Stop {
     pub time: f64,
     pub impacts: u8,
     pub version: u32,
@@ -70,25 +64,22 @@ pub(super) struct Stop {
 }
 
 impl Body {
-    #[inline]
     pub fn position(&self, time: f64) -> DVec2 {
         self.at + self.motion.by * (time - self.since)
     }
 
-    #[inline]
     pub fn parts(&self) -> Range<usize> {
         self.parts.start as usize..self.parts.end as usize
     }
 
     /// A corner takes two bounces. A body that has more on one spot is not getting clear.
-    #[inline]
     pub fn rattles(&self) -> bool {
         self.stop.impacts > 2
     }
 }
 
 #[derive(Default)]
-pub(super) struct Bodies {
+pub struct Bodies {
     bodies: Vec<Body>,
     parts: Vec<Part>,
     /// One more than each slot's index in `parts`. Empty while bodies are solved alone.
@@ -101,41 +92,34 @@ pub(super) struct Bodies {
 impl Index<usize> for Bodies {
     type Output = Body;
 
-    #[inline]
     fn index(&self, body: usize) -> &Body {
         &self.bodies[body]
     }
 }
 
 impl Bodies {
-    #[inline]
     pub fn all(&self) -> &[Body] {
         &self.bodies
     }
 
-    #[inline]
     pub fn parts(&self) -> &[Part] {
         &self.parts
     }
 
-    #[inline]
     pub fn part(&self, part: usize) -> &Part {
         &self.parts[part]
     }
 
-    #[inline]
     pub fn part_of(&self, slot: SlotId) -> Option<usize> {
         self.part_numbers.get(slot as usize)?.checked_sub(1).map(|part| part as usize)
     }
 
     /// The body that a part is of.
-    #[inline]
     pub fn of(&self, part: usize) -> &Body {
         &self.bodies[self.parts[part].body()]
     }
 
     /// Whether the bodies can meet each other, and not only walls.
-    #[inline]
     pub fn are_together(&self) -> bool {
         !self.part_numbers.is_empty()
     }
@@ -151,18 +135,15 @@ impl Bodies {
         Moving { form: self.parts[part].form(scene), path: self.path(part, time) }
     }
 
-    #[inline]
     pub fn margins(&self, scene: &Scene, part: usize) -> Margins {
         Margins::at(scene.tolerance, self.of(part).at.as_vec2())
     }
 
-    #[inline]
     pub fn is_still(&self, part: usize) -> bool {
         self.of(part).motion.by == DVec2::ZERO && !self.parts[part].spins()
     }
 
     /// Whether neither moves relative to the other.
-    #[inline]
     pub fn are_still(&self, part: usize, other: SlotId) -> bool {
         let Some(other) = self.part_of(other) else { return self.is_still(part) };
         self.of(part).motion.by == self.of(other).motion.by
@@ -171,7 +152,6 @@ impl Bodies {
     }
 
     /// Gives a body its motion from `time` on. If that takes it another way, its events are out of date.
-    #[inline]
     pub fn set_motion(&mut self, index: usize, time: f64, motion: Motion) {
         let body = &mut self.bodies[index];
         (body.at, body.since) = (body.position(time), time);
@@ -182,7 +162,6 @@ impl Bodies {
         }
     }
 
-    #[inline]
     fn sweep_again(&mut self, index: usize) {
         let body = &mut self.bodies[index];
         body.version += 1;
@@ -192,24 +171,20 @@ impl Bodies {
     }
 
     /// The bodies that are still to be swept with their present motions.
-    #[inline]
     pub fn changed(&self) -> &[usize] {
         &self.changed
     }
 
-    #[inline]
     pub fn next_changed(&mut self) -> Option<usize> {
         self.changed.pop().inspect(|&body| self.bodies[body].is_changed = false)
     }
 
     /// Has a body's next impact be the first at a new place.
-    #[inline]
     pub fn move_on(&mut self, body: usize, time: f64) {
         self.bodies[body].stop = Stop { time, ..default() };
     }
 
     /// Notes an impact at the place where a body is.
-    #[inline]
     pub fn arrive(&mut self, body: usize, velocity: DVec2) {
         let Body { stop, version, motion, .. } = &mut self.bodies[body];
         if stop.impacts == 0 {
@@ -220,7 +195,6 @@ impl Bodies {
 
     /// Counts an impact against a body's share, and has the body swept again. Past its share it goes only as it is
     /// shoved, and if the impact `was_in_vain`, not even that.
-    #[inline]
     pub fn charge(&mut self, index: usize, time: f64, is_turn: bool, was_in_vain: bool) {
         let body = &mut self.bodies[index];
         if is_turn && body.turn_impacts < MOST_TURN_IMPACTS {
@@ -246,7 +220,6 @@ impl Bodies {
     }
 
     /// Counts a hit toward a part's limit, and says whether that was its last.
-    #[inline]
     pub fn count_hit(&mut self, scene: &Scene, part: usize, time: f64) -> bool {
         let part = &mut self.parts[part];
         if part.hits_left == UNLIMITED {

@@ -3,24 +3,16 @@
 use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
-use super::bodies::Bodies;
-use crate::{
-    collision::{
-        findings::Findings,
-        messages::Crushed,
-        report::Notice,
-        scene::Scene,
-        slot::{Manner, Role, Slot, SlotId, UNLIMITED},
-    },
-    geometry::cast::Meeting,
-};
+use super::Bodies;
+use crate::collision::{Crushed, Findings, Manner, Notice, Role, Scene, Slot, SlotId, UNLIMITED};
+use crate::geometry::Meeting;
 
 /// A list that is longer than this is kept in order, to be searched by halves.
 const SHORT: usize = 16;
 
 /// A pair that the driver is to look at.
 #[derive(Clone, Copy)]
-pub(super) enum Due {
+pub enum Due {
     /// It has begun to touch, and may part.
     Parting,
     /// It starts the step overlapping.
@@ -30,7 +22,7 @@ pub(super) enum Due {
 }
 
 #[derive(Default)]
-pub(super) struct Touching {
+pub struct Touching {
     /// By part.
     lists: Vec<SmallVec<[SlotId; 6]>>,
     /// Carried colliders and what they have crushed, which only report each other for the rest of the step.
@@ -43,7 +35,6 @@ pub(super) struct Touching {
 impl Touching {
     /// Takes in the contacts of the next part, and returns how many are with movers. Any event wakes both of its pair
     /// first, so those of a collider that has rested so far are still as the step found them.
-    #[inline]
     pub fn load(&mut self, scene: &Scene, slot: &Slot) -> u8 {
         let (mut fellows, others) = (0_u8, self.lists.push_mut(SmallVec::new()));
         if slot.may_touch {
@@ -60,12 +51,10 @@ impl Touching {
         fellows
     }
 
-    #[inline]
     pub fn of(&self, part: usize) -> &[SlotId] {
         &self.lists[part]
     }
 
-    #[inline]
     fn find(&self, part: usize, other: SlotId) -> Option<usize> {
         match self.of(part) {
             others if others.len() > SHORT => others.binary_search(&other).ok(),
@@ -73,14 +62,12 @@ impl Touching {
         }
     }
 
-    #[inline]
     pub fn contains(&self, part: usize, other: SlotId) -> bool {
         self.find(part, other).is_some()
     }
 
     /// Reports a hit, and says whether the pair can go on meeting: not if it was the last of either. `velocities` is
     /// that of each side's body.
-    #[inline]
     pub fn hit(
         &mut self,
         (scene, bodies): (&Scene, &mut Bodies),
@@ -105,13 +92,11 @@ impl Touching {
     }
 
     /// How many notices there are, which is where the next will be.
-    #[inline]
     pub fn notice_count(&self) -> usize {
         self.notices.len()
     }
 
     /// Has the hit at this place be followed at once by its parting.
-    #[inline]
     pub fn bounce(&mut self, notice: usize) {
         if let Notice::Hit { bounced, .. } = &mut self.notices[notice] {
             *bounced = true;
@@ -160,7 +145,6 @@ impl Touching {
         self.passed.push([a.min(b), a.max(b)]);
     }
 
-    #[inline]
     pub fn has_passed(&self, a: SlotId, b: SlotId) -> bool {
         self.passed.contains(&[a.min(b), a.max(b)])
     }
@@ -169,12 +153,10 @@ impl Touching {
         self.due.push((part, other, due));
     }
 
-    #[inline]
     pub fn next_due(&mut self) -> Option<(usize, SlotId, Due)> {
         self.due.pop()
     }
 
-    #[inline]
     pub fn finish(&mut self, findings: &mut Findings) {
         findings.notices.append(&mut self.notices);
         findings.counted.append(&mut self.counted);
@@ -185,8 +167,7 @@ impl Touching {
 }
 
 /// A pair as the part sees it, and as the other does if the step may change that.
-#[inline]
-pub(super) fn both_sides(
+pub fn both_sides(
     bodies: &Bodies,
     part: usize,
     other: SlotId,
@@ -195,8 +176,7 @@ pub(super) fn both_sides(
 }
 
 /// The velocity of a part's body as it comes to an impact. One that stops may have had another at the same moment.
-#[inline]
-pub(super) fn arriving_velocity(scene: &Scene, bodies: &Bodies, part: usize, time: f64) -> DVec2 {
+pub fn arriving_velocity(scene: &Scene, bodies: &Bodies, part: usize, time: f64) -> DVec2 {
     let body = bodies.of(part);
     let has_just_stopped = body.stop.impacts > 0
         && scene.registry[bodies.part(part).slot].manner == Manner::Stop

@@ -5,22 +5,14 @@ mod links;
 use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
-pub(super) use self::links::{Links, Near, Standing};
-use super::{
-    island::{Link, WALL},
-    narrow::Impact,
-    respond::{Side, move_on},
-    sparse::Sparse,
-    state::State,
-};
-use crate::{
-    collision::slot::{Relation, Role, SlotId, UNLIMITED},
-    geometry::cast::Meeting,
-};
+pub use self::links::{Links, Near, Standing};
+use super::{Impact, Link, Side, Sparse, State, island::WALL, respond::move_on};
+use crate::collision::{Relation, Role, SlotId, UNLIMITED};
+use crate::geometry::Meeting;
 
 /// What a mover is to an island that it touches.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
+pub enum Place {
     /// A member whose own neighbours are looked at too.
     Inner,
     /// A member that keeps its motion.
@@ -32,7 +24,7 @@ pub(super) enum Place {
 }
 
 /// A mover that a member's part is near.
-pub(super) struct Neighbour {
+pub struct Neighbour {
     pub from: usize,
     pub slot: SlotId,
     pub near: Near,
@@ -41,7 +33,7 @@ pub(super) struct Neighbour {
 }
 
 #[derive(Default)]
-pub(super) struct Gathering {
+pub struct Gathering {
     /// For each member, the part by which it was reached.
     members: Vec<(usize, Place)>,
     /// One more than each body's index among the members.

@@ -24,14 +24,14 @@ use self::{
     share::Sharing,
     shove::Shoving,
 };
-pub(super) use self::{
+pub use self::{
     graph::{Kind, Link, Member, WALL},
     shove::Pin,
 };
 
 /// Its memory is kept from one solve to the next. The lists are by member.
 #[derive(Default)]
-pub(super) struct Island {
+pub struct Island {
     graph: Graph,
     sharing: Sharing,
     shoving: Shoving,
@@ -98,19 +98,16 @@ impl Island {
         graph.rebase(links, shoves, |_| true);
     }
 
-    #[inline]
     pub fn motion(&self, member: usize) -> DVec2 {
         self.motions[member]
     }
 
     /// The part of a member's motion that pushers force on it.
-    #[inline]
     pub fn shove_of(&self, member: usize) -> DVec2 {
         self.shoves[member]
     }
 
     /// How a member that is shoved would go if it went just as its pusher does.
-    #[inline]
     pub fn first_choice(&self, member: usize) -> Option<DVec2> {
         self.shoving.first_choice(member)
     }
@@ -129,7 +126,6 @@ impl Island {
     }
 
     /// Whether a link has changed the motion of either side.
-    #[inline]
     pub fn is_pressed(&self, members: &[Member], link: &Link, slack: f64) -> bool {
         let normal = link.normal.as_dvec2();
         let is_held = |member: usize, normal: DVec2| {
@@ -143,7 +139,6 @@ impl Island {
     }
 }
 
-#[inline]
 fn refill(list: &mut Vec<DVec2>, values: impl Iterator<Item = DVec2>) {
     list.clear();
     list.extend(values);

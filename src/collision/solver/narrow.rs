@@ -2,22 +2,17 @@
 
 mod blocking;
 mod deepening;
-pub(super) mod one_way;
-pub(super) mod seams;
-pub(super) mod touches;
+pub mod one_way;
+pub mod seams;
+pub mod touches;
 
-pub(super) use self::blocking::next_block;
-use super::state::{Couple, State};
-use crate::{
-    collision::slot::SlotId,
-    geometry::{
-        cast::{Cast, Meeting},
-        impact::{first_of_pieces, overlap_at_start},
-    },
-};
+pub use self::blocking::next_block;
+use super::{Couple, State};
+use crate::collision::SlotId;
+use crate::geometry::{Cast, Meeting, impact::first_of_pieces, impact::overlap_at_start};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Impact {
+pub struct Impact {
     pub part: u32,
     pub other: SlotId,
     /// Which piece of each form it is, if the pair blocks.
@@ -29,30 +24,26 @@ pub(super) struct Impact {
 }
 
 impl Impact {
-    #[inline]
     pub fn new(part: usize, other: SlotId, meeting: Meeting) -> Self {
         Self { part: part as u32, other, pieces: [0; 2], is_inside: false, meeting }
     }
 
-    #[inline]
     pub fn part(&self) -> usize {
         self.part as usize
     }
 
-    #[inline]
     pub fn time(&self) -> f64 {
         self.meeting.time.abs()
     }
 
     /// The same, for a span of time that began at `start` and ends at 1.
-    #[inline]
     pub fn after(self, start: f64) -> Self {
         Self { meeting: self.meeting.after(start), ..self }
     }
 }
 
 /// When a pair that does not block begins to touch, as a share of what is left of the step.
-pub(super) fn next_pass(state: &State, couple: &Couple, time: f64) -> Option<Meeting> {
+pub fn next_pass(state: &State, couple: &Couple, time: f64) -> Option<Meeting> {
     let ([a, b], contact) = (&couple.sides, couple.margins.passing(couple.slots[0], couple.slots[1]));
     if state.touching.contains(couple.part, couple.other) {
         return None;
@@ -67,8 +58,7 @@ pub(super) fn next_pass(state: &State, couple: &Couple, time: f64) -> Option<Mee
 }
 
 /// Whether two parts started the step on one spot, where no way is deeper than another.
-#[inline]
-pub(super) fn share_a_spot(state: &State, a: usize, b: usize) -> bool {
+pub fn share_a_spot(state: &State, a: usize, b: usize) -> bool {
     let centre = |part: usize| {
         let (slot, part) = (state.slot(part), state.bodies.part(part));
         (slot.is_mover() && slot.form.convex().is_some())

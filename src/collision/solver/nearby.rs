@@ -4,19 +4,12 @@
 
 use smallvec::SmallVec;
 
-use super::bodies::Bodies;
-use crate::{
-    collision::{layers::Filter, scene::Scene, slot::SlotId},
-    geometry::{
-        bounds::Bounds,
-        index::{Entry, Index},
-        portion::Portion,
-        quad::Item,
-    },
-};
+use super::Bodies;
+use crate::collision::{Filter, Scene, SlotId};
+use crate::geometry::{Bounds, Entry, Index, Item, Portion};
 
 /// A part that goes no more than this many times its stride has only been rounded.
-pub(super) const ABOUT_ONE: f32 = 1.001;
+pub const ABOUT_ONE: f32 = 1.001;
 
 /// The parts whose lowest layer is the same.
 #[derive(Default)]
@@ -36,7 +29,7 @@ enum Home {
 }
 
 #[derive(Default)]
-pub(super) struct Nearby {
+pub struct Nearby {
     layers: Vec<Layer>,
     /// By part: bounds that cover all that is left of its motion, and where they are filed.
     homes: Vec<(Bounds, Home)>,
@@ -76,13 +69,11 @@ impl Nearby {
     }
 
     /// Those of a part that was awake as the step began.
-    #[inline]
     pub fn bounds(&self, part: usize) -> Bounds {
         self.homes[part].0
     }
 
     /// Visits one portion of the pairs of parts whose bounds overlap and whose layers may meet, the lesser first.
-    #[inline]
     pub fn pairs(&self, portion: Portion, mut visit: impl FnMut(usize, usize)) {
         let mut visit = |a: u32, b: u32| visit(a.min(b) as usize, a.max(b) as usize);
         for (number, layer) in self.layers.iter().enumerate() {
@@ -100,7 +91,6 @@ impl Nearby {
     }
 
     /// Grows a part's bounds to cover some more, and says whether they had to grow.
-    #[inline]
     pub fn cover(&mut self, part: usize, needed: Bounds) -> bool {
         self.homes.resize(self.homes.len().max(part + 1), (Bounds::EMPTY, Home::Nowhere));
         let (bounds, home) = &mut self.homes[part];
@@ -123,7 +113,6 @@ impl Nearby {
     }
 
     /// Visits the parts that have been moving in this step, and may come within some bounds.
-    #[inline]
     pub fn parts(&self, bounds: Bounds, filter: Filter, mut visit: impl FnMut(usize)) {
         for layer in self.layers.iter().filter(|layer| layer.filter.admits(filter)) {
             layer.index.overlapping(bounds, &mut |id| visit(id as usize));
@@ -146,11 +135,11 @@ impl Nearby {
     }
 }
 
-pub(super) type Colliders = SmallVec<[SlotId; 16]>;
+pub type Colliders = SmallVec<[SlotId; 16]>;
 
 /// What rested within some bounds as the step began, in the order of their ranks.
 #[inline(always)]
-pub(super) fn resting(scene: &Scene, bounds: Bounds) -> Colliders {
+pub fn resting(scene: &Scene, bounds: Bounds) -> Colliders {
     let mut found = Colliders::new();
     scene.registry.resting().overlapping(bounds, |other| found.push(other));
     found.sort_unstable_by_key(|&other| scene.registry[other].rank);

@@ -5,15 +5,13 @@ use core::ops::Range;
 use bevy::{math::DVec2, platform::collections::HashMap, prelude::*};
 use smallvec::SmallVec;
 
-use super::sparse::Sparse;
-use crate::{
-    collision::slot::SlotId,
-    geometry::{pair::Pair, seam::gap_along},
-};
+use super::Sparse;
+use crate::collision::SlotId;
+use crate::geometry::{Pair, gap_along};
 
 /// What a body started the step in.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Depth {
+pub struct Depth {
     /// It overlaps something, so the next step must look at it again.
     pub is_restless: bool,
     /// It is deep in something.
@@ -28,7 +26,7 @@ pub(super) struct Depth {
 
 /// How a part may move inside a collider.
 #[derive(Default)]
-pub(super) struct Passage {
+pub struct Passage {
     /// Where it is buried, and either is a polygon whose seams must not keep it in.
     pub way_out: Option<DVec2>,
     pub guards: SmallVec<[Guard; 2]>,
@@ -39,7 +37,7 @@ pub(super) struct Passage {
 
 /// A way that a part may not go against.
 #[derive(Clone, Copy)]
-pub(super) struct Guard {
+pub struct Guard {
     pub way: DVec2,
     /// The piece of the other whose nearest face would bar that way, and so does not count.
     pub instead_of: Option<u16>,
@@ -54,13 +52,12 @@ impl Passage {
 }
 
 #[derive(Default)]
-pub(super) struct Overlaps {
+pub struct Overlaps {
     depths: Sparse<Depth>,
     passages: HashMap<(usize, SlotId), Passage>,
 }
 
 impl Overlaps {
-    #[inline]
     pub fn depth(&self, body: usize) -> &Depth {
         &self.depths[body]
     }
@@ -75,7 +72,6 @@ impl Overlaps {
         depth.escape += more.escape;
     }
 
-    #[inline]
     pub fn passage(&self, part: usize, other: SlotId) -> Option<&Passage> {
         self.passages.get(&(part, other))
     }
@@ -89,7 +85,6 @@ impl Overlaps {
     }
 
     /// Gives a burial among seams another way out, or ends it. Says whether there was one.
-    #[inline]
     pub fn reroute(&mut self, part: usize, other: SlotId, way: Option<DVec2>) -> bool {
         let passage = (!self.passages.is_empty()).then(|| self.passages.get_mut(&(part, other))).flatten();
         passage.filter(|passage| passage.way_out.is_some()).map(|passage| passage.way_out = way).is_some()
@@ -103,7 +98,6 @@ impl Overlaps {
         self.passages.entry((part, other)).or_default().surfaces.push((normal, level));
     }
 
-    #[inline]
     pub fn clear(&mut self) {
         self.depths.clear();
         self.passages.clear();

@@ -3,15 +3,13 @@
 use bevy::math::DVec2;
 use smallvec::SmallVec;
 
-use super::{bodies::Motion, sparse::Sparse};
-use crate::{
-    collision::slot::SlotId,
-    geometry::planes::{FASTEST_ESCAPE, HalfPlane, allowed, nearest_allowed},
-};
+use super::{Motion, Sparse};
+use crate::collision::SlotId;
+use crate::geometry::{FASTEST_ESCAPE, HalfPlane, allowed, nearest_allowed};
 
 /// What an impact leaves. Rates are along the normal, which points at the body.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Plane {
+pub struct Plane {
     pub normal: DVec2,
     pub other: SlotId,
     /// A wall rewrites `Velocity`.
@@ -28,17 +26,15 @@ pub(super) struct Plane {
 }
 
 /// By body.
-pub(super) type Planes = Sparse<SmallVec<[Plane; 3]>>;
+pub type Planes = Sparse<SmallVec<[Plane; 3]>>;
 
 impl Plane {
     /// The limit on the body's own motion, which can always stop.
-    #[inline]
     pub fn own(&self) -> HalfPlane {
         HalfPlane { normal: self.normal, least: (self.rate + self.eased).min(0.0) }
     }
 
     /// The limit on all of its motion. It backs away only as far as it is shoved.
-    #[inline]
     fn whole(&self, shove: DVec2) -> HalfPlane {
         HalfPlane { normal: self.normal, least: self.lift + self.rate.min(self.normal.dot(shove).max(0.0)) }
     }
@@ -46,8 +42,7 @@ impl Plane {
 
 /// The nearest motion that some planes allow. A turn that has no room is cut short at `time`, and a shove that has
 /// none is dropped.
-#[inline]
-pub(super) fn solve(mut motion: Motion, planes: &mut SmallVec<[Plane; 3]>, time: f64) -> Motion {
+pub fn solve(mut motion: Motion, planes: &mut SmallVec<[Plane; 3]>, time: f64) -> Motion {
     loop {
         if let Some(motion) = try_solve(motion, planes) {
             return motion;
@@ -61,7 +56,6 @@ pub(super) fn solve(mut motion: Motion, planes: &mut SmallVec<[Plane; 3]>, time:
 }
 
 /// Never `None` without a lift or a shove.
-#[inline]
 fn try_solve(motion: Motion, planes: &[Plane]) -> Option<Motion> {
     let Motion { wish, shove, ease, leans, .. } = motion;
     let (own, intent) = (planes.iter().map(Plane::own), motion.intent.as_dvec2());

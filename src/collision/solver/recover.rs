@@ -17,19 +17,13 @@ use self::{
     way_out::{Burial, Sunk},
 };
 use super::{
-    bodies::Motion,
-    contacts::both_sides,
-    narrow::{Impact, seams::Seam, share_a_spot, touches},
-    overlaps::Depth,
-    state::{Couple, State},
+    Couple, Depth, Impact, Motion, State, contacts::both_sides, narrow::seams::Seam, narrow::share_a_spot,
+    narrow::touches,
 };
-use crate::collision::{
-    margins::Margins,
-    slot::{Manner, SlotId, UNLIMITED},
-};
+use crate::collision::{Manner, Margins, SlotId, UNLIMITED};
 
 #[derive(Default)]
-pub(super) struct Recovery {
+pub struct Recovery {
     /// Of the body in hand.
     sunk: Sunk,
     parting: Parting,
@@ -68,7 +62,6 @@ impl Recovery {
         record(state, &couple, &overlap);
     }
 
-    #[inline]
     pub fn leave_walls(&mut self, state: &mut State, body: usize) {
         if !self.sunk.planes.is_empty() {
             let shift = way_out::of_walls(state, body, &self.sunk).clamp_length_max(stride(state));
@@ -125,7 +118,6 @@ impl Recovery {
     }
 
     /// Gives each body that is in something its ease.
-    #[inline]
     pub fn ease(&mut self, state: &mut State) {
         self.parting.solve(state);
     }
@@ -143,7 +135,7 @@ fn waits_for_hit(state: &mut State, couple: &Couple) -> bool {
 }
 
 /// Has a part that grew on a tile of a ledge hit the others that it has grown into, so that it is lifted out of them all.
-pub(super) fn widen_footing(state: &mut State, part: usize) {
+pub fn widen_footing(state: &mut State, part: usize) {
     for (Impact { other, meeting, .. }, gap) in touches::grown_into(state, part) {
         let rises = gap < -state.margins(part).buried();
         state.overlaps.note(state.bodies.part(part).body(), Depth { rises, ..default() });
@@ -154,7 +146,7 @@ pub(super) fn widen_footing(state: &mut State, part: usize) {
 }
 
 /// Lets a part go on along the surface that a seam is in, and eases it up to that by the end of the step.
-pub(super) fn cross(state: &mut State, Seam { impact, level, rise }: Seam) {
+pub fn cross(state: &mut State, Seam { impact, level, rise }: Seam) {
     let (part, normal, time) = (impact.part(), impact.meeting.normal, impact.time());
     for ((part, other), normal) in both_sides(state.bodies, part, impact.other).zip([normal, -normal]) {
         state.overlaps.add_surface(part, other, normal, level.clone());

@@ -6,13 +6,9 @@ mod side;
 
 use bevy::{math::DVec2, prelude::*};
 
-pub(super) use self::side::{Side, arrive, move_on, turn_lasts};
-use super::{
-    bodies::{BUSY, Body, Motion},
-    planes::{self, Plane},
-    state::State,
-};
-use crate::collision::slot::{Manner, Role, SlotId};
+pub use self::side::{Side, arrive, move_on, turn_lasts};
+use super::{Body, Motion, Plane, State, bodies::BUSY, planes};
+use crate::collision::{Manner, Role, SlotId};
 
 /// After this many impacts a bouncer gains no more speed.
 const MOST_GAINS: u16 = 16;
@@ -36,7 +32,6 @@ struct Obstacle {
 }
 
 impl Obstacle {
-    #[inline]
     fn wall(side: &Side, other: SlotId) -> Self {
         Self {
             plane: Plane { normal: side.normal, other, is_wall: true, ..default() },
@@ -45,7 +40,6 @@ impl Obstacle {
         }
     }
 
-    #[inline]
     fn of(state: &State, side: &Side) -> Self {
         let Motion { by, free, ease, .. } = state.bodies[side.body].motion;
         let (rate, eased) =
@@ -61,22 +55,20 @@ fn bounded(restitution: f32, speed: f64) -> f64 {
 }
 
 /// Gives a body the nearest motion to this that its planes allow.
-#[inline]
-pub(super) fn steer(state: &mut State, body: usize, time: f64, motion: Motion) {
+pub fn steer(state: &mut State, body: usize, time: f64, motion: Motion) {
     let motion = planes::solve(motion, &mut state.planes[body], time);
     state.bodies.set_motion(body, time, motion);
 }
 
 /// Drops the planes of a body whose lift has run its course, or that has come to a bend.
-pub(super) fn lapse(state: &mut State, body: usize, time: f64) {
+pub fn lapse(state: &mut State, body: usize, time: f64) {
     state.bodies.renew(&state.scene, body, time);
     state.planes[body].clear();
     steer(state, body, time, Motion { lapses_at: f64::INFINITY, ..state.bodies[body].motion.relented() });
 }
 
 /// Whether pushers drive the sides of an impact together, of which one could give way. `margin` is what a turn adds.
-#[inline]
-pub(super) fn is_squeezed(state: &State, a: &Side, b: Option<&Side>, margin: impl Fn(&Side) -> f64) -> bool {
+pub fn is_squeezed(state: &State, a: &Side, b: Option<&Side>, margin: impl Fn(&Side) -> f64) -> bool {
     let sides = [a].into_iter().chain(b);
     let is_driven = |side: &Side| side.pushes || state.bodies[side.body].motion.is_shoved();
     let speed = |side: &Side| state.bodies[side.body].motion.by.abs().element_sum();
@@ -87,8 +79,7 @@ pub(super) fn is_squeezed(state: &State, a: &Side, b: Option<&Side>, margin: imp
 }
 
 /// Two bouncing movers exchange their approach as equal masses. Says whether that takes them clear.
-#[inline]
-pub(super) fn trade(state: &mut State, a: &Side, b: &Side) -> bool {
+pub fn trade(state: &mut State, a: &Side, b: &Side) -> bool {
     let (Manner::Bounce(of_a), Manner::Bounce(of_b)) = (a.manner, b.manner) else { return false };
     let (body_a, body_b, seconds) = (&state.bodies[a.body], &state.bodies[b.body], state.scene.seconds);
     let closing = a.normal.dot(body_b.motion.wish - body_a.motion.wish);
@@ -108,7 +99,6 @@ pub(super) fn trade(state: &mut State, a: &Side, b: &Side) -> bool {
 }
 
 /// A bounce takes a body away from all that it has met here, but for what shoves it.
-#[inline]
 fn bounce(state: &mut State, side: &Side, motion: Motion, kick: DVec2, velocity: DVec2) -> Motion {
     state.planes[side.body].retain(|plane| plane.normal.dot(motion.shove) > 0.0);
     let wish = motion.wish + kick;
@@ -116,8 +106,7 @@ fn bounce(state: &mut State, side: &Side, motion: Motion, kick: DVec2, velocity:
 }
 
 /// Has each side answer for itself, once any shove has been passed on. Says whether either bounced clear.
-#[inline]
-pub(super) fn answer(state: &mut State, a: &Side, b: Option<&Side>, other: SlotId) -> bool {
+pub fn answer(state: &mut State, a: &Side, b: Option<&Side>, other: SlotId) -> bool {
     let Some(b) = b else { return react(state, a, Obstacle::wall(a, other)) };
     for (pusher, load) in [(a, b), (b, a)] {
         if pusher.pushes && load.can_be_shoved() {
@@ -165,7 +154,6 @@ fn pass_if_carried(state: &mut State, side: &Side, other: &Side) {
 }
 
 /// Says whether the side bounced clear.
-#[inline]
 fn react(state: &mut State, side: &Side, Obstacle { plane, rebound, lasts }: Obstacle) -> bool {
     if side.role != Role::Mover {
         return false;
@@ -210,7 +198,6 @@ fn react(state: &mut State, side: &Side, Obstacle { plane, rebound, lasts }: Obs
 
 /// Whether a side presses on something as it turns. An impact takes the approach out of a motion for good, so a corner
 /// that then swung away would open a gap, and the pair would part and hit again in every step.
-#[inline]
 fn leans(state: &State, side: &Side, rate: f64) -> bool {
     let Body { motion, impacts, turn_impacts, .. } = &state.bodies[side.body];
     side.lasts.is_finite()

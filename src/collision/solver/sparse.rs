@@ -2,7 +2,7 @@
 
 use core::ops::{Index, IndexMut};
 
-pub(super) struct Sparse<T> {
+pub struct Sparse<T> {
     /// Indices into `values`, whose first is the default.
     places: Vec<u32>,
     values: Vec<T>,
@@ -15,7 +15,6 @@ impl<T: Default> Default for Sparse<T> {
 }
 
 impl<T> Sparse<T> {
-    #[inline]
     pub fn clear(&mut self) {
         self.places.clear();
         self.values.truncate(1);
@@ -25,14 +24,12 @@ impl<T> Sparse<T> {
 impl<T> Index<usize> for Sparse<T> {
     type Output = T;
 
-    #[inline]
     fn index(&self, body: usize) -> &T {
         &self.values[self.places.get(body).map_or(0, |&place| place as usize)]
     }
 }
 
 impl<T: Default> IndexMut<usize> for Sparse<T> {
-    #[inline]
     fn index_mut(&mut self, body: usize) -> &mut T {
         self.places.resize(self.places.len().max(body + 1), 0);
         if self.places[body] == 0 {

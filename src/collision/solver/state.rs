@@ -3,28 +3,12 @@
 use bevy::math::DVec2;
 
 use super::{
-    bodies::Bodies,
-    contacts::{Touching, arriving_velocity, both_sides},
-    nearby::{Colliders, Nearby},
-    overlaps::Overlaps,
-    planes::Planes,
+    Bodies, Colliders, Nearby, Overlaps, Planes, Touching, contacts::arriving_velocity, contacts::both_sides,
 };
-use crate::{
-    collision::{
-        margins::Margins,
-        scene::Scene,
-        slot::{Relation, Role, Slot, SlotId},
-    },
-    geometry::{
-        bounds::Bounds,
-        cast::{Contact, Meeting},
-        convex::Convex,
-        form::{Moving, piece_pairs},
-        pair::Pair,
-    },
-};
+use crate::collision::{Margins, Relation, Role, Scene, Slot, SlotId};
+use crate::geometry::{Bounds, Contact, Convex, Meeting, Moving, Pair, piece_pairs};
 
-pub(super) struct State<'a> {
+pub struct State<'a> {
     pub scene: Scene<'a>,
     pub bodies: &'a mut Bodies,
     pub touching: &'a mut Touching,
@@ -35,7 +19,7 @@ pub(super) struct State<'a> {
 
 /// A part and another collider.
 #[derive(Clone, Copy)]
-pub(super) struct Couple<'a> {
+pub struct Couple<'a> {
     pub part: usize,
     pub other: SlotId,
     /// The other's part, if the step may change it.
@@ -46,55 +30,46 @@ pub(super) struct Couple<'a> {
     pub margins: Margins,
 }
 
-pub(super) type Pieces<'a> = [&'a Convex; 2];
+pub type Pieces<'a> = [&'a Convex; 2];
 
 impl<'a> Couple<'a> {
-    #[inline]
     pub fn parts(&self) -> impl Iterator<Item = usize> + use<> {
         [self.part].into_iter().chain(self.theirs)
     }
 
     /// What it takes for the two to block each other.
-    #[inline]
     pub fn blocking(&self) -> Contact {
         self.margins.blocking(self.slots[0], self.slots[1])
     }
 
-    #[inline]
     pub fn is_one_way(&self) -> bool {
         self.slots.iter().any(|slot| slot.one_way().is_some())
     }
 
-    #[inline]
     pub fn turns(&self) -> bool {
         self.sides.iter().any(|side| side.path.turn != 0.0)
     }
 
-    #[inline]
     pub fn pieces(&self, indices: [u16; 2]) -> Pieces<'a> {
         [0, 1].map(|side| &self.sides[side].form.pieces()[usize::from(indices[side])])
     }
 
-    #[inline]
     pub fn pair(&self, [of_a, of_b]: Pieces<'a>) -> Pair<'a> {
         Pair::new(of_a, &self.sides[0].path, of_b, &self.sides[1].path)
     }
 
     /// The two where they are, with no motion.
-    #[inline]
     pub fn standing(&self) -> [Moving<'a>; 2] {
         self.sides.map(|side| side.at_start())
     }
 
     /// Visits the pairs of pieces that may be within `reach` where they are.
-    #[inline]
     pub fn pieces_within(&self, reach: f32, mut visit: impl FnMut(Pieces<'a>)) {
         let [a, b] = self.standing();
         piece_pairs(&a, &b, reach, |of_a, of_b, _| visit([of_a, of_b]));
     }
 
     /// How fast the part's side of a point moves, relative to the other's.
-    #[inline]
     pub fn velocity_at(&self, world_point: DVec2) -> DVec2 {
         self.sides[0].path.velocity_at(world_point) - self.sides[1].path.velocity_at(world_point)
     }
@@ -149,7 +124,6 @@ impl<'a> State<'a> {
     }
 
     /// The bounds of a part where it is at `time`.
-    #[inline]
     pub fn bounds(&self, part: usize, time: f64) -> Bounds {
         self.bodies.moving(&self.scene, part, time).at_start().bounds().0
     }
@@ -162,13 +136,11 @@ impl<'a> State<'a> {
         found
     }
 
-    #[inline]
     pub fn wake(&mut self, id: SlotId) -> Option<usize> {
         self.bodies.wake(&self.scene, id, &mut |slot| self.touching.load(&self.scene, slot))
     }
 
     /// See [`Touching::hit`].
-    #[inline]
     pub fn hit(&mut self, part: usize, other: SlotId, meeting: &Meeting) -> bool {
         self.wake(other);
         let velocity = |bodies: &Bodies, part| arriving_velocity(&self.scene, bodies, part, meeting.time);

@@ -16,30 +16,13 @@ use self::{
     start::Start,
 };
 use super::{
-    bodies::Bodies,
-    contacts::{Due, Touching, both_sides},
-    narrow::{Impact, seams, touches},
-    nearby::Nearby,
-    overlaps::Overlaps,
-    planes::Planes,
-    recover,
-    respond::{self, Side},
-    sparse::Sparse,
-    state::State,
-    together::Together,
+    Bodies, Due, Impact, Nearby, Overlaps, Planes, Side, Sparse, State, Together, Touching,
+    contacts::both_sides, narrow::seams, narrow::touches, recover, respond,
 };
-use crate::{
-    collision::{
-        findings::{Correction, Findings},
-        margins::Margins,
-        registry::{Move, RiggedMove},
-        runway::Runway,
-        scene::Scene,
-        slot::Relation,
-        survey::{Prospect, Survey},
-    },
-    geometry::cast::Meeting,
+use crate::collision::{
+    Correction, Findings, Margins, Move, Prospect, Relation, RiggedMove, Runway, Scene, Survey,
 };
+use crate::geometry::Meeting;
 
 /// How many times in one step a body may pass again into what it has parted from, or slide on to the next tile.
 const MOST_RETURNS: u16 = 4096;
@@ -48,7 +31,7 @@ const SQUARE: f32 = 1e-3;
 
 /// Its memory is kept from step to step.
 #[derive(Default)]
-pub(in crate::collision) struct Solver {
+pub struct Solver {
     bodies: Bodies,
     touching: Touching,
     nearby: Nearby,
@@ -71,7 +54,6 @@ struct Driver {
 
 impl Solver {
     /// Adds a body that is a single collider.
-    #[inline]
     pub fn add(&mut self, scene: &Scene, motion: &Move) {
         self.bodies.add(scene, motion, &mut |slot| self.touching.load(scene, slot));
     }
@@ -110,7 +92,6 @@ impl Solver {
         &mut self.driver.findings
     }
 
-    #[inline]
     fn lend<'a>(&'a mut self, &scene: &Scene<'a>) -> (State<'a>, &'a mut Start, &'a mut Driver) {
         let Self { bodies, touching, nearby, overlaps, planes, start, driver } = self;
         (State { scene, bodies, touching, nearby, overlaps, planes }, start, driver)
@@ -145,7 +126,6 @@ impl Driver {
         self.finish(state);
     }
 
-    #[inline]
     fn block(&mut self, state: &mut State, mut impact: Impact) {
         let (part, other, time) = (impact.part(), impact.other, impact.time());
         if let Some(seam) = seams::find(state, &impact) {
@@ -224,7 +204,6 @@ impl Driver {
     }
 
     /// Finds the events of every body whose motion the last event changed.
-    #[inline]
     fn sweep_changed(&mut self, state: &mut State, time: f64) {
         let mut next = 0;
         while let Some(&body) = state.bodies.changed().get(next) {
@@ -250,7 +229,6 @@ impl Driver {
     }
 
     /// Queues what is due of the contacts. Before the first event, their partings have been looked for already.
-    #[inline]
     fn queue_due(&mut self, state: &mut State, now: Option<f64>) {
         while let Some((part, other, due)) = state.touching.next_due() {
             let is_swept =
@@ -269,7 +247,6 @@ impl Driver {
 
     /// Whether an event has sent the only body off on a runway that outlasts the step. One look then serves both for
     /// the rest of this step and for those that follow.
-    #[inline]
     fn flies_clear(&mut self, state: &State, &Event { kind, impact, .. }: &Event) -> bool {
         let (slot, wall, left) = (state.slot(0), &state.scene.registry[impact.other], 1.0 - impact.time());
         if kind != Kind::Block
@@ -334,7 +311,6 @@ impl Driver {
 }
 
 /// Reports an impact that another has forestalled, if the pair is left touching.
-#[inline]
 fn tie(state: &mut State, &Event { impact, versions, .. }: &Event) {
     if !touches::is_tie(state, &impact, versions) {
         return;

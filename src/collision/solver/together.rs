@@ -9,20 +9,12 @@ use core::f32::consts::SQRT_2;
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
-    bodies::{BUSY, IN_A_ROW, Motion, Part},
-    contacts::Due,
-    gather::{Gathering, Links, Neighbour, Place},
-    island::{Island, Kind, Member, Pin, WALL},
-    narrow::touches,
-    overlaps::Depth,
-    respond::{self, Side, turn_lasts},
-    sparse::Sparse,
-    state::State,
+    Depth, Due, Gathering, Island, Links, Member, Motion, Neighbour, Part, Pin, Place, Side, Sparse, State,
+    bodies::BUSY, bodies::IN_A_ROW, island::Kind, island::WALL, narrow::touches, respond,
+    respond::turn_lasts,
 };
-use crate::{
-    collision::slot::{Role, SlotId},
-    geometry::planes::{FASTEST_ESCAPE, HalfPlane, allowed},
-};
+use crate::collision::{Role, SlotId};
+use crate::geometry::{FASTEST_ESCAPE, HalfPlane, allowed};
 
 /// How many times its own pace a pusher may make others go, when it is deep in an island.
 const LEVERAGE_AMONG_MANY: f32 = 2.0;
@@ -46,7 +38,7 @@ struct Account {
 }
 
 #[derive(Default)]
-pub(super) struct Together {
+pub struct Together {
     island: Island,
     gathering: Gathering,
     members: Vec<Member>,
@@ -74,7 +66,6 @@ fn are_simple(state: &State, a: &Side, b: Option<&Side>) -> bool {
     a.time > 0.0 && [a].into_iter().chain(b).all(|side| state.bodies.part(side.part).is_simple)
 }
 
-#[inline]
 fn is_share(state: &State, a: &Side, b: Option<&Side>) -> bool {
     b.is_some_and(|b| shares(state.bodies.part(a.part), state.bodies.part(b.part).weight, b.pushes))
         && [a].into_iter().chain(b).all(|side| may_share(state, side.part, are_simple(state, a, b)))
@@ -102,7 +93,6 @@ impl Together {
     }
 
     /// Whether an impact brings a shove, or a share of motion.
-    #[inline]
     pub fn is_needed(&self, state: &State, a: &Side, b: Option<&Side>) -> bool {
         let curve = |side: &Side| if side.pushes { side.allowance(side.lasts) } else { 0.0 };
         respond::is_squeezed(state, a, b, curve) || is_share(state, a, b)
@@ -157,7 +147,6 @@ impl Together {
     }
 
     /// Works out anew what a pusher shoves, if it has shoved anything and has `lapsed` or changed its course.
-    #[inline]
     pub fn follow(&mut self, state: &mut State, body: usize, time: f64, has_lapsed: bool) {
         if self.accounts[body]
             .course
@@ -283,11 +272,10 @@ impl Together {
 }
 
 /// A rate too small to solve a body again for.
-pub(super) fn slack(state: &State) -> f64 {
+pub fn slack(state: &State) -> f64 {
     f64::from(state.scene.tolerance.length()) / 1024.0
 }
 
-#[inline]
 fn member(part: &Part, wish: DVec2, at: Vec2) -> Member {
     let (kind, leverage) = match part.pushes {
         false => (Kind::Slider, LEVERAGE_OF_WEIGHT),
@@ -299,7 +287,6 @@ fn member(part: &Part, wish: DVec2, at: Vec2) -> Member {
 
 /// Gives a part's body what an island has found for it. One that stops, bounces or turns takes only the shove: its own
 /// impacts decide the rest.
-#[inline]
 fn set_motion(
     state: &mut State,
     part: usize,

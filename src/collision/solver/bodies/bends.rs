@@ -6,7 +6,7 @@
 use bevy::prelude::*;
 
 use super::Bodies;
-use crate::collision::{registry::Strays, scene::Scene};
+use crate::collision::{Scene, Strays};
 
 /// A knot drops a body's planes. This many impacts find those of a corner again, and are not counted against it.
 const IMPACTS_AT_A_KNOT: u16 = 4;

@@ -3,23 +3,14 @@
 use bevy::prelude::*;
 
 use super::{Bodies, Body, IN_A_ROW, Motion, Part, bends::Bent};
-use crate::{
-    collision::{
-        layers::Layers,
-        margins::Margins,
-        registry::{Move, RiggedMove},
-        scene::Scene,
-        slot::{Manner, Role, Slot, SlotId, UNLIMITED},
-    },
-    geometry::bounds::Bounds,
-};
+use crate::collision::{Layers, Manner, Margins, Move, RiggedMove, Role, Scene, Slot, SlotId, UNLIMITED};
+use crate::geometry::Bounds;
 
 /// A collider that strays from its body by no more than this many roundings does not drift.
 const ROUNDINGS: f32 = 4.0;
 
 impl Bodies {
     /// Adds a body that is a single collider.
-    #[inline]
     pub fn add(&mut self, scene: &Scene, motion: &Move, fellows: &mut impl FnMut(&Slot) -> u8) {
         self.add_body(motion.from.at, motion.to, motion.velocity, true);
         self.add_part(scene, motion, Vec2::ZERO, true, fellows);
@@ -70,7 +61,6 @@ impl Bodies {
     }
 
     /// The part of a collider that this step may change. If it was resting, its whole body joins the step.
-    #[inline]
     pub fn wake(
         &mut self,
         scene: &Scene,
@@ -90,14 +80,12 @@ impl Bodies {
         self.part_of(id)
     }
 
-    #[inline]
     fn number(&mut self, scene: &Scene, part: usize) {
         self.part_numbers[self.parts[part].slot as usize] = part as u32 + 1;
         let (bounds, _) = self.path(part, 0.0).carry(self.parts[part].local_bounds(scene));
         self.parts[part].start_bounds = bounds.grown(self.margins(scene, part).reach());
     }
 
-    #[inline]
     fn add_body(&mut self, from: Vec2, to: Vec2, velocity: Vec2, was_awake: bool) {
         let first_part = self.parts.len() as u32;
         self.bodies.push(Body {

@@ -3,7 +3,7 @@
 use bevy::{math::DVec2, prelude::*};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in super::super) struct Motion {
+pub struct Motion {
     /// How it moves now: `free`, plus whatever eases, lifts or shoves it.
     pub by: DVec2,
     /// When its parts stop turning and drifting. Past 1 unless it ran out of room.
@@ -28,7 +28,6 @@ pub(in super::super) struct Motion {
 }
 
 impl Motion {
-    #[inline]
     pub fn new(by: DVec2, velocity: Vec2) -> Self {
         Self {
             by,
@@ -46,24 +45,20 @@ impl Motion {
     }
 
     /// All that decides where the body goes.
-    #[inline]
     pub fn course(&self) -> (DVec2, f64) {
         (self.by, self.spins_until)
     }
 
-    #[inline]
     pub fn is_shoved(&self) -> bool {
         self.shove != DVec2::ZERO
     }
 
     /// What it shoves with, if it pushes. An ease is no shove.
-    #[inline]
     pub fn drive(&self) -> DVec2 {
         if self.ease == DVec2::ZERO { self.by } else { self.free }
     }
 
     /// Its `Velocity`, or for one that is moved by its `Transform`, what that comes to.
-    #[inline]
     pub fn own_velocity(&self, seconds: f32) -> DVec2 {
         match self.velocity {
             Vec2::ZERO if seconds > 0.0 => self.free / f64::from(seconds),
@@ -72,14 +67,12 @@ impl Motion {
     }
 
     /// The same, with what a shove adds.
-    #[inline]
     pub fn true_velocity(&self, seconds: f32) -> DVec2 {
         let shoved = (self.is_shoved() && seconds > 0.0).then(|| (self.by - self.free) / f64::from(seconds));
         self.own_velocity(seconds) + shoved.unwrap_or_default()
     }
 
     /// Stops wishing for what its planes have denied it, unless it leans.
-    #[inline]
     pub fn relented(self) -> Self {
         Self { wish: if self.leans { self.wish } else { self.free }, wished_velocity: self.velocity, ..self }
     }

@@ -3,15 +3,13 @@
 use bevy::prelude::*;
 
 use super::Body;
-use crate::{
-    collision::{layers::Filter, scene::Scene, slot::SlotId},
-    geometry::{bounds::Bounds, form::Form, path::Path},
-};
+use crate::collision::{Filter, Scene, SlotId};
+use crate::geometry::{Bounds, Form, Path};
 
 /// What an island of discs needs comes first, and lies together.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub(in super::super) struct Part {
+pub struct Part {
     pub slot: SlotId,
     pub(super) body: u32,
     pub filter: Filter,
@@ -50,23 +48,19 @@ pub(in super::super) struct Part {
 }
 
 impl Part {
-    #[inline]
     pub fn body(&self) -> usize {
         self.body as usize
     }
 
-    #[inline]
     pub fn spins(&self) -> bool {
         self.turn != 0.0 || self.drift != Vec2::ZERO
     }
 
-    #[inline]
     pub fn is_in_island(&self) -> bool {
         self.is_slow && self.fellows > 0
     }
 
     /// The sum of the radii, if both are discs and they block each other.
-    #[inline]
     pub fn radius_of_discs(&self, other: &Self) -> Option<f32> {
         let are_discs =
             (self.disc_radius > 0.0) & (other.disc_radius > 0.0) & self.filter.admits(other.filter);

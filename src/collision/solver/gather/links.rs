@@ -2,24 +2,15 @@
 
 use bevy::prelude::*;
 
-use crate::{
-    collision::{
-        margins::Margins,
-        slot::{Relation, SlotId},
-        solver::{
-            bodies::{IN_A_ROW, Part},
-            island::{Link, WALL},
-            narrow::share_a_spot,
-            nearby,
-            state::{Couple, Pieces, State},
-        },
-    },
-    geometry::{cast::Levels, seam::has_other_face},
+use crate::collision::solver::{
+    Couple, Link, Part, Pieces, State, bodies::IN_A_ROW, island::WALL, narrow::share_a_spot, nearby,
 };
+use crate::collision::{Margins, Relation, SlotId};
+use crate::geometry::{Levels, has_other_face};
 
 /// What is left to do about a pair once it has been looked at for a link.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(in super::super) enum Standing {
+pub enum Standing {
     /// Nothing, unless an ease or an event changes a motion.
     Settled,
     /// It must be swept.
@@ -30,7 +21,7 @@ pub(in super::super) enum Standing {
 
 /// Where two pieces stand.
 #[derive(Clone, Copy)]
-pub(in super::super) struct Near {
+pub struct Near {
     /// From the touch that the step keeps, which for a point is a skin away.
     pub gap: f32,
     /// From the other to the part.
@@ -46,14 +37,13 @@ pub(in super::super) struct Near {
 
 /// Links, and the colliders of each.
 #[derive(Default)]
-pub(in super::super) struct Links {
+pub struct Links {
     links: Vec<Link>,
     /// That of `a`, that of `b`, and whether they have had their hit.
     ends: Vec<(u32, SlotId, bool)>,
 }
 
 impl Standing {
-    #[inline]
     fn at(gap: f32, Levels { touch, deep, .. }: Levels, sunk: f32) -> Self {
         match gap {
             _ if gap < sunk => Self::Sunk,
@@ -66,13 +56,7 @@ impl Standing {
 impl Near {
     /// `None` if they are further apart than `reach`.
     #[inline(always)]
-    pub(super) fn of_discs(
-        state: &State,
-        part: usize,
-        offset: Vec2,
-        radius: f32,
-        reach: f32,
-    ) -> Option<Self> {
+    pub fn of_discs(state: &State, part: usize, offset: Vec2, radius: f32, reach: f32) -> Option<Self> {
         let (distance, margins) = (
             offset.length_squared().sqrt(),
             Margins::at(state.scene.tolerance, state.bodies.part(part).start),
@@ -88,7 +72,7 @@ impl Near {
         })
     }
 
-    pub(super) fn of_pieces(
+    pub fn of_pieces(
         state: &State,
         couple: &Couple,
         pieces: Pieces,
@@ -125,29 +109,25 @@ impl Near {
 
     /// Whether the pair touches, or is inside an island, where it gets a link for the gap that it could close.
     /// `theirs` is `None` for a wall.
-    #[inline]
-    pub(super) fn is_wanted(&self, own: &Part, theirs: Option<&Part>) -> bool {
+    pub fn is_wanted(&self, own: &Part, theirs: Option<&Part>) -> bool {
         let Some(theirs) = theirs else { return own.fellows > u8::from(!self.touches) };
         let have_company = (own.fellows.min(theirs.fellows) > 0) & (own.fellows.max(theirs.fellows) > 1);
         self.touches | own.is_slow & theirs.is_slow & have_company
     }
 
     /// Lets the gap be closed over this share of a step.
-    #[inline]
-    pub(super) fn link(&self, [a, b]: [u32; 2], span: f32) -> Link {
+    pub fn link(&self, [a, b]: [u32; 2], span: f32) -> Link {
         let room = if self.touches { 0.0 } else { self.gap / span };
         Link { a, b, normal: self.normal, room, sunk: (-self.gap).max(0.0) }
     }
 }
 
 impl Links {
-    #[inline]
     pub fn links(&self) -> &[Link] {
         &self.links
     }
 
     /// The part and the other collider of a link, and whether they had had their hit when it was found.
-    #[inline]
     pub fn ends(&self, link: usize) -> (usize, SlotId, bool) {
         let (part, other, is_contact) = self.ends[link];
         (part as usize, other, is_contact)

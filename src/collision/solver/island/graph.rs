@@ -5,12 +5,12 @@ use core::ops::Range;
 use bevy::{math::DVec2, prelude::*};
 
 /// Stands for the second member of a link with something that stays where it is.
-pub(in super::super) const WALL: u32 = u32::MAX;
+pub const WALL: u32 = u32::MAX;
 /// More room than any motion can use.
 const NO_LIMIT: f32 = 1e30;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in super::super) enum Kind {
+pub enum Kind {
     #[default]
     Slider,
     Pusher,
@@ -19,7 +19,7 @@ pub(in super::super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(in super::super) struct Member {
+pub struct Member {
     pub wish: DVec2,
     /// Its pivot.
     pub at: Vec2,
@@ -36,7 +36,7 @@ pub(in super::super) struct Member {
 
 /// A plane between two members.
 #[derive(Clone, Copy, Debug, Default)]
-pub(in super::super) struct Link {
+pub struct Link {
     pub a: u32,
     pub b: u32,
     /// Points at `a`.
@@ -48,13 +48,11 @@ pub(in super::super) struct Link {
 }
 
 impl Member {
-    #[inline]
     pub fn pushes(&self) -> bool {
         self.kind != Kind::Slider
     }
 
     /// Its motion when the whole island stands still.
-    #[inline]
     pub(super) fn at_rest(&self) -> DVec2 {
         if self.kind == Kind::Firm { self.wish } else { DVec2::ZERO }
     }
@@ -62,13 +60,11 @@ impl Member {
 
 impl Link {
     /// Whether the two close in as fast as they may.
-    #[inline]
     pub(super) fn is_tight(&self, motions: &[DVec2], slack: f64) -> bool {
         self.lack(motions) >= -slack - f64::from(self.sunk)
     }
 
     /// How much faster the two close in than they may.
-    #[inline]
     pub(super) fn lack(&self, motions: &[DVec2]) -> f64 {
         let by = motions[self.a as usize] - motions.get(self.b as usize).unwrap_or(&DVec2::ZERO);
         -f64::from(self.room) - self.normal.as_dvec2().dot(by)
@@ -129,17 +125,14 @@ impl Graph {
         }
     }
 
-    #[inline]
     pub fn range(&self, member: usize) -> Range<usize> {
         self.starts[member] as usize..self.starts[member + 1] as usize
     }
 
-    #[inline]
     pub fn edges(&self) -> &[Edge] {
         &self.edges
     }
 
-    #[inline]
     pub fn of(&self, member: usize) -> &[Edge] {
         &self.edges[self.range(member)]
     }

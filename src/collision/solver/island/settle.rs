@@ -4,8 +4,8 @@
 
 use bevy::math::DVec2;
 
-use super::graph::{Edge, Graph};
-use crate::geometry::planes::{HalfPlane, allowed};
+use super::{graph::Edge, graph::Graph};
+use crate::geometry::{HalfPlane, allowed};
 
 /// Members that press on each other in a ring are solved more than once. After this many times a member no longer
 /// follows a neighbour's retreat, and so no neighbour can upset it again.
@@ -21,7 +21,7 @@ struct Slider {
 }
 
 #[derive(Default)]
-pub(super) struct Settling {
+pub struct Settling {
     /// One for each member, and a last one that stands for the walls.
     sliders: Vec<Slider>,
     /// A member, and its next edge to follow.
@@ -31,7 +31,6 @@ pub(super) struct Settling {
 }
 
 /// If both close a gap, each gets half of it.
-#[inline]
 fn plane(normal: DVec2, room: f32, others_motion: Option<DVec2>) -> HalfPlane {
     let room = f64::from(room);
     let own_half = if room > 0.0 { -0.5 * room } else { 0.0 };
@@ -72,12 +71,10 @@ impl Settling {
         }
     }
 
-    #[inline]
     fn other(&self, edge: &Edge) -> &Slider {
         &self.sliders[(edge.other as usize).min(self.sliders.len() - 1)]
     }
 
-    #[inline]
     fn reach(&mut self, graph: &Graph, member: usize) {
         if !core::mem::replace(&mut self.sliders[member].is_reached, true) && !graph.range(member).is_empty()
         {

@@ -5,7 +5,7 @@
 
 use bevy::math::DVec2;
 
-use super::graph::{Link, Member, WALL};
+use super::{graph::Link, graph::Member, graph::WALL};
 
 /// How many links are gone through for one connected set of them, unless that is under the fewest rounds.
 const MOST_WORK: usize = 16_384;
@@ -35,14 +35,13 @@ struct Row {
 }
 
 #[derive(Default)]
-pub(super) struct Sharing {
+pub struct Sharing {
     rows: Vec<Row>,
     /// For each member, another of its set, which leads to the one that stands for them all.
     leads: Vec<u32>,
 }
 
 impl Row {
-    #[inline]
     fn give(&mut self, impulse: f64, motions: &mut [DVec2]) {
         self.impulse += impulse;
         motions[self.ends[0] as usize] += self.normal * (impulse * self.lightness[0]);

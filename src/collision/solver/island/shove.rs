@@ -6,8 +6,8 @@
 use bevy::math::DVec2;
 use smallvec::SmallVec;
 
-use super::graph::{Edge, Graph, Link, Member};
-use crate::geometry::planes::{FASTEST_ESCAPE, HalfPlane, allowed, nearest_allowed};
+use super::{graph::Edge, graph::Graph, graph::Link, graph::Member};
+use crate::geometry::{FASTEST_ESCAPE, HalfPlane, allowed, nearest_allowed};
 
 /// How many members in a row are looked through at once. Those further on are taken to give way.
 const LONGEST_ROW: usize = 256;
@@ -18,7 +18,7 @@ const ROUNDING: f64 = 1e-6;
 
 /// A member that has nowhere to go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in super::super) struct Pin {
+pub struct Pin {
     pub member: usize,
     /// The link that presses on it, and the pusher that this blocks.
     pub link: usize,
@@ -36,7 +36,7 @@ struct Mark {
 }
 
 #[derive(Default)]
-pub(super) struct Shoving {
+pub struct Shoving {
     marks: Vec<Mark>,
     /// Members whose edges are still to be followed.
     open: Vec<usize>,
@@ -59,7 +59,6 @@ impl Shoving {
         self.marks.clear();
     }
 
-    #[inline]
     pub fn first_choice(&self, member: usize) -> Option<DVec2> {
         self.marks.get(member)?.first_choice
     }

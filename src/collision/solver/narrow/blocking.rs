@@ -2,22 +2,12 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{
-    Impact,
-    deepening::Approach,
-    one_way::{is_half_through, lets_through},
-    share_a_spot,
-};
-use crate::{
-    collision::solver::state::{Couple, Pieces, State},
-    geometry::{
-        cast::{Cast, Meeting, cast},
-        form::piece_pairs,
-    },
-};
+use super::{Impact, deepening::Approach, one_way::is_half_through, one_way::lets_through, share_a_spot};
+use crate::collision::solver::{Couple, Pieces, State};
+use crate::geometry::{Cast, Meeting, cast, piece_pairs};
 
 /// The meeting's time is a share of what is left of the step.
-pub(in super::super) fn next_block(state: &State, couple: &Couple, time: f64) -> Option<Impact> {
+pub fn next_block(state: &State, couple: &Couple, time: f64) -> Option<Impact> {
     let (&Couple { part, other, .. }, [a, b]) = (couple, &couple.sides);
     let (contact, passage) = (couple.blocking(), state.overlaps.passage(part, other));
     let approach = Approach { state, couple, contact, passage, time };

@@ -2,23 +2,11 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::one_way::{GRAZING, leaning_on, top_just_above};
-use crate::{
-    collision::{
-        slot::Role,
-        solver::{
-            overlaps::{Guard, Passage},
-            state::{Couple, Pieces, State},
-        },
-    },
-    geometry::{
-        cast::{Cast, Contact, Levels, Meeting, cast},
-        convex::Convex,
-        pair::{Pair, Separation},
-        path::Path,
-        seam::gap_along,
-        turning::cast_over,
-    },
+use super::{one_way::GRAZING, one_way::leaning_on, one_way::top_just_above};
+use crate::collision::Role;
+use crate::collision::solver::{Couple, Guard, Passage, Pieces, State};
+use crate::geometry::{
+    Cast, Contact, Convex, Levels, Meeting, Pair, Path, Separation, cast, gap_along, turning::cast_over,
 };
 
 /// What [`GRAZING`] is for a pair that is inside already, and so has no depth left to spend on rounding.
@@ -36,7 +24,7 @@ const LEVEL: f32 = 1.0 / 16.0;
 const LEEWAY_PARTS: (f32, f32) = (4.0, 8.0);
 
 /// A solid pair over what is left of the step.
-pub(super) struct Approach<'s, 'a> {
+pub struct Approach<'s, 'a> {
     pub state: &'s State<'s>,
     pub couple: &'s Couple<'a>,
     pub contact: Contact,
@@ -45,18 +33,15 @@ pub(super) struct Approach<'s, 'a> {
 }
 
 impl<'a> Approach<'_, 'a> {
-    #[inline]
     pub fn way_out(&self) -> Option<DVec2> {
         self.passage?.way_out
     }
 
-    #[inline]
     fn guards(&self) -> impl Iterator<Item = &Guard> + Clone {
         self.passage.into_iter().flat_map(|passage| passage.guards.iter())
     }
 
     /// The normal that stands in for a piece's own, if the part is to cross that on its way out of a burial.
-    #[inline]
     pub fn detour(&self, of_b: &Convex) -> Option<DVec2> {
         Some(
             self.guards()
@@ -66,7 +51,6 @@ impl<'a> Approach<'_, 'a> {
     }
 
     /// Whether a meeting is a true approach, and not the rounding of a motion along the surface.
-    #[inline]
     pub fn presses_in(&self, meeting: &Meeting) -> bool {
         if meeting.deep_time <= 1.0 {
             return true;

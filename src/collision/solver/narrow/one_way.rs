@@ -2,33 +2,22 @@
 
 use bevy::prelude::*;
 
-use crate::{
-    collision::{
-        slot::{Relation, SlotId},
-        solver::state::{Couple, Pieces, State},
-    },
-    geometry::{
-        cast::{Cast, Contact, Meeting, cast},
-        form::piece_pairs,
-        pair::{Axis, Pair, Separation},
-        seam::Touch,
-    },
-};
+use crate::collision::solver::{Couple, Pieces, State};
+use crate::collision::{Relation, SlotId};
+use crate::geometry::{Axis, Cast, Contact, Meeting, Pair, Separation, Touch, cast, piece_pairs};
 
 /// An approach shallower than this, in radians, counts only if it would get deep within the step.
-pub(super) const GRAZING: f64 = 1e-3;
+pub const GRAZING: f64 = 1e-3;
 /// A face whose normal has less than this along the way lets things through.
 const EDGEWAYS: f32 = 0.01;
 /// Each side of a pair, and the sign that makes a normal point out of it.
 const SIDES: [(usize, f32); 2] = [(0, -1.0), (1, 1.0)];
 
 /// Whether a one-way collider of the pair is met anywhere but on the side that it blocks.
-#[inline]
-pub(super) fn lets_through(couple: &Couple, meeting: &Meeting) -> bool {
+pub fn lets_through(couple: &Couple, meeting: &Meeting) -> bool {
     is_open(couple, |side| couple.sides[side].path.advanced(meeting.time).rotation, meeting.normal)
 }
 
-#[inline]
 fn is_open(couple: &Couple, rotation: impl Fn(usize) -> Rot2, normal: Vec2) -> bool {
     SIDES.into_iter().any(|(side, sign)| {
         couple.slots[side].one_way().is_some_and(|way| sign * normal.dot(rotation(side) * way) < EDGEWAYS)
@@ -36,12 +25,7 @@ fn is_open(couple: &Couple, rotation: impl Fn(usize) -> Rot2, normal: Vec2) -> b
 }
 
 /// The first meeting of pieces that start apart, of those that are not let through.
-pub(super) fn first_against_the_way(
-    state: &State,
-    couple: &Couple,
-    contact: Contact,
-    time: f64,
-) -> Option<Meeting> {
+pub fn first_against_the_way(state: &State, couple: &Couple, contact: Contact, time: f64) -> Option<Meeting> {
     let ([a, b], mut first) = (&couple.sides, None::<Meeting>);
     piece_pairs(a, b, contact.margin(), |of_a, of_b, until| {
         if let Cast::Meets(meeting) = cast(of_a, &a.path, of_b, &b.path, contact)
@@ -57,12 +41,7 @@ pub(super) fn first_against_the_way(
 
 /// Whether one of two pieces that meet is one-way, and the other is on its way up through that, or comes out of a
 /// piece that joins it. A ledge of tiles is then crossed as a single one is.
-pub(super) fn is_half_through(
-    state: &State,
-    couple: &Couple,
-    [of_a, of_b]: Pieces,
-    meeting: &Meeting,
-) -> bool {
+pub fn is_half_through(state: &State, couple: &Couple, [of_a, of_b]: Pieces, meeting: &Meeting) -> bool {
     let (State { scene, bodies, .. }, &Couple { part, other, margins, .. }) = (state, couple);
     let id = bodies.part(part).slot;
     let now = |slot: SlotId| match if slot == id { Some(part) } else { bodies.part_of(slot) } {
@@ -104,7 +83,7 @@ pub(super) fn is_half_through(
 
 /// How two pieces overlap, if that is only because one has hit the side that blocks it, and has sunk or grown into
 /// that. It is then lifted as from any wall.
-pub(in super::super) fn leaning_on(state: &State, couple: &Couple, pair: &Pair) -> Option<Separation> {
+pub fn leaning_on(state: &State, couple: &Couple, pair: &Pair) -> Option<Separation> {
     if !state.touching.contains(couple.part, couple.other) {
         return None;
     }
@@ -125,7 +104,7 @@ pub(in super::super) fn leaning_on(state: &State, couple: &Couple, pair: &Pair) 
 
 /// The normal of a face that blocks, if the other piece is less than `depth` under it. That may have slid in from the
 /// next tile, and must go no deeper.
-pub(super) fn top_just_above(couple: &Couple, pair: &Pair, depth: f32) -> Option<Vec2> {
+pub fn top_just_above(couple: &Couple, pair: &Pair, depth: f32) -> Option<Vec2> {
     let rotation = |side: usize| [pair.rotation_a, pair.rotation_b][side];
     let mut tops = SIDES.into_iter().filter_map(|(side, sign)| {
         let (_, top, gap) = top_of(pair, side == 0, rotation(side) * couple.slots[side].one_way()?)?;
@@ -135,7 +114,7 @@ pub(super) fn top_just_above(couple: &Couple, pair: &Pair, depth: f32) -> Option
 }
 
 /// Of the faces by which a one-way piece blocks, the one that the other is least in, its outward normal and its gap.
-pub(super) fn top_of(pair: &Pair, of_a: bool, direction: Vec2) -> Option<(Axis, Vec2, f32)> {
+pub fn top_of(pair: &Pair, of_a: bool, direction: Vec2) -> Option<(Axis, Vec2, f32)> {
     let faces = pair.sides().filter(|(axis, ..)| axis.of_a == of_a);
     let faces = faces.map(|(axis, normal, gap)| (axis, if of_a { -normal } else { normal }, gap));
     faces.filter(|(_, normal, _)| normal.dot(direction) >= EDGEWAYS).max_by(|a, b| a.2.total_cmp(&b.2))

@@ -6,24 +6,17 @@ use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
 use super::Impact;
-use crate::{
-    collision::{
-        slot::Role,
-        solver::state::{Couple, State},
-    },
-    geometry::{
-        cast::Meeting,
-        seam::{Surface, Touch, has_other_face},
-    },
-};
+use crate::collision::Role;
+use crate::collision::solver::{Couple, State};
+use crate::geometry::{Meeting, Surface, Touch, has_other_face};
 
 /// Normals with a greater cosine are those of one surface.
-pub(super) const ONE_SURFACE: f32 = 0.99;
+pub const ONE_SURFACE: f32 = 0.99;
 /// How many grooves ahead of a touch its neighbours are looked for, at most.
 const GROOVES_AHEAD: f32 = 8.0;
 
 /// A surface that goes on from a collider into a neighbour.
-pub(in super::super) struct Seam {
+pub struct Seam {
     /// The impact as the side that is on the surface sees it, with the surface's normal.
     pub impact: Impact,
     /// The gaps along that of the pieces that are level with the surface.
@@ -40,8 +33,7 @@ impl Seam {
 }
 
 /// The seam that an impact is at, if its normal is that of a face which a neighbour buries.
-#[inline]
-pub(in super::super) fn find(state: &State, impact: &Impact) -> Option<Seam> {
+pub fn find(state: &State, impact: &Impact) -> Option<Seam> {
     let Meeting { corner, has_sides, .. } = impact.meeting;
     let has_sunk = has_sunk(state, impact.part())
         || state.bodies.part_of(impact.other).is_some_and(|part| has_sunk(state, part));
@@ -53,7 +45,7 @@ pub(in super::super) fn find(state: &State, impact: &Impact) -> Option<Seam> {
 }
 
 /// Whether an impact is only with the edge of a surface that goes on in a neighbour.
-pub(super) fn is_at_edge(state: &State, impact: &Impact) -> bool {
+pub fn is_at_edge(state: &State, impact: &Impact) -> bool {
     views(state, impact).any(|view| {
         let differs = |seam: Seam| seam.impact.meeting.normal.dot(view.meeting.normal) < ONE_SURFACE;
         seam_under(state, &view).is_some_and(|seam| impact.meeting.corner || differs(seam))
@@ -68,14 +60,12 @@ fn views(state: &State, &impact: &Impact) -> impl Iterator<Item = Impact> {
     [impact].into_iter().chain(state.bodies.part_of(impact.other).map(back))
 }
 
-#[inline]
 fn has_sunk(state: &State, part: usize) -> bool {
     let depth = state.overlaps.depth(state.bodies.part(part).body());
     // Rounding sinks a shoved body into what it slides along.
     depth.is_restless || depth.normals != Vec2::ZERO || state.bodies.of(part).motion.is_shoved()
 }
 
-#[inline]
 fn is_by_other_face(couple: &Couple, impact: &Impact) -> bool {
     has_other_face(
         &couple.pair(couple.pieces(impact.pieces)),
@@ -155,7 +145,7 @@ fn seam_under(state: &State, impact: &Impact) -> Option<Seam> {
 }
 
 /// Visits each pair of pieces that are within `reach`, if the other's have flat faces.
-pub(in super::super) fn flat_touches<'a>(couple: &Couple<'a>, reach: f32, mut visit: impl FnMut(Touch<'a>)) {
+pub fn flat_touches<'a>(couple: &Couple<'a>, reach: f32, mut visit: impl FnMut(Touch<'a>)) {
     if couple.slots[1].form.pieces()[0].is_rounded() {
         return;
     }

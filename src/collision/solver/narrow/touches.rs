@@ -3,22 +3,10 @@
 use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
-use super::{
-    Impact,
-    one_way::{lets_through, top_of},
-    seams::{ONE_SURFACE, is_at_edge},
-};
-use crate::{
-    collision::{
-        slot::{Manner, Relation, Role, SlotId, UNLIMITED},
-        solver::state::{Couple, Pieces, State},
-    },
-    geometry::{
-        cast::{Cast, Meeting, cast},
-        pair::{Axis, Separation},
-        seam::{Touch, gap_along, has_other_face},
-    },
-};
+use super::{Impact, one_way::lets_through, one_way::top_of, seams::ONE_SURFACE, seams::is_at_edge};
+use crate::collision::solver::{Couple, Pieces, State};
+use crate::collision::{Manner, Relation, Role, SlotId, UNLIMITED};
+use crate::geometry::{Axis, Cast, Meeting, Separation, Touch, cast, gap_along, has_other_face};
 
 /// Two pieces that touch.
 #[derive(Clone, Copy)]
@@ -73,7 +61,7 @@ fn all_touches<'a>(state: &State<'a>, part: usize, time: f64) -> SmallVec<[Found
 }
 
 /// Where a pair that an island has pressed together touches, if it does.
-pub(in super::super) fn pressed(state: &State, part: usize, other: SlotId, time: f64) -> Option<Impact> {
+pub fn pressed(state: &State, part: usize, other: SlotId, time: f64) -> Option<Impact> {
     let found = touches(state, part, &[other], time, state.margins(part).touching());
     found.first().map(|found| found.impact(found.nearest.normal))
 }
@@ -93,7 +81,7 @@ fn is_on_ledge(state: &State, part: usize) -> bool {
 /// The tile that a part has slid on to, if it has left a ledge or a wall that it presses on, and is on no other.
 ///
 /// Only its contacts tell a body that has grown into a ledge from one that is on its way through.
-pub(in super::super) fn next_tile(state: &State, part: usize, left: SlotId, time: f64) -> Option<Impact> {
+pub fn next_tile(state: &State, part: usize, left: SlotId, time: f64) -> Option<Impact> {
     let (body, margins) = (state.bodies.part(part).body(), state.margins(part));
     if is_ledge(state, part, left) && !is_on_ledge(state, part) {
         let under = |found: &Found| {
@@ -139,7 +127,7 @@ pub(in super::super) fn next_tile(state: &State, part: usize, left: SlotId, time
 }
 
 /// The tiles that a part has grown into, of the ledge that it stood on, and how far it is above each.
-pub(in super::super) fn grown_into(state: &State, part: usize) -> Vec<(Impact, f32)> {
+pub fn grown_into(state: &State, part: usize) -> Vec<(Impact, f32)> {
     let is_reshaped = |part| state.scene.registry.reshaped.contains(&state.bodies.part(part).slot);
     if !is_on_ledge(state, part) || !state.bodies.of(part).parts().any(is_reshaped) {
         return Vec::new();
@@ -159,8 +147,7 @@ pub(in super::super) fn grown_into(state: &State, part: usize) -> Vec<(Impact, f
 
 /// Whether a pair is left touching, although another impact of the same moment has forestalled its own.
 /// `versions` are those of the motions that its own was worked out from.
-#[inline]
-pub(in super::super) fn is_tie(state: &State, impact: &Impact, versions: [u32; 2]) -> bool {
+pub fn is_tie(state: &State, impact: &Impact, versions: [u32; 2]) -> bool {
     let (part, mut changed_at) = (impact.part(), None::<f64>);
     for (part, version) in [part].into_iter().chain(state.bodies.part_of(impact.other)).zip(versions) {
         let (body, reach) = (state.bodies.of(part), f64::from(state.margins(part).reach()));

@@ -3,16 +3,10 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{hooks, set_ease, stride};
+use crate::collision::SlotId;
 use crate::collision::solver::{
-    gather::{Gathering, Neighbour, Place},
-    island::{Island, Kind, Link, Member, WALL},
-    sparse::Sparse,
-    state::State,
-    together::slack,
-};
-use crate::collision::{
-    slot::SlotId,
-    solver::narrow::{next_block, seams},
+    Gathering, Island, Link, Member, Neighbour, Place, Sparse, State, island::Kind, island::WALL,
+    narrow::next_block, narrow::seams, together::slack,
 };
 
 /// This many of an island share the making of room with those that overlap. The rest are shoved, or if no overlap is
@@ -30,7 +24,7 @@ const MOST_TRIES: usize = 5;
 
 /// Two bodies that overlap.
 #[derive(Clone, Copy)]
-pub(super) struct Apart {
+pub struct Apart {
     pub bodies: [usize; 2],
     /// A part of each that is in the other.
     pub parts: [usize; 2],
@@ -55,7 +49,7 @@ struct Mark {
 }
 
 #[derive(Default)]
-pub(super) struct Parting {
+pub struct Parting {
     /// In the order of their bodies, once solving has begun.
     pairs: Vec<Apart>,
     /// A part of each body that is to leave something, and whether that is deep.
@@ -81,7 +75,6 @@ impl Parting {
         set_ease(state, body, shift);
     }
 
-    #[inline]
     pub fn solve(&mut self, state: &mut State) {
         if self.pairs.len() + self.seeds.len() > 0 && state.bodies.are_together() {
             self.solve_all(state);

@@ -2,26 +2,18 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use crate::{
-    collision::{slot::SlotId, solver::state::State},
-    geometry::{
-        cast::{Cast, cast},
-        form::{Moving, piece_pairs},
-        overlap::side_of,
-        pair::{Pair, Separation},
-        path::Path,
-        seam::Touch,
-    },
-};
+use crate::collision::SlotId;
+use crate::collision::solver::State;
+use crate::geometry::{Cast, Moving, Pair, Path, Separation, Touch, cast, overlap::side_of, piece_pairs};
 
 /// Directions whose cosine is nearer to zero than this are at right angles.
-pub(super) const SQUARE: f32 = 0.01;
+pub const SQUARE: f32 = 0.01;
 /// Normals with a greater cosine are those of one face, and with a lesser those of opposite sides.
 const SAME_AND_OPPOSITE: (f32, f32) = (0.99, -0.9);
 
 /// Where a piece would bar the way out, the face that the way leaves it by stands in for its nearest. A piece that the
 /// part is not yet in still blocks, unless it `is_joined` to one that the part is in.
-pub(super) fn guard_detour(
+pub fn guard_detour(
     state: &mut State,
     part: usize,
     other: SlotId,
@@ -61,7 +53,7 @@ pub(super) fn guard_detour(
 
 /// Where a shift does not leave a piece by the nearest face, that face alone would let the body walk on through. It is
 /// then kept on the side where its centre is too.
-pub(super) fn guard_centre(state: &mut State, part: usize, wall: SlotId, centre: DVec2, shift: Vec2) {
+pub fn guard_centre(state: &mut State, part: usize, wall: SlotId, centre: DVec2, shift: Vec2) {
     let couple = state.couple(part, wall, 0.0);
     let ([a, b], buried) = (couple.standing(), couple.margins.buried());
     if b.form.has_seams() || couple.is_one_way() {

@@ -3,20 +3,15 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{guards::guard_detour, measure};
-use crate::{
-    collision::solver::{bodies::Bodies, state::State},
-    geometry::{
-        bounds::Bounds,
-        overlap::{self, Obstacle},
-    },
-};
+use crate::collision::solver::{Bodies, State};
+use crate::geometry::{Bounds, Obstacle, overlap};
 
 /// How many times as long as the shortest a way may be, to enter no part that it is clear of.
 const LONGEST_DETOUR: f64 = 4.0;
 
 /// The shift that takes one part's body clear of all of another's. In a pile the shortest ways can contradict each
 /// other, so there it is straight away from the other.
-pub(super) fn way_out(state: &State, parts: [usize; 2], is_in_pile: bool) -> Option<DVec2> {
+pub fn way_out(state: &State, parts: [usize; 2], is_in_pile: bool) -> Option<DVec2> {
     let is_compound = parts.iter().any(|&part| state.bodies.of(part).parts().len() > 1);
     match is_in_pile {
         true => along(state, parts, away(state, parts)),
@@ -25,20 +20,20 @@ pub(super) fn way_out(state: &State, parts: [usize; 2], is_in_pile: bool) -> Opt
 }
 
 /// The same, at right angles to a normal.
-pub(super) fn sideways(state: &State, parts: [usize; 2], normal: Vec2) -> Option<DVec2> {
+pub fn sideways(state: &State, parts: [usize; 2], normal: Vec2) -> Option<DVec2> {
     let across = normal.perp().as_dvec2();
     along(state, parts, across * across.dot(away(state, parts)).signum())
 }
 
 /// The same, in a direction.
-pub(super) fn along(state: &State, parts: [usize; 2], direction: DVec2) -> Option<DVec2> {
+pub fn along(state: &State, parts: [usize; 2], direction: DVec2) -> Option<DVec2> {
     overlap::way_out_along(direction, f64::INFINITY, |shift| deepest(state, parts, shift))
         .filter(|&way| way != DVec2::ZERO)
 }
 
 /// From the middle of the second part's body to that of the first's. Each is moved by up to a tolerance, by its rank, or
 /// bodies on one spot would all take the same way and end as a queue.
-pub(super) fn away(state: &State, parts: [usize; 2]) -> DVec2 {
+pub fn away(state: &State, parts: [usize; 2]) -> DVec2 {
     // The R2 sequence, in which neighbouring ranks are far apart.
     const SCATTER: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
     let [a, b] = parts.map(|part| {
@@ -51,7 +46,7 @@ pub(super) fn away(state: &State, parts: [usize; 2]) -> DVec2 {
 }
 
 /// Lets the bodies of two parts leave each other this way.
-pub(super) fn open_way(state: &mut State, parts: [usize; 2], way: DVec2) {
+pub fn open_way(state: &mut State, parts: [usize; 2], way: DVec2) {
     let pairs: Vec<_> = pairs_of_parts(state.bodies, parts, |bounds| bounds.swept(way.as_vec2())).collect();
     for [own, theirs] in pairs {
         if state.bars(own, state.bodies.part(theirs).slot) {

@@ -2,22 +2,11 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use crate::{
-    collision::{
-        slot::SlotId,
-        solver::{
-            contacts::{Due, both_sides},
-            narrow::one_way::leaning_on,
-            overlaps::Depth,
-            state::{Couple, State},
-        },
-    },
-    geometry::{
-        cast::Meeting,
-        overlap::{Obstacle, way_out_of},
-        planes::HalfPlane,
-    },
+use crate::collision::SlotId;
+use crate::collision::solver::{
+    Couple, Depth, Due, State, contacts::both_sides, narrow::one_way::leaning_on,
 };
+use crate::geometry::{HalfPlane, Meeting, Obstacle, overlap::way_out_of};
 
 /// Pieces that are within this share of their skin are truly in each other.
 const NO_SKIN_LEFT: f32 = 0.01;
@@ -25,7 +14,7 @@ const NO_SKIN_LEFT: f32 = 0.01;
 const CLEARANCE: f32 = 0.1;
 
 /// How a solid pair overlaps, past what a step may leave.
-pub(super) struct Overlap {
+pub struct Overlap {
     pub meeting: Meeting,
     /// Takes the part out.
     pub way: DVec2,
@@ -33,7 +22,7 @@ pub(super) struct Overlap {
 }
 
 /// `sunk` is given the shifts that clear each piece which is deep enough to be eased.
-pub(super) fn measure(state: &State, couple: &Couple, mut sunk: impl FnMut(HalfPlane)) -> Option<Overlap> {
+pub fn measure(state: &State, couple: &Couple, mut sunk: impl FnMut(HalfPlane)) -> Option<Overlap> {
     let ([a, b], &Couple { slots, margins, .. }) = (couple.standing(), couple);
     if !a.bounds().0.grown(margins.reach()).overlaps(b.bounds().0) {
         return None;
@@ -69,7 +58,7 @@ pub(super) fn measure(state: &State, couple: &Couple, mut sunk: impl FnMut(HalfP
     Some(Overlap { meeting: Meeting { normal, ..meeting }, way, is_buried })
 }
 
-pub(super) fn record(state: &mut State, couple: &Couple, &Overlap { meeting, way, is_buried }: &Overlap) {
+pub fn record(state: &mut State, couple: &Couple, &Overlap { meeting, way, is_buried }: &Overlap) {
     let has_seams = couple.slots.iter().any(|slot| slot.form.has_seams());
     // One with no inside that is only just in a polygon may be at the mouth of a seam.
     let is_at_mouth =
@@ -91,14 +80,14 @@ pub(super) fn record(state: &mut State, couple: &Couple, &Overlap { meeting, way
 }
 
 /// Has the ends of a pair's motions be rounded away from each other.
-pub(super) fn round_apart(state: &mut State, couple: &Couple, normal: Vec2) {
+pub fn round_apart(state: &mut State, couple: &Couple, normal: Vec2) {
     for (part, normals) in couple.parts().zip([normal, -normal]).filter(|_| normal != Vec2::ZERO) {
         state.overlaps.note(state.bodies.part(part).body(), Depth { normals, ..default() });
     }
 }
 
 /// The piece that some parts are deepest in once they are shifted, of the colliders that bar them.
-pub(super) fn deepest(
+pub fn deepest(
     state: &State,
     pairs: impl Iterator<Item = (usize, SlotId)>,
     shift: DVec2,

@@ -5,27 +5,12 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{
-    guards::{SQUARE, guard_centre, guard_detour},
-    measure::deepest,
-};
-use crate::{
-    collision::{
-        margins::Margins,
-        slot::{Slot, SlotId},
-        solver::{
-            narrow::seams::flat_touches,
-            nearby::{self, Colliders},
-            overlaps::Depth,
-            state::State,
-        },
-    },
-    geometry::{
-        bounds::Bounds,
-        overlap::{Obstacle, is_inside, way_out, way_out_along},
-        planes::{FASTEST_ESCAPE, HalfPlane, nearest_allowed},
-        seam::Touch,
-    },
+use super::{guards::SQUARE, guards::guard_centre, guards::guard_detour, measure::deepest};
+use crate::collision::solver::{Colliders, Depth, State, narrow::seams::flat_touches, nearby};
+use crate::collision::{Margins, Slot, SlotId};
+use crate::geometry::{
+    Bounds, FASTEST_ESCAPE, HalfPlane, Obstacle, Touch, nearest_allowed, overlap::is_inside,
+    overlap::way_out, overlap::way_out_along,
 };
 
 /// A burial that is this share as deep as the deepest counts as much.
@@ -33,7 +18,7 @@ const AS_DEEP: f64 = 0.9;
 
 /// A part that is deep in a wall.
 #[derive(Clone, Copy)]
-pub(super) struct Burial {
+pub struct Burial {
     pub part: usize,
     pub wall: SlotId,
     /// The shortest way out of that wall alone.
@@ -42,7 +27,7 @@ pub(super) struct Burial {
 
 /// The walls that a body has sunk into.
 #[derive(Default)]
-pub(super) struct Sunk {
+pub struct Sunk {
     /// The shifts that clear each piece.
     pub planes: Vec<HalfPlane>,
     /// Those of the planes that lift it out of a one-way wall that it is buried in.
@@ -59,7 +44,7 @@ impl Sunk {
 }
 
 /// The shortest shift that clears every wall that a body is in. The body is then let take it.
-pub(super) fn of_walls(state: &mut State, body: usize, sunk @ Sunk { planes, burials, .. }: &Sunk) -> DVec2 {
+pub fn of_walls(state: &mut State, body: usize, sunk @ Sunk { planes, burials, .. }: &Sunk) -> DVec2 {
     let ways = burials.iter().map(|burial| burial.way);
     let Some(deepest) = ways.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())) else {
         // In a corridor that fits exactly, the two sides ask for opposite shifts.

@@ -2,10 +2,8 @@
 
 use bevy::math::DVec2;
 
-use crate::collision::{
-    slot::{Manner, Role, SlotId},
-    solver::{narrow::Impact, state::State},
-};
+use crate::collision::solver::{Impact, State};
+use crate::collision::{Manner, Role, SlotId};
 
 /// A body that has gone this many tolerances since its last impact is at a new place, where its planes do not hold.
 const NEW_PLACE: f64 = 0.25;
@@ -16,7 +14,7 @@ const RENEWAL: (f64, f64) = (0.25, 128.0);
 
 /// Rates are along the normal, which points at this side.
 #[derive(Clone, Copy)]
-pub(in super::super) struct Side {
+pub struct Side {
     pub slot: SlotId,
     pub part: usize,
     pub body: usize,
@@ -36,14 +34,12 @@ pub(in super::super) struct Side {
 
 impl Side {
     /// The part's side of an impact, and the other's if the step may change that.
-    #[inline]
     pub fn both(state: &State, impact: &Impact) -> (Self, Option<Self>) {
         let normal = impact.meeting.normal.as_dvec2().normalize();
         let theirs = state.bodies.part_of(impact.other).map(|part| Self::new(state, impact, part, -normal));
         (Self::new(state, impact, impact.part(), normal), theirs)
     }
 
-    #[inline]
     fn new(state: &State, impact: &Impact, index: usize, normal: DVec2) -> Self {
         let (part, slot, time) = (state.bodies.part(index), state.slot(index), impact.time());
         let (tolerance, lever) = (f64::from(state.margins(index).tolerance), impact.meeting.lever);
@@ -58,31 +54,26 @@ impl Side {
         Self { slot, part: index, body, role, manner, pushes, time, normal, spin, lasts, recoil, tolerance }
     }
 
-    #[inline]
     pub fn allowance(&self, lasts: f64) -> f64 {
         (ALLOWANCE * self.tolerance / lasts).max(self.recoil)
     }
 
-    #[inline]
     pub fn can_be_shoved(&self) -> bool {
         self.role == Role::Mover && !self.pushes
     }
 
     /// What its turn adds to a shove. The curve presses in even where the rate does not yet.
-    #[inline]
     pub fn press(&self) -> f64 {
         if self.pushes { self.allowance(self.lasts) - self.spin } else { 0.0 }
     }
 
     /// The rate of the point of contact toward the other, if the body moved like this.
-    #[inline]
     pub fn approach(&self, state: &State, by: DVec2) -> f64 {
         let spins = self.time < state.bodies[self.body].motion.spins_until;
         -self.normal.dot(by) - if spins { self.spin } else { 0.0 }
     }
 
     /// How much of its approach the other must give way to. Negative if it is driven the other way.
-    #[inline]
     pub fn drive(&self, state: &State) -> f64 {
         let motion = &state.bodies[self.body].motion;
         if self.pushes { self.approach(state, motion.drive()) } else { -self.normal.dot(motion.shove) }
@@ -90,13 +81,12 @@ impl Side {
 }
 
 /// For how long a point at the end of an arm keeps to its tangent, to within the tolerance.
-pub(in super::super) fn turn_lasts(turn: f32, arm: f64, tolerance: f64) -> f64 {
+pub fn turn_lasts(turn: f32, arm: f64, tolerance: f64) -> f64 {
     ((tolerance / arm).sqrt().min(RENEWAL.0) / f64::from(turn.abs())).max(1.0 / RENEWAL.1)
 }
 
 /// Forgets the planes of any place that a part's body has left, going at `pace` relative to what was there.
-#[inline]
-pub(in super::super) fn move_on(state: &mut State, part: usize, time: f64, pace: f64) {
+pub fn move_on(state: &mut State, part: usize, time: f64, pace: f64) {
     let index = state.bodies.part(part).body();
     let body = &state.bodies[index];
     if time > body.stop.time
@@ -117,8 +107,7 @@ pub(in super::super) fn move_on(state: &mut State, part: usize, time: f64, pace:
 }
 
 /// Brings the bodies of an impact up to it.
-#[inline]
-pub(in super::super) fn arrive(state: &mut State, impact: &Impact) {
+pub fn arrive(state: &mut State, impact: &Impact) {
     let (parts, time) =
         ([impact.part()].into_iter().chain(state.bodies.part_of(impact.other)), impact.time());
     let pace = |part: usize| {

@@ -3,13 +3,13 @@
 use core::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use crate::collision::solver::{narrow::Impact, state::State};
+use crate::collision::solver::{Impact, State};
 
-pub(super) type Queue = BinaryHeap<Event>;
+pub type Queue = BinaryHeap<Event>;
 
 /// In the order in which events of the same moment are taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub enum Kind {
     /// The pair is no longer touching.
     Part,
     /// A solid pair starts the step overlapping.
@@ -27,7 +27,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Event {
+pub struct Event {
     pub kind: Kind,
     /// The lesser and the greater rank of the pair.
     ranks: [u32; 2],
@@ -38,7 +38,6 @@ pub(super) struct Event {
 }
 
 impl Event {
-    #[inline]
     pub fn new(state: &State, kind: Kind, impact: Impact) -> Self {
         let (a, b) = (state.bodies.part(impact.part()).rank, state.scene.registry[impact.other].rank);
         Self {
@@ -51,7 +50,6 @@ impl Event {
     }
 
     /// Whether the motions that it was worked out from still hold, and both sides can still meet.
-    #[inline]
     pub fn still_holds(&self, state: &State) -> bool {
         let mut parts = [self.impact.part()].into_iter().chain(state.bodies.part_of(self.impact.other));
         (matches!(self.kind, Kind::Overlap | Kind::Close) || self.versions == versions(state, &self.impact))
@@ -59,7 +57,6 @@ impl Event {
     }
 
     /// Times are never negative, so their bits are in order. Faces go before corners.
-    #[inline]
     fn key(&self) -> (u64, Kind, [bool; 2], [u32; 2], bool, [u32; 2]) {
         let (time, place) =
             (self.impact.time().to_bits(), [self.impact.is_inside, self.impact.meeting.corner]);
@@ -67,7 +64,6 @@ impl Event {
     }
 }
 
-#[inline]
 fn versions(state: &State, impact: &Impact) -> [u32; 2] {
     let theirs = state.bodies.part_of(impact.other).map_or(0, |other| state.bodies.of(other).version);
     [state.bodies.of(impact.part()).version, theirs]
@@ -75,14 +71,12 @@ fn versions(state: &State, impact: &Impact) -> [u32; 2] {
 
 /// The earliest is the greatest, for the heap.
 impl Ord for Event {
-    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         other.key().cmp(&self.key())
     }
 }
 
 impl PartialOrd for Event {
-    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

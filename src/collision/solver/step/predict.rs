@@ -3,21 +3,14 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::event::{Event, Kind, Queue};
-use crate::{
-    collision::{
-        slot::{Relation, SlotId},
-        solver::{
-            narrow::{Impact, next_block, next_pass},
-            state::State,
-        },
-    },
-    geometry::{bounds::Bounds, cast::Meeting, parting::parting_time, path::comes_within},
-};
+use super::{event::Event, event::Kind, event::Queue};
+use crate::collision::solver::{Impact, State, narrow::next_block, narrow::next_pass};
+use crate::collision::{Relation, SlotId};
+use crate::geometry::{Bounds, Meeting, parting::parting_time, path::comes_within};
 
 /// Bounds and a straight motion that cover a part from `time` to the end of the step.
 #[derive(Clone, Copy)]
-pub(super) struct Way {
+pub struct Way {
     part: usize,
     time: f64,
     bounds: Bounds,
@@ -25,21 +18,18 @@ pub(super) struct Way {
 }
 
 impl Way {
-    #[inline]
     pub fn of(state: &State, part: usize, time: f64) -> Self {
         let path = state.bodies.path(part, time).lasting(1.0 - time);
         let (bounds, by) = path.carry(state.bodies.part(part).local_bounds(&state.scene));
         Self { part, time, bounds: bounds.grown(0.5 * state.margins(part).reach()), by }
     }
 
-    #[inline]
     pub fn swept(self) -> Bounds {
         self.bounds.swept(self.by)
     }
 }
 
-#[inline]
-pub(super) fn lapse(state: &State, body: usize, time: f64, queue: &mut Queue) {
+pub fn lapse(state: &State, body: usize, time: f64, queue: &mut Queue) {
     let body = &state.bodies[body];
     let (part, lapses_at) = (body.parts().start, body.motion.lapses_at.min(body.bends_at));
     if lapses_at < 1.0 {
@@ -48,7 +38,7 @@ pub(super) fn lapse(state: &State, body: usize, time: f64, queue: &mut Queue) {
     }
 }
 
-pub(super) fn awake(state: &State, way @ Way { part, time, .. }: Way, queue: &mut Queue) {
+pub fn awake(state: &State, way @ Way { part, time, .. }: Way, queue: &mut Queue) {
     let own = state.bodies.part(part);
     state.nearby.parts(way.swept(), own.filter, |other| {
         // A body that is still to be swept again will find this pair from its own side.
@@ -59,8 +49,7 @@ pub(super) fn awake(state: &State, way @ Way { part, time, .. }: Way, queue: &mu
 }
 
 /// [`pair`], unless the circles around two parts never meet. That is known without reading their shapes.
-#[inline]
-pub(super) fn parts(state: &State, [a, b]: [usize; 2], time: f64, queue: &mut Queue) {
+pub fn parts(state: &State, [a, b]: [usize; 2], time: f64, queue: &mut Queue) {
     let [path_a, path_b] = [a, b].map(|part| state.bodies.path(part, time));
     let reach = state.bodies.part(a).reach + state.bodies.part(b).reach + 2.0 * state.margins(a).reach();
     if comes_within(path_a.pivot - path_b.pivot, (path_a.by - path_b.by) * (1.0 - time), reach) {
@@ -69,7 +58,7 @@ pub(super) fn parts(state: &State, [a, b]: [usize; 2], time: f64, queue: &mut Qu
 }
 
 /// Walls never change, so of those that block only the first matters, with any that tie with it.
-pub(super) fn resting(state: &State, Way { part, time, bounds, by }: Way, queue: &mut Queue) {
+pub fn resting(state: &State, Way { part, time, bounds, by }: Way, queue: &mut Queue) {
     let (mut first, mut ties) = (None::<(_, Impact)>, SmallVec::<[_; 2]>::new());
     let bounds = bounds.grown(state.margins(part).reach());
     state.scene.registry.resting().along(bounds, by, &mut 1.0, |other, until| {
@@ -97,16 +86,14 @@ pub(super) fn resting(state: &State, Way { part, time, bounds, by }: Way, queue:
     }
 }
 
-#[inline]
-pub(super) fn pair(state: &State, part: usize, other: SlotId, time: f64, queue: &mut Queue) {
+pub fn pair(state: &State, part: usize, other: SlotId, time: f64, queue: &mut Queue) {
     if let Some(event) = next_event(state, part, other, time) {
         queue.push(event);
     }
 }
 
 /// When a pair next blocks, or next begins to touch.
-#[inline]
-pub(super) fn next_event(state: &State, part: usize, other: SlotId, time: f64) -> Option<Event> {
+pub fn next_event(state: &State, part: usize, other: SlotId, time: f64) -> Option<Event> {
     let (kind, impact) = match state.relation(part, other) {
         Relation::Unrelated => return None,
         Relation::Solid if state.bodies.are_still(part, other) => return None,
@@ -119,14 +106,7 @@ pub(super) fn next_event(state: &State, part: usize, other: SlotId, time: f64) -
 }
 
 /// Finds when each contact of a part ends. `is_wanted` can leave out those with other parts.
-#[inline]
-pub(super) fn partings(
-    state: &State,
-    part: usize,
-    time: f64,
-    is_wanted: impl Fn(usize) -> bool,
-    queue: &mut Queue,
-) {
+pub fn partings(state: &State, part: usize, time: f64, is_wanted: impl Fn(usize) -> bool, queue: &mut Queue) {
     let (registry, bodies) = (state.scene.registry, &*state.bodies);
     let is_refreshed =
         |id: SlotId| registry.refreshed_in == registry.step && registry[id].refreshed_in == registry.step;
@@ -156,7 +136,7 @@ fn discs_stay_near(state: &State, [a, b]: [usize; 2], time: f64) -> bool {
         .all(|time| body_a.position(time).distance_squared(body_b.position(time)) <= near * near)
 }
 
-pub(super) fn parting(state: &State, part: usize, other: SlotId, time: f64, queue: &mut Queue) {
+pub fn parting(state: &State, part: usize, other: SlotId, time: f64, queue: &mut Queue) {
     let couple = state.couple(part, other, time);
     let parts_at = match state.relation(part, other) {
         Relation::Unrelated => Some(0.0),

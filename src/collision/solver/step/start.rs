@@ -2,25 +2,13 @@
 
 use bevy::math::DVec2;
 
-use super::{
-    event::Queue,
-    predict::{self, Way},
+use super::{event::Queue, predict, predict::Way};
+use crate::collision::solver::{
+    Links, Recovery, Standing, State, Together, nearby, nearby::ABOUT_ONE, recover,
 };
-use crate::{
-    collision::{
-        slot::{Relation, SlotId},
-        solver::{
-            gather::{Links, Standing},
-            nearby::{self, ABOUT_ONE},
-            recover::{self, Recovery},
-            state::State,
-            together::Together,
-        },
-        survey::Prospect,
-    },
-    geometry::portion::Portion,
-    step::threads,
-};
+use crate::collision::{Prospect, Relation, SlotId};
+use crate::geometry::Portion;
+use crate::step::threads;
 
 /// How many parts make a portion of the work that is shared between threads.
 const PORTION: usize = 128;
@@ -49,7 +37,7 @@ struct Outlook {
 
 /// Its memory is kept from step to step.
 #[derive(Default)]
-pub(super) struct Start {
+pub struct Start {
     sheets: Vec<Sheet>,
     links: Links,
     /// For the bodies that were awake.
@@ -59,7 +47,6 @@ pub(super) struct Start {
 
 impl Start {
     /// For the only body, which can meet only walls.
-    #[inline]
     pub fn alone(&mut self, state: &mut State, prospect: Prospect, queue: &mut Queue) {
         if prospect == Prospect::Unknown {
             recover::widen_footing(state, 0);
@@ -206,7 +193,6 @@ fn inspect(state: &State, parts: core::ops::Range<usize>, portion: Portion, shee
 }
 
 /// Whether a part is eased, or goes further than its links allowed for.
-#[inline]
 fn is_diverted(state: &State, part: usize) -> bool {
     let (motion, stride) =
         (&state.bodies.of(part).motion, f64::from(ABOUT_ONE * state.bodies.part(part).stride));
