@@ -10,9 +10,9 @@
 mod changes;
 mod collider;
 mod contacts;
-mod diagnostics;
 mod ecs;
 mod findings;
+mod ground;
 mod layers;
 mod margins;
 mod messages;
@@ -22,6 +22,7 @@ mod report;
 mod resting;
 mod runway;
 mod scene;
+mod scenery;
 mod slot;
 mod solver;
 mod state;
@@ -29,6 +30,7 @@ mod survey;
 mod sweeper;
 
 use bevy::{
+    diagnostic::DiagnosticPath,
     ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
     prelude::*,
 };
@@ -52,6 +54,10 @@ use self::{
     slot::{Manner, Relation, Role, Slot, SlotId, UNLIMITED},
     survey::{Prospect, Survey},
 };
+pub(crate) use self::{
+    ground::{Barriers, Ground, GroundMut, Standing},
+    scenery::Prop,
+};
 use crate::step::{
     schedule::{HitObserverSystems, StartPoseSystems, TopDownSystems},
     share_step,
@@ -65,6 +71,13 @@ pub struct SweptColliderPlugin {
 }
 
 impl SweptColliderPlugin {
+    /// The diagnostic for how many milliseconds the last step's `Collide` took.
+    pub const COLLIDE_TIME: DiagnosticPath = DiagnosticPath::const_new("topdown/collide_time");
+    /// The diagnostic for how many colliders were awake in the last step.
+    pub const AWAKE_COLLIDERS: DiagnosticPath = DiagnosticPath::const_new("topdown/awake_colliders");
+    /// The diagnostic for how many impacts the last step responded to.
+    pub const IMPACTS: DiagnosticPath = DiagnosticPath::const_new("topdown/impacts");
+
     /// Steps in the schedule given, such as [`FixedPostUpdate`].
     pub fn new(schedule: impl ScheduleLabel) -> Self {
         Self { schedule: schedule.intern() }

@@ -17,6 +17,7 @@ pub(crate) mod planes;
 mod plugs;
 pub(crate) mod portion;
 pub(crate) mod quad;
+pub(crate) mod route;
 pub(crate) mod seam;
 
 mod directions;

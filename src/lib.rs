@@ -12,6 +12,7 @@ mod collision;
 mod drawing;
 mod facing;
 mod movement;
+mod navigation;
 mod pointer;
 mod step;
 
@@ -32,15 +33,18 @@ pub use drawing::{Smoothed, SmoothingPlugin, SmoothingSystems};
 pub use facing::FacingSprite;
 pub use facing::{Aim, FaceTarget, FaceTargetPlugin, Facing, TurnArc, Upright};
 pub use movement::{
-    Arrived, Blocked, ClickOrder, ClickToMove, FirstLeg, QuantizedMovement, QuantizedMovementPlugin,
+    Arrived, Blocked, ClickOrder, ClickToMove, DashEnded, FirstLeg, KnockbackEnded, QuantizedMovement,
+    QuantizedMovementPlugin,
 };
+pub use navigation::{Avoidance, GroupOrder, NavigationPlugin, Pathfinder, Route, RouteQuery};
 pub use pointer::{ClickButton, WorldClick, WorldPointer, WorldPointerSystems};
 pub use step::{
     schedule::TopDownSystems,
     space::{LocalPos, ScreenOffset, ScreenPos, WorldPos},
     teleport::Teleport,
     tolerance::Tolerance,
-    velocity::Velocity,
+    travel::Travel,
+    velocity::{Drift, Velocity},
 };
 
 /// What most games use. No name here is in Bevy's or Avian's prelude.
@@ -52,8 +56,10 @@ pub mod prelude {
     pub use crate::{
         Arrived, Blocked, ClickOrder, ClickToMove, FirstLeg, QuantizedMovement, QuantizedMovementPlugin,
     };
+    pub use crate::{Avoidance, GroupOrder, Pathfinder, Route, RouteQuery};
     pub use crate::{CastFilter, CastHit, Contacts, Crushed, Hit, Layers, Parted, Response, SweptQuery};
     pub use crate::{ClickButton, Smoothed, SmoothingSystems, WorldPointer};
+    pub use crate::{DashEnded, Drift, KnockbackEnded, Travel};
     pub use crate::{LocalPos, ScreenOffset, ScreenPos, WorldPos};
     pub use crate::{SweptCollider, SweptColliderPlugin, SweptFrom, SweptState};
     pub use crate::{Teleport, Tolerance, TopDownPlugins, TopDownSystems, Velocity};
@@ -86,7 +92,8 @@ impl PluginGroup for TopDownPlugins {
         let group = PluginGroupBuilder::start::<Self>()
             .add(QuantizedMovementPlugin::new(self.schedule))
             .add(FaceTargetPlugin::new(self.schedule))
-            .add(SweptColliderPlugin::new(self.schedule));
+            .add(SweptColliderPlugin::new(self.schedule))
+            .add(NavigationPlugin::new(self.schedule));
         if self.schedule == PostUpdate.intern() { group } else { group.add(SmoothingPlugin) }
     }
 }

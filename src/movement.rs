@@ -1,12 +1,15 @@
 //! Movement along a fixed set of directions.
 
 mod click;
+mod guide;
 mod legs;
 mod orders;
 mod pace;
 mod report;
 mod settings;
 mod stride;
+mod throw;
+mod tiles;
 mod verdict;
 mod walk;
 
@@ -20,13 +23,17 @@ pub use self::{
     legs::FirstLeg,
     settings::QuantizedMovement,
 };
+pub(crate) use self::{
+    guide::{Errand, Guide},
+    tiles::tile_at,
+    walk::Latecomers,
+};
 use crate::{
     pointer::{self, LocateSystems},
     step::{
-        schedule::{HitObserverSystems, TopDownSystems},
+        schedule::{ReportSystems, TopDownSystems, WalkSystems},
         share_step,
         space::WorldPos,
-        velocity::VelocitySystems,
     },
 };
 
@@ -52,15 +59,19 @@ impl Default for QuantizedMovementPlugin {
 
 impl Plugin for QuantizedMovementPlugin {
     fn build(&self, app: &mut App) {
-        use TopDownSystems::{Move, Notify, Prepare};
+        use TopDownSystems::Prepare;
 
         let schedule = share_step(app, self.schedule);
         pointer::share_pointer(app, schedule);
         let has_walkers = any_with_component::<QuantizedMovement>;
         app.register_type::<QuantizedMovement>()
             .register_type::<ClickToMove>()
+            .register_type::<walk::Quiet>()
             .add_message::<Arrived>()
             .add_message::<Blocked>()
+            .add_message::<DashEnded>()
+            .add_message::<KnockbackEnded>()
+            .init_resource::<Latecomers>()
             .add_systems(
                 schedule,
                 (
@@ -68,9 +79,9 @@ impl Plugin for QuantizedMovementPlugin {
                         .run_if(any_with_component::<ClickToMove>)
                         .in_set(Prepare)
                         .after(LocateSystems),
-                    // Parents and quarry have moved by then, so an arrival is where they are now.
-                    walk::walk.run_if(has_walkers).in_set(Move).after(VelocitySystems),
-                    report::report.run_if(has_walkers).in_set(Notify).before(HitObserverSystems),
+                    walk::walk.run_if(has_walkers).in_set(WalkSystems::First),
+                    walk::walk_latecomers.run_if(has_walkers).in_set(WalkSystems::Last),
+                    report::report.run_if(has_walkers).in_set(ReportSystems),
                 ),
             );
     }
@@ -96,4 +107,24 @@ pub struct Blocked {
     pub entity: Entity,
     /// The destination or waypoint that it did not reach.
     pub destination: WorldPos,
+}
+
+/// A dash is over.
+#[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
+#[non_exhaustive]
+pub struct DashEnded {
+    /// Who dashed.
+    pub entity: Entity,
+    /// Whether it ran into something, or was cancelled.
+    pub was_cut_short: bool,
+}
+
+/// The last of an entity's knockbacks has faded, or been cancelled.
+#[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_topdown"]
+#[non_exhaustive]
+pub struct KnockbackEnded {
+    /// Who was knocked back.
+    pub entity: Entity,
 }

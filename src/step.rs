@@ -1,6 +1,7 @@
 //! What the features share: the order of a step, poses, `Velocity`, warnings and threads.
 
 pub(crate) mod column;
+pub(crate) mod diagnostics;
 pub(crate) mod hierarchy;
 pub(crate) mod pose;
 pub(crate) mod schedule;
@@ -8,6 +9,7 @@ pub(crate) mod space;
 pub(crate) mod teleport;
 pub(crate) mod threads;
 pub(crate) mod tolerance;
+pub(crate) mod travel;
 pub(crate) mod velocity;
 pub(crate) mod waiting;
 pub(crate) mod warnings;
@@ -15,7 +17,7 @@ pub(crate) mod warnings;
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 use self::{
-    schedule::{HitObserverSystems, StartPoseSystems, TopDownSystems},
+    schedule::{HitObserverSystems, ReportSystems, StartPoseSystems, TopDownSystems, WalkSystems},
     tolerance::Tolerance,
 };
 
@@ -40,8 +42,22 @@ pub(crate) fn share_step(app: &mut App, schedule: InternedScheduleLabel) -> Inte
         .register_type::<Tolerance>()
         .configure_sets(schedule, (Prepare, Move, Face, Collide, Notify).chain().in_set(Step))
         .configure_sets(schedule, (StartPoseSystems.in_set(Prepare), HitObserverSystems.in_set(Notify)))
+        .configure_sets(schedule, ReportSystems.in_set(Notify).before(HitObserverSystems))
+        .configure_sets(
+            schedule,
+            (
+                velocity::VelocitySystems,
+                WalkSystems::Navigate,
+                WalkSystems::First,
+                WalkSystems::Assist,
+                WalkSystems::Last,
+            )
+                .chain()
+                .in_set(Move),
+        )
         .configure_sets(schedule, Step.before(TransformSystems::Propagate));
     teleport::add_systems(app, schedule);
+    travel::add_systems(app, schedule);
     velocity::add_systems(app, schedule);
     schedule
 }
@@ -58,4 +74,12 @@ where
             world.resource_mut::<Schedules>().add_systems(schedule, systems());
         });
     });
+}
+
+/// A hash that is the same on every platform.
+#[inline]
+pub(crate) fn digest(words: impl IntoIterator<Item = u32>) -> u32 {
+    words
+        .into_iter()
+        .fold(0x811c_9dc5, |digest: u32, word| (digest.rotate_left(5) ^ word).wrapping_mul(0x9e37_79b9))
 }

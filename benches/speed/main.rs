@@ -6,5 +6,5 @@
 static ALLOCATOR: yardstick::measure::Allocator = yardstick::measure::ALLOCATOR;
 
 fn main() -> std::process::ExitCode {
-    yardstick::suite::run(&[], &[])
+    yardstick::suite::run(Default::default())
 }

@@ -31,6 +31,10 @@ fn percentile(values: impl Iterator<Item = f64>, percent: usize) -> f64 {
     values[values.len() * percent / 100]
 }
 
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    percentile(values, 50)
+}
+
 #[derive(Clone, Copy)]
 pub struct Timing {
     pub median_ms: f64,

@@ -5,21 +5,24 @@ use std::process::ExitCode;
 use bevy_topdown::Hit;
 
 use super::{
+    crowds,
     engines::{self, Engine},
     judge::Outcome,
     loads::{LOADS, Load},
     measure::{Timing, live_bytes, setting, worst_ms},
+    navigation::{self, CrowdPeer, RoutePeer},
     pairs::{self, Sweeper},
     scene::{self, Scene},
     targets::{Figures, at_most},
 };
 
 const USAGE: &str = "\
-Name rows, or the groups `scenes` and `loads`. With no name, every row runs.
+Name rows, or the groups `scenes`, `crowds` and `loads`. With no name, every row runs.
   SEED=7          changes the scenes
   REPEATS=3       the engines take turns this many times, and the median is shown
   STEPS=1000      times this many steps, to give a profiler more to see
-  ENGINES=ours    runs only these, of: ours,bare,control,box2d,rapier,parry,avian";
+  GRIDS=folder    has the Moving AI grids for the row `routes`
+  ENGINES=ours    runs only these, of: ours,bare,control,box2d,rapier,parry,avian,orca,polyanya,astar";
 
 #[derive(Clone, Copy)]
 pub struct Contender {
@@ -29,6 +32,15 @@ pub struct Contender {
     pub repeated: bool,
     /// `None` for a scene that it sits out.
     pub start: fn(&Scene) -> Option<Box<dyn Engine>>,
+}
+
+/// The other engines that a run has.
+#[derive(Default)]
+pub struct Peers<'a> {
+    pub engines: &'a [Contender],
+    pub sweepers: &'a [Sweeper],
+    pub orca: Option<CrowdPeer>,
+    pub routers: &'a [RoutePeer],
 }
 
 const OURS: Contender =
@@ -42,12 +54,17 @@ fn is_chosen(name: &str) -> bool {
 }
 
 /// Fails when this crate gets something wrong. A missed speed target is printed, as timing is noisy.
-pub fn run(peers: &[Contender], sweepers: &[Sweeper]) -> ExitCode {
+pub fn run(Peers { engines: peers, sweepers, orca, routers }: Peers) -> ExitCode {
     // Cargo passes `--bench`.
     let asked: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    let names: Vec<_> =
-        scene::NAMES.into_iter().chain(["pairs", "snaps"]).chain(LOADS.map(|load| load.name)).collect();
-    if let Some(word) = asked.iter().find(|w| !names.iter().chain(&["scenes", "loads"]).any(|name| name == w))
+    let names: Vec<_> = scene::NAMES
+        .into_iter()
+        .chain(crowds::NAMES)
+        .chain(["pairs", "snaps", "routes"])
+        .chain(LOADS.map(|load| load.name))
+        .collect();
+    if let Some(word) =
+        asked.iter().find(|w| !names.iter().chain(&["scenes", "crowds", "loads"]).any(|name| name == w))
     {
         eprintln!("No row is named {word}. The rows: {}.\n{USAGE}", names.join(", "));
         return ExitCode::FAILURE;
@@ -76,6 +93,15 @@ pub fn run(peers: &[Contender], sweepers: &[Sweeper]) -> ExitCode {
     }
     if is_asked("pairs", "pairs") {
         all_right &= pairs::run(&sweepers, repeats);
+    }
+    for name in crowds::NAMES.into_iter().filter(|name| is_asked(name, "crowds")) {
+        all_right &= navigation::crowd(name, orca.filter(|_| is_chosen("orca")), seed, repeats);
+    }
+    if is_asked("routes", "routes") {
+        let routers: Vec<_> = routers.iter().copied().filter(|router| is_chosen(router.0)).collect();
+        for (name, grid) in navigation::grids() {
+            all_right &= navigation::routes(&name, &grid, &routers, repeats);
+        }
     }
     for load in LOADS.iter().filter(|load| is_asked(load.name, "loads")) {
         run_load(load, seed, repeats);

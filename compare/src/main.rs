@@ -8,8 +8,10 @@
 #[cfg(feature = "avian")]
 mod avian;
 mod box2d;
+mod orca;
 #[cfg(feature = "rapier")]
 mod rapier;
+mod routers;
 
 #[global_allocator]
 static ALLOCATOR: yardstick::measure::Allocator = yardstick::measure::ALLOCATOR;
@@ -28,5 +30,10 @@ fn main() -> std::process::ExitCode {
         #[cfg(feature = "rapier")]
         rapier::PARRY,
     ];
-    yardstick::suite::run(&peers, &sweepers)
+    yardstick::suite::run(yardstick::suite::Peers {
+        engines: &peers,
+        sweepers: &sweepers,
+        orca: Some(orca::start),
+        routers: &routers::ALL,
+    })
 }

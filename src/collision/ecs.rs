@@ -22,9 +22,9 @@ use self::{
     starts::Starts,
 };
 use super::{
+    SweptColliderPlugin,
     changes::{Changes, HoldsColliders},
     contacts::Contacts,
-    diagnostics::StepStats,
     query::QueryIndex,
     registry::Registry,
     report::{Report, Writers},
@@ -32,7 +32,7 @@ use super::{
     state::SweptFrom,
     sweeper::Sweeper,
 };
-use crate::step::{teleport::Teleport, tolerance::Tolerance};
+use crate::step::{diagnostics::Stats, teleport::Teleport, tolerance::Tolerance};
 
 /// What the steps share.
 #[derive(SystemParam)]
@@ -48,7 +48,7 @@ pub(super) struct Outputs<'w, 's> {
     report: ResMut<'w, Report>,
     writers: Writers<'w>,
     queries: ResMut<'w, QueryIndex>,
-    stats: StepStats<'w>,
+    stats: Stats<'w>,
     commands: Commands<'w, 's>,
 }
 
@@ -102,5 +102,7 @@ pub(super) fn collide(
     for entity in starts.used() {
         commands.entity(entity).try_remove::<(Teleport, SweptFrom)>();
     }
-    stats.record(began.elapsed(), registry.awake().len(), impacts);
+    stats.record(SweptColliderPlugin::COLLIDE_TIME, "ms", began.elapsed().as_secs_f64() * 1e3);
+    stats.record(SweptColliderPlugin::AWAKE_COLLIDERS, "", registry.awake().len() as f64);
+    stats.record(SweptColliderPlugin::IMPACTS, "", impacts as f64);
 }

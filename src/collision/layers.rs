@@ -77,7 +77,7 @@ impl Not for Layers {
 
 /// The layers that a collider, or any of a group, is in and meets.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
-pub(super) struct Filter {
+pub(crate) struct Filter {
     pub member: Layers,
     pub meets: Layers,
 }

@@ -293,7 +293,7 @@ impl QueryIndex {
         }
     }
 
-    fn awake(&self, registry: &Registry) -> &Index {
+    pub fn awake(&self, registry: &Registry) -> &Index {
         self.awake.get_or_init(|| {
             let (index, items) = &mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner);
             items.clear();

@@ -7,6 +7,7 @@ use super::{
     layers::{Filter, FilterCounts},
     resting::Resting,
     runway::Course,
+    scenery::Scenery,
     slot::{Pose, Slot, SlotId},
 };
 use crate::geometry::{form::Form, path::Path};
@@ -85,6 +86,7 @@ pub(super) struct Registry {
     resting: Resting,
     /// Of the resting colliders that a step may change.
     sleepers: FilterCounts,
+    pub scenery: Scenery,
 
     /// Counts from 2, so that neither it nor the step before is ever the 0 of a new slot.
     pub step: u32,
@@ -276,6 +278,7 @@ impl Registry {
         let (id, old_carrier) = match self.id(entity) {
             Some(id) => {
                 self.rouse(id);
+                self.scenery.replace(id, Some(&self.slots[id as usize]), Some(&slot));
                 slot.awake_in = self[id].awake_in;
                 (id, core::mem::replace(&mut self[id], slot).carrier)
             }
@@ -290,12 +293,23 @@ impl Registry {
         id
     }
 
+    /// See [`Scenery::classify`].
+    pub fn classify(&mut self, id: SlotId, is_body: bool, stirs: u8) {
+        self.scenery.classify(id, &self.slots[id as usize], is_body, stirs);
+    }
+
+    /// See [`Scenery::follow_doors`].
+    pub fn follow_doors(&mut self, has_stepped: bool, stirred: impl FnMut(Entity, u8)) {
+        self.scenery.follow_doors(&self.slots, has_stepped.then_some(self.step), stirred);
+    }
+
     fn add(&mut self, slot: Slot) -> SlotId {
         let index = slot.entity.index_u32() as usize;
         if self.ids.len() <= index {
             self.ids.resize(index + 1, NO_SLOT);
         }
         let id = self.vacant.pop().unwrap_or(self.slots.len() as SlotId);
+        self.scenery.replace(id, None, Some(&slot));
         match self.slots.get_mut(id as usize) {
             Some(vacant) => *vacant = slot,
             None => self.slots.push(slot),
@@ -308,6 +322,7 @@ impl Registry {
         self.rouse(id);
         self.unload(id, self[id].carrier);
         let slot = &mut self.slots[id as usize];
+        self.scenery.replace(id, Some(slot), None);
         self.ids[slot.entity.index_u32() as usize] = NO_SLOT;
         (slot.entity, slot.awake_in, slot.rare) = (Entity::PLACEHOLDER, 0, None);
         self.vacant.push(id);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
+    collider::{Response, SweptCollider},
     layers::{Filter, Layers},
     runway::Runway,
 };
@@ -46,6 +47,25 @@ pub(super) enum Manner {
 }
 
 impl Manner {
+    /// A collider's response and weight, less what is out of range. `lent` is a share of that weight, or of 1.
+    pub fn of(collider: &SweptCollider, lent: Option<f32>, warn: impl Fn(&str)) -> Self {
+        let own = collider.weight().filter(|&weight| weight > 0.0 && weight.is_finite());
+        if own.is_some() != collider.weight().is_some() {
+            warn("has a weight that is not a finite number above 0: it is taken to have none");
+        }
+        let weight = lent.map(|share| share * own.unwrap_or(1.0)).or(own).unwrap_or(0.0);
+        match collider.response() {
+            Response::Slide => Self::Slide(weight),
+            Response::Push => Self::Push(weight),
+            Response::Stop => Self::Stop,
+            Response::Bounce(restitution @ 0.0..=f32::MAX) => Self::Bounce(restitution),
+            Response::Bounce(_) => {
+                warn("has a restitution that is negative or not finite: it is taken as 0");
+                Self::Bounce(0.0)
+            }
+        }
+    }
+
     /// Whether it slides along what blocks it.
     #[inline]
     pub fn slides(self) -> bool {
@@ -165,7 +185,7 @@ impl Slot {
         let ignored = rare.into_iter().flat_map(|rare| &rare.ignored).map(|entity| entity.index_u32());
         let words =
             numbers.into_iter().chain(settings).chain([u32::from(self.role == Role::Wall)]).chain(ignored);
-        words.fold(0x811c_9dc5, |digest: u32, word| (digest.rotate_left(5) ^ word).wrapping_mul(0x9e37_79b9))
+        crate::step::digest(words)
     }
 
     /// Whether nothing that happens in a step can change it while it rests.

@@ -36,6 +36,12 @@ pub struct SweptState {
     /// Whether a change of scale, such as mirroring, is what it may still be buried by.
     #[reflect(default)]
     pub(super) was_rescaled: bool,
+    /// In how many steps in a row it has moved, if it is a door.
+    #[reflect(default)]
+    pub(super) stirs: u8,
+    /// The share of its weight that navigation gives it.
+    #[reflect(default)]
+    pub(super) lent: Option<f32>,
 }
 
 impl SweptState {

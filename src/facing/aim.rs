@@ -20,7 +20,7 @@ use crate::{
         hierarchy::{BAD_POSE, Hierarchy, Space, WorldSpace},
         teleport::Teleport,
         threads,
-        velocity::Velocity,
+        velocity::{Drift, SelfPropelled, Velocity},
         waiting::{Waiting, WaitingLists},
         warnings::Warnings,
     },
@@ -35,6 +35,7 @@ pub(super) struct Facer {
     pub transform: &'static mut Transform,
     pub drawn: &'static GlobalTransform,
     velocity: Option<&'static Velocity>,
+    propelled: Option<&'static SelfPropelled>,
     is_upright: Has<Upright>,
     has_parent: Has<ChildOf>,
 }
@@ -52,7 +53,10 @@ pub(super) fn face(
     (time, clock, _): (Res<Time>, Res<Time<Virtual>>, NonSendMarker),
     pointer: Res<WorldPointer>,
     mut world: ParamSet<(Query<Facer>, Hierarchy)>,
-    (velocities, teleports): (Query<&Velocity>, Query<(), Changed<Teleport>>),
+    (velocities, teleports): (
+        Query<(&Velocity, Option<&Drift>, Option<&SelfPropelled>)>,
+        Query<(), Changed<Teleport>>,
+    ),
     warnings: Warnings,
     (mut lists, mut last_target): (Local<WaitingLists<Seen>>, Local<Option<Entity>>),
 ) {
@@ -65,11 +69,16 @@ pub(super) fn face(
     };
     // The very first frame takes no time either, but what it draws should face the right way.
     let is_paused = time.delta().is_zero() && (pointer::is_paused(&clock) || !time.elapsed().is_zero());
-    let see = |hierarchy: &Hierarchy, entity| {
-        let carriers =
-            hierarchy.lineage(entity).filter_map(|(entity, _)| Some(velocities.get(entity).ok()?.0));
+    // What faces its own travel goes by how it walks, and what watches it by how it moves.
+    let see_as = |hierarchy: &Hierarchy, entity, is_own: bool| {
+        let carriers = hierarchy.lineage(entity).filter_map(|(entity, _)| {
+            let (velocity, drift, propelled) = velocities.get(entity).ok()?;
+            let drift = drift.filter(|drift| drift.is_finite()).map_or(Vec2::ZERO, |drift| drift.0);
+            Some(if is_own { walked(velocity, propelled) } else { velocity.0 + drift })
+        });
         Some(Seen { entity, position: hierarchy.position(entity)?, velocity: carriers.reduce(|a, b| a + b) })
     };
+    let see = |hierarchy: &Hierarchy, entity| see_as(hierarchy, entity, false);
 
     // Most watchers share one target. Without a parent, no turn can move it, so it may be looked up first.
     let hierarchy = world.p1();
@@ -80,7 +89,7 @@ pub(super) fn face(
     step.turn_all(&mut world.p0(), lists.open());
 
     let hierarchy = world.p1();
-    let Waiting { followers, children } = lists.close(&hierarchy, |target| see(&hierarchy, target));
+    let Waiting { followers, children, .. } = lists.close(&hierarchy, |target| see(&hierarchy, target));
     if favourite.is_none() {
         *last_target = followers.last().map(|follower| follower.1);
     }
@@ -97,7 +106,7 @@ pub(super) fn face(
             _ => entity,
         };
         let hierarchy = world.p1();
-        let (space, seen) = (hierarchy.parent_space(entity), see(&hierarchy, watched));
+        let (space, seen) = (hierarchy.parent_space(entity), see_as(&hierarchy, watched, watched == entity));
         match (space, world.p0().get_mut(entity)) {
             (Some(space), Ok(mut facer)) => {
                 let sighting = step.view.sight(&mut facer, space, seen);
@@ -106,6 +115,11 @@ pub(super) fn face(
             _ => warnings.once(entity, BAD_POSE),
         }
     }
+}
+
+#[inline(always)]
+fn walked(velocity: &Velocity, propelled: Option<&SelfPropelled>) -> Vec2 {
+    propelled.and_then(|propelled| propelled.faces).unwrap_or(velocity.0)
 }
 
 impl Step<'_> {
@@ -121,6 +135,7 @@ impl Step<'_> {
             transform,
             drawn,
             velocity,
+            propelled,
             is_upright,
             has_parent,
         } in tables
@@ -139,6 +154,7 @@ impl Step<'_> {
                             transform: transforms.row(row - first),
                             drawn: &drawn[row],
                             velocity: velocity.map(|velocities| &velocities[row]),
+                            propelled: propelled.map(|propelled| &propelled[row]),
                             is_upright,
                             has_parent,
                         };
@@ -160,7 +176,7 @@ impl Step<'_> {
             _ => Seen {
                 entity: facer.entity,
                 position: facer.transform.translation.xy(),
-                velocity: facer.velocity.map(|velocity| velocity.0),
+                velocity: facer.velocity.map(|velocity| walked(velocity, facer.propelled)),
             },
         };
         self.turn_root(facer, Some(watched));

@@ -36,19 +36,13 @@ impl View<'_> {
         let place = |offset| Sighting::Place { offset, velocity: Vec2::ZERO };
         let memory = &mut facer.facing.bypass_change_detection().memory;
         let last = core::mem::take(memory);
-        let mut velocity_of = |seen: Seen| {
-            seen.velocity.unwrap_or_else(|| {
-                *memory = Memory::Position(seen.entity, seen.position);
-                match last {
-                    Memory::Position(entity, from)
-                        if entity == seen.entity && self.seconds > 0.0 && !(self.teleported)(entity) =>
-                    {
-                        (seen.position - from) / self.seconds
-                    }
-                    _ => Vec2::ZERO,
-                }
-            })
+        let mut observe = |seen: Seen| {
+            *memory = Memory::Position(seen.entity, seen.position);
+            let Memory::Position(entity, from) = last else { return None };
+            let is_sound = entity == seen.entity && self.seconds > 0.0 && !(self.teleported)(entity);
+            is_sound.then(|| (seen.position - from) / self.seconds)
         };
+        let mut velocity_of = |seen: Seen| seen.velocity.or_else(|| observe(seen)).unwrap_or_default();
         match facer.face.target() {
             Aim::Nothing => None,
             Aim::Point(point) if point.0.is_finite() => Some(place(point.0 - origin)),
@@ -58,6 +52,17 @@ impl View<'_> {
                 None
             }
             Aim::Travel => Some(Sighting::Direction(velocity_of(watched?))),
+            Aim::Entity(_)
+                if facer.face.lead().is_some()
+                    && let Some(seen @ Seen { velocity: Some(tried), .. }) = watched =>
+            {
+                // It is seen before collision has taken back what it only tries.
+                let velocity = observe(seen).filter(|&made| is_held_back(tried, made)).unwrap_or(tried);
+                Some(Sighting::Place {
+                    offset: seen.position - origin - (tried - velocity) * self.seconds,
+                    velocity,
+                })
+            }
             Aim::Entity(_) => watched
                 .map(|seen| Sighting::Place { offset: seen.position - origin, velocity: velocity_of(seen) }),
             Aim::Cursor => {
@@ -70,6 +75,13 @@ impl View<'_> {
             }
         }
     }
+}
+
+/// Whether a velocity is what is left of another against an obstacle, and not the same, a bounce or a jump.
+fn is_held_back(tried: Vec2, made: Vec2) -> bool {
+    const NOISE: f32 = 0.05;
+    let half = 0.5 * tried;
+    made.distance(tried) > NOISE * tried.length() && made.distance(half) <= (1.0 + NOISE) * half.length()
 }
 
 impl Memory {

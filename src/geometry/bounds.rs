@@ -81,3 +81,18 @@ impl Bounds {
         self.max.max(-self.min).max_element()
     }
 }
+
+impl Bounds {
+    /// Joins those that make a larger rectangle together: along rows, and then rows that are alike.
+    pub fn merge(all: &mut Vec<Self>) {
+        for (along, across) in [(0, 1), (1, 0)] {
+            let key = |it: &Self| [it.min[across], it.max[across], it.min[along]];
+            all.sort_unstable_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(core::cmp::Ordering::Equal));
+            all.dedup_by(|next, row| {
+                let joins = key(next)[..2] == key(row)[..2] && next.min[along] <= row.max[along];
+                *row = if joins { row.union(*next) } else { *row };
+                joins
+            });
+        }
+    }
+}

@@ -70,6 +70,12 @@ pub(super) enum End {
     Impasse,
     /// There is no goal any more.
     LostQuarry,
+    /// A corner of a detour.
+    Bend,
+    /// A tile of a grid.
+    Tile,
+    /// Where navigation has it stop, arrived or not.
+    Halt(bool),
 }
 
 /// What a plan depends on, but for the offset.

@@ -72,13 +72,6 @@ impl Path {
     }
 }
 
-/// Fades evenly to nothing.
-#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Knockback {
-    pub velocity: Vec2,
-    pub seconds: f32,
-}
-
 /// An order that was ignored. The step gives the warning, as it knows the entity.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 pub(super) enum Refused {
@@ -86,6 +79,7 @@ pub(super) enum Refused {
     Steering,
     Knockback,
     LongPath,
+    Dash,
 }
 
 impl Refused {
@@ -95,6 +89,7 @@ impl Refused {
             Self::Steering => "was steered by a vector that is not finite: it counts as zero",
             Self::Knockback => "was given a knockback that is not finite: it is ignored",
             Self::LongPath => "was given more than 65,536 waypoints: the order is ignored",
+            Self::Dash => "was given a dash that is not finite, is negative or takes no time: it is ignored",
         }
     }
 }
@@ -173,9 +168,11 @@ impl QuantizedMovement {
             Some(direction) => {
                 // The length of a unit vector is often a rounding short of 1.
                 let throttle = if tilt > 0.999 { 1.0 } else { tilt };
+                let grace = self.grace_before(stick, *direction);
                 self.replace_order(Order::Steer { stick, direction: *direction, throttle, index });
+                self.grace = grace;
             }
-            None if self.is_steering() => self.order = Order::Idle,
+            None if self.is_steering() => (self.order, self.grace) = (Order::Idle, None),
             None => {}
         }
     }
@@ -203,19 +200,9 @@ impl QuantizedMovement {
         self.reported = lost;
     }
 
-    /// Ends the order, whatever it is. With braking, it slows to a halt. A knockback runs its course.
+    /// Ends the order, whatever it is. With braking, it slows to a halt. A knockback or a dash runs its course.
     pub fn stop(&mut self) {
         self.replace_order(Order::Idle);
-    }
-
-    /// Throws the entity, in any direction, at a `velocity` that fades evenly to nothing in `seconds`.
-    ///
-    /// That is a distance of `velocity * seconds / 2`. The order waits, and then goes on. Knockbacks add up.
-    pub fn knock_back(&mut self, velocity: Vec2, seconds: f32) {
-        let velocity = velocity + self.knockback.velocity;
-        if self.accepts(velocity.is_finite() && seconds.is_finite(), Refused::Knockback) && seconds > 0.0 {
-            self.knockback = Knockback { velocity, seconds: seconds.max(self.knockback.seconds) };
-        }
     }
 
     /// Where [`go_to`](Self::go_to) or the path ends, while it is on its way there.
@@ -239,14 +226,21 @@ impl QuantizedMovement {
         matches!(self.order, Order::Steer { .. })
     }
 
-    /// Whether a knockback is still fading.
-    pub fn is_knocked_back(&self) -> bool {
-        self.knockback.seconds > 0.0
-    }
-
     /// Whether it has no order, and has come to rest.
     pub fn is_idle(&self) -> bool {
-        self.order == Order::Idle && self.pace == 0.0 && !self.is_knocked_back()
+        self.order == Order::Idle
+            && self.pace == 0.0
+            && !self.is_knocked_back()
+            && !self.is_dashing()
+            && self.crossing.is_none()
+    }
+
+    /// The diagonal to keep to, if a new stick is the old one with a key let go.
+    fn grace_before(&self, stick: Vec2, direction: Vec2) -> Option<(Vec2, f32)> {
+        let Order::Steer { stick: held, direction: diagonal, .. } = self.order else { return None };
+        let is_half = held.x * held.y != 0.0 && stick.x * stick.y == 0.0 && stick.dot(held) > 0.0;
+        let has_grace = self.diagonal_grace > 0.0 && self.diagonal_grace.is_finite();
+        (is_half && has_grace && diagonal != direction).then_some((diagonal, self.diagonal_grace))
     }
 
     /// Keeps the legs, the struggle and the last report: the step drops each when it no longer fits.
@@ -259,10 +253,12 @@ impl QuantizedMovement {
     fn replace_order(&mut self, order: Order) {
         self.order = order;
         self.path.clear();
-        (self.legs, self.stride, self.struggle, self.reported) = default();
+        self.detour.clear();
+        (self.legs, self.stride, self.struggle, self.reported, self.grace) = default();
+        self.stalled = if self.crossing.is_some() { self.stalled } else { 0.0 };
     }
 
-    fn accepts(&mut self, is_sound: bool, otherwise: Refused) -> bool {
+    pub(super) fn accepts(&mut self, is_sound: bool, otherwise: Refused) -> bool {
         if !is_sound {
             self.refused = Some(otherwise);
         }

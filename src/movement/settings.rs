@@ -6,9 +6,12 @@ use bevy::{
 };
 
 use super::{
+    guide::{Detour, Guide},
     legs::{FirstLeg, Legs},
-    orders::{Knockback, Order, Path, Refused},
+    orders::{Order, Path, Refused},
     stride::Stride,
+    throw::{Dash, Endings, Knockback},
+    tiles::Crossing,
     verdict::{Report, Struggle},
     walk::Quiet,
 };
@@ -23,7 +26,7 @@ use crate::{
 /// [`knock_back`](Self::knock_back). Changing a setting keeps the order.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[type_path = "bevy_topdown"]
-#[reflect(Component, Clone, Debug, PartialEq)]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[require(Velocity, SelfPropelled, Quiet)]
 #[component(on_remove = hand_back_velocity)]
 pub struct QuantizedMovement {
@@ -35,6 +38,14 @@ pub struct QuantizedMovement {
     pub(super) dead_zone: f32,
     pub(super) hysteresis: f32,
     pub(super) patience: f32,
+    #[reflect(default)]
+    pub(super) corner_slip: f32,
+    #[reflect(default)]
+    pub(super) slides_at_full_speed: bool,
+    #[reflect(default)]
+    pub(super) grid: Option<Vec2>,
+    #[reflect(default)]
+    pub(super) diagonal_grace: f32,
 
     #[entities]
     pub(super) order: Order,
@@ -43,7 +54,25 @@ pub struct QuantizedMovement {
     pub(super) path: Path,
     pub(super) legs: Legs,
     pub(super) knockback: Knockback,
+    /// Those that fade beside it. There are none unless that one does.
+    #[reflect(default)]
+    pub(super) more_knockbacks: Vec<Knockback>,
+    #[reflect(default)]
+    pub(super) dash: Option<Dash>,
+    #[reflect(default)]
+    pub(super) crossing: Option<Crossing>,
+    /// The diagonal that it keeps to though one of its keys is up, and for how much longer.
+    #[reflect(default)]
+    pub(super) grace: Option<(Vec2, f32)>,
     pub(super) refused: Option<Refused>,
+
+    #[reflect(default)]
+    pub(crate) guide: Guide,
+    #[reflect(default)]
+    pub(crate) detour: Detour,
+    /// The way into the opening that it has just slipped to.
+    #[reflect(default)]
+    pub(crate) opening: Option<Vec2>,
 
     /// The present speed.
     pub(super) pace: f32,
@@ -57,6 +86,21 @@ pub struct QuantizedMovement {
     pub(super) stride: Option<Stride>,
     pub(super) struggle: Option<Struggle>,
     pub(super) reported: Option<Report>,
+    #[reflect(default)]
+    pub(super) endings: Endings,
+    /// The last move, and where in the world it was meant to end.
+    #[reflect(default)]
+    pub(super) meant: (Vec2, Vec2),
+    /// For how many seconds it has been carried back, or held up between tiles.
+    #[reflect(default)]
+    pub(super) stalled: f32,
+}
+
+impl Default for QuantizedMovement {
+    /// Eight directions, at 100 units a second.
+    fn default() -> Self {
+        Self::new(Directions::eight(), 100.0)
+    }
 }
 
 impl QuantizedMovement {
@@ -84,6 +128,20 @@ impl QuantizedMovement {
             stride: None,
             struggle: None,
             reported: None,
+            corner_slip: 0.0,
+            slides_at_full_speed: false,
+            grid: None,
+            diagonal_grace: 0.0,
+            more_knockbacks: Vec::new(),
+            dash: None,
+            crossing: None,
+            grace: None,
+            guide: Guide::None,
+            detour: Detour::default(),
+            opening: None,
+            endings: Endings::default(),
+            meant: default(),
+            stalled: 0.0,
         }
     }
 
@@ -129,6 +187,39 @@ impl QuantizedMovement {
         self
     }
 
+    /// Slips round a corner that it clips by no more than this, and into a gap that it is steered at as it slides by.
+    ///
+    /// It needs a [`SweptCollider`](crate::SweptCollider).
+    #[must_use]
+    pub fn with_corner_slip(mut self, distance: f32) -> Self {
+        self.set_corner_slip(distance);
+        self
+    }
+
+    /// Keeps its whole speed along a wall that it is steered into at a slant.
+    #[must_use]
+    pub fn with_full_speed_slide(mut self) -> Self {
+        self.set_slides_at_full_speed(true);
+        self
+    }
+
+    /// Goes tile by tile, and rests only at whole multiples of `cell`.
+    ///
+    /// With a [`SweptCollider`](crate::SweptCollider), it sets out for no tile that is barred or that another has set out for.
+    #[must_use]
+    pub fn with_grid(mut self, cell: Vec2) -> Self {
+        self.set_grid(Some(cell));
+        self
+    }
+
+    /// Keeps to a diagonal for this many seconds after one of its two keys is let go, so that letting go of both
+    /// leaves it facing that way. 0.05 suits most hands.
+    #[must_use]
+    pub fn with_diagonal_grace(mut self, seconds: f32) -> Self {
+        self.set_diagonal_grace(seconds);
+        self
+    }
+
     /// The directions that it may move in.
     pub fn directions(&self) -> &Directions {
         &self.directions
@@ -138,7 +229,8 @@ impl QuantizedMovement {
     pub fn set_directions(&mut self, directions: Directions) {
         if self.directions != directions {
             self.directions = directions;
-            (self.legs, self.struggle) = default();
+            (self.legs, self.struggle, self.grace) = default();
+            self.detour.clear();
             self.order.snap_to(&self.directions);
             self.heading = self.directions.snap(self.heading).map_or(Vec2::ZERO, Vec2::from);
         }
@@ -212,6 +304,49 @@ impl QuantizedMovement {
     /// See [`with_patience`](Self::with_patience).
     pub fn set_patience(&mut self, seconds: f32) {
         self.patience = seconds;
+    }
+
+    /// See [`with_corner_slip`](Self::with_corner_slip). Zero if it does not slip.
+    pub fn corner_slip(&self) -> f32 {
+        self.corner_slip
+    }
+
+    /// A distance that is negative or not finite gives a warning and counts as zero.
+    pub fn set_corner_slip(&mut self, distance: f32) {
+        self.corner_slip = distance;
+    }
+
+    /// See [`with_full_speed_slide`](Self::with_full_speed_slide).
+    pub fn slides_at_full_speed(&self) -> bool {
+        self.slides_at_full_speed
+    }
+
+    /// See [`with_full_speed_slide`](Self::with_full_speed_slide).
+    pub fn set_slides_at_full_speed(&mut self, slides: bool) {
+        self.slides_at_full_speed = slides;
+    }
+
+    /// See [`with_grid`](Self::with_grid).
+    pub fn grid(&self) -> Option<Vec2> {
+        self.grid
+    }
+
+    /// `None` moves freely. So does a cell that is not positive and finite, with a warning.
+    pub fn set_grid(&mut self, cell: Option<Vec2>) {
+        if core::mem::replace(&mut self.grid, cell) != cell {
+            (self.crossing, self.struggle, self.stride) = default();
+            self.detour.clear();
+        }
+    }
+
+    /// See [`with_diagonal_grace`](Self::with_diagonal_grace).
+    pub fn diagonal_grace(&self) -> f32 {
+        self.diagonal_grace
+    }
+
+    /// A time that is negative or not finite gives a warning and counts as zero.
+    pub fn set_diagonal_grace(&mut self, seconds: f32) {
+        self.diagonal_grace = seconds;
     }
 }
 

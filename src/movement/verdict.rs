@@ -16,6 +16,10 @@ use super::{
 const LEAN: f32 = 4.0;
 /// The share of a stride that is too little to count.
 const TRIFLE: f32 = 0.01;
+/// A goal that keeps moving behind an obstacle is worth a fresh try once it is this many seconds' walk further on.
+const WORTH_A_TRY: f32 = 0.4;
+/// A walker that eases keeps at most this many times the speed that it really makes.
+const MOST_STRAIN: f32 = 20.0;
 
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 pub(super) enum Outcome {
@@ -87,11 +91,15 @@ impl Struggle {
     }
 
     /// The struggle for a goal that may have moved. `None` if it has moved enough to be worth a fresh try.
-    pub(super) fn toward(mut self, goal: Vec2, from: Vec2, tolerance: f32) -> Option<Self> {
+    pub(super) fn toward(mut self, goal: Vec2, from: Vec2, speed: f32, tolerance: f32) -> Option<Self> {
+        let mut enough = tolerance.max(2.0 * TRIFLE * goal.distance(from));
+        if goal != self.latest_goal && self.lean.is_some_and(|lean| lean.reach.dot(goal - from) > 0.0) {
+            enough = enough.max(WORTH_A_TRY * speed);
+        }
         if goal.distance(self.latest_goal) > tolerance {
             (self.latest_goal, self.seconds) = (goal, 0.0);
         }
-        (goal.distance(self.first_goal) <= tolerance.max(2.0 * TRIFLE * goal.distance(from))).then_some(self)
+        (goal.distance(self.first_goal) <= enough).then_some(self)
     }
 }
 
@@ -106,9 +114,19 @@ impl QuantizedMovement {
         tolerance: f32,
     ) -> Option<Report> {
         let is_uneventful = correction == Vec2::ZERO && stride.passed == 0 && stride.end.is_none();
-        let outcome = match is_uneventful && self.struggle.is_none() {
-            true => None,
-            false => self.outcome(stride, correction, seconds, tolerance),
+        self.detour.pass(stride.bends + u32::from(stride.end == Some(End::Bend)));
+        self.detour.has_strayed |= correction.length() > tolerance;
+        let outcome = match stride.end {
+            Some(End::LostQuarry) => self.quarry().map(Outcome::LostQuarry),
+            Some(End::Halt(has_arrived)) => {
+                Some(if has_arrived { Outcome::Arrived } else { Outcome::Blocked })
+            }
+            _ if self.crossing.is_some() => self.judge_crossing(stride, correction, seconds, tolerance),
+            _ if self.struggle.is_none() && self.stalled > self.patience.max(2.0 * seconds) => {
+                Some(Outcome::Blocked)
+            }
+            _ if is_uneventful && self.struggle.is_none() => None,
+            _ => self.outcome(stride, correction, seconds, tolerance),
         };
         let Some(outcome) = outcome else {
             self.reported.take_if(|report| report.outcome != Outcome::Blocked);
@@ -121,14 +139,15 @@ impl QuantizedMovement {
     fn conclude(&mut self, outcome: Outcome, tolerance: f32) -> Option<Report> {
         let is_chasing = self.quarry().is_some();
         if !is_chasing || matches!(outcome, Outcome::LostQuarry(_)) {
-            (self.order, self.pace) = (Order::Idle, 0.0);
+            (self.order, self.pace, self.stalled) = (Order::Idle, 0.0, 0.0);
+            self.detour.clear();
         }
         if outcome == Outcome::Arrived && !is_chasing {
             self.legs = Legs::default();
         }
         let report = Report { outcome, goal: self.goal };
         let is_repeat = self.reported.is_some_and(|last| {
-            let goal_may_move = is_chasing && outcome == Outcome::Arrived;
+            let goal_may_move = is_chasing && (outcome == Outcome::Arrived || self.detour.is_dead_end);
             last.outcome == outcome && (goal_may_move || last.goal.distance(report.goal) <= tolerance)
         });
         if !is_repeat {
@@ -138,9 +157,6 @@ impl QuantizedMovement {
     }
 
     fn outcome(&mut self, stride: Stride, correction: Vec2, seconds: f32, tolerance: f32) -> Option<Outcome> {
-        if stride.end == Some(End::LostQuarry) {
-            return self.quarry().map(Outcome::LostQuarry);
-        }
         let (meant, moved) = (stride.by.length(), stride.by + correction);
         let at = stride.from + moved;
         let went_freely = correction.length() <= (TRIFLE * meant).min(tolerance);
@@ -181,23 +197,32 @@ impl QuantizedMovement {
                 return None;
             }
             Some(End::Impasse) if went_freely => return Some(Outcome::Blocked),
+            Some(End::Bend) if went_freely => self.legs = Legs::default(),
             _ => {}
         }
+        if stride.is_jostled {
+            return None;
+        }
+        let (aim, distance) = (self.aim(), at.distance(self.aim()));
 
         let was_shoved = moved.length() > meant + 2.0 * tolerance;
         self.struggle.take_if(|struggle| was_shoved || distance < struggle.least_distance - tolerance);
-        let before = self.goal - stride.from;
+        let before = aim - stride.from;
         let came_closer = moved.length() > TRIFLE * meant && moved.dot(2.0 * before - moved) > 0.0;
         if went_freely || was_shoved || came_closer || meant == 0.0 {
             return None;
         }
 
-        let struggle = self.struggle.get_or_insert(Struggle::new(self.goal, distance.min(before.length())));
+        let struggle = self.struggle.get_or_insert(Struggle::new(aim, distance.min(before.length())));
         struggle.seconds += seconds;
         // A stride round a corner says nothing about either leg.
         if !stride.turned {
             struggle.setbacks += 1;
             self.legs.try_other_order();
+        }
+        // Level with a goal that moves along the obstacle, the other leg would be over in a step, again and again.
+        if stride.goal_moves && before.perp_dot(correction).abs() < 2.0 * meant * correction.length() {
+            struggle.setbacks = 2;
         }
         if struggle.setbacks < 2 {
             return None;
@@ -206,16 +231,34 @@ impl QuantizedMovement {
         self.blocked_if_out_of_patience()
     }
 
+    /// Counts the time for which something has carried it back as fast as it walks. `carried` is since its last move.
+    pub(super) fn note_carry(&mut self, carried: Vec2, seconds: f32, slop: f32) {
+        let by = self.meant.0;
+        let is_stalled = carried.length() > slop
+            && by != Vec2::ZERO
+            && (by + carried).dot(by) <= TRIFLE * by.length_squared();
+        self.stalled =
+            if is_stalled { self.stalled + seconds } else { (self.stalled - 0.5 * seconds).max(0.0) };
+    }
+
+    /// Gives up the speed that an obstacle holds back, so that it starts from rest when that goes.
+    pub(super) fn ease_off(&mut self, made: Vec2, seconds: f32) {
+        if self.acceleration.is_some() || self.braking.is_some() {
+            self.pace = self.pace.min(MOST_STRAIN * made.length() / seconds);
+        }
+    }
+
     fn blocked_if_out_of_patience(&self) -> Option<Outcome> {
         self.struggle.filter(|struggle| struggle.seconds >= self.patience.max(0.0)).map(|_| Outcome::Blocked)
     }
 
-    fn pass_waypoints(&mut self, count: u32) {
+    pub(super) fn pass_waypoints(&mut self, count: u32) {
         if count > 0
             && let Some(&waypoint) = self.path.ahead().get(count as usize - 1)
         {
             self.path.next += count;
             (self.goal, self.struggle, self.path.stops_at_goal) = (waypoint, None, false);
+            self.detour.clear();
         }
     }
 }

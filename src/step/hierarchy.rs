@@ -1,16 +1,21 @@
 //! Where entities are in the world during a step, for facing, movement and the pointer.
 
-use bevy::{ecs::system::SystemParam, math::Affine2, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    math::Affine2,
+    prelude::*,
+};
 
 use crate::step::pose;
 
 /// The fault of an entity that cannot be placed in the world.
 pub(crate) const BAD_POSE: &str = "has a pose that is not finite, or a scale of zero: it stays as it is";
 
-/// Reads transforms through their ancestors.
+/// Reads transforms through their ancestors. One that is disabled still places its children.
 #[derive(SystemParam)]
 pub(crate) struct Hierarchy<'w, 's> {
-    nodes: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>)>,
+    nodes: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>), Allow<Disabled>>,
+    enabled: Query<'w, 's, ()>,
 }
 
 impl Hierarchy<'_, '_> {
@@ -19,9 +24,9 @@ impl Hierarchy<'_, '_> {
         pose::lineage(entity, |entity| self.node(entity))
     }
 
-    /// `None` if the entity is gone, or is nowhere.
+    /// `None` if the entity is gone, disabled or nowhere.
     pub(crate) fn position(&self, entity: Entity) -> Option<Vec2> {
-        let (transform, parent) = self.node(entity)?;
+        let (transform, parent) = self.node(entity).filter(|_| self.enabled.contains(entity))?;
         let local = transform.translation.xy();
         let position = parent.map_or(local, |parent| self.world_from(parent).transform_point2(local));
         position.is_finite().then_some(position)
@@ -36,7 +41,8 @@ impl Hierarchy<'_, '_> {
             .then(|| ParentSpace { to_world, from_world: to_world.matrix2.inverse() })
     }
 
-    fn world_from(&self, entity: Entity) -> Affine2 {
+    /// The map from an entity's own space to the world's.
+    pub(crate) fn world_from(&self, entity: Entity) -> Affine2 {
         pose::world_from_local(entity, |entity| self.node(entity))
     }
 

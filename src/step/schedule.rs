@@ -27,3 +27,19 @@ pub(crate) struct StartPoseSystems;
 /// Where the observers of collisions run, last in [`TopDownSystems::Notify`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct HitObserverSystems;
+
+/// The parts of [`TopDownSystems::Move`] that follow velocities, so that parents and quarry have moved by then.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum WalkSystems {
+    /// Routes and giving way.
+    Navigate,
+    /// The walkers that need wait for nothing.
+    First,
+    /// Corner slip and tiles.
+    Assist,
+    Last,
+}
+
+/// Where walkers are judged, in [`TopDownSystems::Notify`]. Travel has been measured, and no observer has run.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ReportSystems;

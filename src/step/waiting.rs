@@ -11,6 +11,8 @@ pub(crate) struct Waiting<T> {
     pub followers: Vec<(Entity, Entity, Option<T>)>,
     /// Each entity with a parent, and its depth.
     pub children: Vec<(usize, Entity)>,
+    /// Each entity that navigation must look at first, and whether it is in neither of the other lists.
+    pub assisted: Vec<(Entity, bool)>,
 }
 
 /// A list for each thread. Their memory is kept from step to step.
@@ -27,9 +29,13 @@ impl<T> Default for WaitingLists<T> {
 impl<T: Copy> WaitingLists<T> {
     /// The lists to fill.
     pub fn open(&mut self) -> &mut [Waiting<T>] {
-        let empty = || Waiting { followers: Vec::new(), children: Vec::new() };
+        let empty = || Waiting { followers: Vec::new(), children: Vec::new(), assisted: Vec::new() };
         self.by_thread.resize_with(threads::count(true), empty);
         &mut self.by_thread
+    }
+
+    pub fn assisted(&self) -> impl Iterator<Item = (Entity, bool)> {
+        self.by_thread.iter().flat_map(|waiting| waiting.assisted.iter().copied())
     }
 
     /// Merges the lists, and puts ancestors before their descendants. Every follower looks before any is stepped,
@@ -37,7 +43,9 @@ impl<T: Copy> WaitingLists<T> {
     pub fn close(&mut self, hierarchy: &Hierarchy, see: impl Fn(Entity) -> Option<T>) -> &mut Waiting<T> {
         let (all, others) = self.open().split_at_mut(1);
         let all = &mut all[0];
+        all.assisted.clear();
         for other in others {
+            other.assisted.clear();
             all.followers.append(&mut other.followers);
             all.children.append(&mut other.children);
         }

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     collision::{
         changes::Changes,
-        collider::{Response, SweptCollider},
+        collider::SweptCollider,
         contacts::Contacts,
         findings::Correction,
         layers::Filter,
@@ -141,7 +141,7 @@ impl Refresher<'_> {
             rare.one_way = collider.one_way_direction().map(across);
             collider.ignored().clone_into(&mut rare.ignored);
         }
-        let manner = manner(&collider, |fault| nodes.warnings.once(entity, fault));
+        let manner = Manner::of(&collider, state.lent, |fault| nodes.warnings.once(entity, fault));
         let hits_left = collider.hit_limit().map_or(UNLIMITED, |limit| limit.saturating_sub(collider.hits));
         let (carrier, is_round) = (chain[level].entity, form.is_round());
         let is_reshaped = old.is_none_or(|id| !was_restored && !Arc::ptr_eq(&self.registry[id].form, &form));
@@ -165,6 +165,7 @@ impl Refresher<'_> {
             carrier,
             rare,
         });
+        self.registry.classify(id, chain[level].velocity.is_some(), state.stirs);
         state.was_rescaled = placement.is_rescaled || state.was_rescaled && state.settled_as.is_none();
         self.registry.rescaled.extend(state.was_rescaled.then_some(id));
         // A rollback touches every collider. One that is as it was must sleep on, or the step would differ.
@@ -255,27 +256,6 @@ impl Refresher<'_> {
         }
         registry.flush();
         registry.check_runways();
-    }
-}
-
-/// A collider's response and weight, less what is out of range.
-fn manner(collider: &SweptCollider, warn: impl Fn(&str)) -> Manner {
-    let weight = collider.weight().map_or(0.0, |weight| {
-        let is_valid = weight > 0.0 && weight.is_finite();
-        if !is_valid {
-            warn("has a weight that is not a finite number above 0: it is taken to have none");
-        }
-        if is_valid { weight } else { 0.0 }
-    });
-    match collider.response() {
-        Response::Slide => Manner::Slide(weight),
-        Response::Push => Manner::Push(weight),
-        Response::Stop => Manner::Stop,
-        Response::Bounce(restitution @ 0.0..=f32::MAX) => Manner::Bounce(restitution),
-        Response::Bounce(_) => {
-            warn("has a restitution that is negative or not finite: it is taken as 0");
-            Manner::Bounce(0.0)
-        }
     }
 }
 

@@ -78,6 +78,11 @@ pub(super) fn finish(
     work.rigged = rigged;
     work.swings.clear();
     registry.flush();
+    registry.follow_doors(true, |entity, stirs| {
+        if let Ok((_, mut state)) = nodes.colliders.get_mut(entity) {
+            state.stirs = stirs;
+        }
+    });
     impacts
 }
 

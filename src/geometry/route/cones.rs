@@ -1,0 +1,105 @@
+//! The cones between neighbouring directions of a set, and the length of a way on them.
+
+use core::f32::consts::TAU;
+
+use bevy::{math::DVec2, prelude::*};
+
+use crate::geometry::{Directions, DirectionsKind};
+
+/// A search for any direction goes by this many, and so finds a way within 0.22% of the shortest.
+const CONES_OF_ANY: u8 = 48;
+/// Directions whose sine is less than this span half a turn or more. A lone direction is a cone about as wide.
+const LEAST_SINE: f64 = 1e-6;
+/// Up to this many cones, a length is quickest found by trying each.
+const FEW: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cone {
+    /// Counter-clockwise.
+    pub sides: [DVec2; 2],
+    /// What picks out how much of each side a vector has.
+    duals: [DVec2; 2],
+}
+
+pub(super) struct Cones {
+    pub all: Vec<Cone>,
+    /// For each, what gives the length of a way within it.
+    gauges: Vec<DVec2>,
+    directions: Directions,
+}
+
+impl Cone {
+    fn new(a: DVec2, b: DVec2) -> Self {
+        Self { sides: [a, b], duals: [-b.perp(), a.perp()].map(|dual| dual / a.perp_dot(b)) }
+    }
+
+    /// How much of each side adds up to a vector.
+    #[inline]
+    pub fn split(&self, vector: DVec2) -> DVec2 {
+        DVec2::new(self.duals[0].dot(vector), self.duals[1].dot(vector))
+    }
+
+    /// What a length across a side comes to in a split.
+    pub fn stretch(&self) -> f64 {
+        self.duals[0].length()
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self { sides: self.sides.map(|side| -side), duals: self.duals.map(|dual| -dual) }
+    }
+}
+
+impl Cones {
+    pub fn new(directions: &Directions) -> Self {
+        let even =
+            (0..CONES_OF_ANY).map(|it| Vec2::from_angle(TAU * f32::from(it) / f32::from(CONES_OF_ANY)));
+        let mut sides: Vec<Vec2> = match directions.kind() {
+            DirectionsKind::Any => even.collect(),
+            _ => directions.as_slice().iter().map(|&side| side.into()).collect(),
+        };
+        sides.sort_by(|a, b| a.to_angle().total_cmp(&b.to_angle()));
+        let side = |index: usize| sides[index % sides.len()].as_dvec2().normalize();
+        let spans = |index: usize| side(index).perp_dot(side(index + 1)) > LEAST_SINE;
+        let cone = |index: usize| match (spans(index + sides.len() - 1), spans(index)) {
+            (_, true) => Some(Cone::new(side(index), side(index + 1))),
+            (false, false) => Some(Cone::new(side(index), side(index) + LEAST_SINE * side(index).perp())),
+            (true, false) => None,
+        };
+        let all: Vec<_> = (0..sides.len()).filter_map(cone).collect();
+        let gauges = all.iter().map(|cone| cone.duals[0] + cone.duals[1]).collect();
+        Self { all, gauges, directions: directions.clone() }
+    }
+
+    pub fn directions(&self) -> &Directions {
+        &self.directions
+    }
+
+    pub fn is_any(&self) -> bool {
+        self.directions.kind() == DirectionsKind::Any
+    }
+
+    /// The cone that a vector is most nearly in.
+    pub fn of(&self, vector: DVec2) -> &Cone {
+        let inside = |cone: &&Cone| cone.split(vector).min_element() / cone.stretch();
+        self.all.iter().max_by(|a, b| inside(a).total_cmp(&inside(b))).unwrap_or(&self.all[0])
+    }
+
+    /// The length of the shortest way by a vector, or somewhat less where the set has many directions or lacks that way.
+    #[inline]
+    pub fn estimate(&self, vector: DVec2) -> f64 {
+        match self.gauges.len() {
+            ..=FEW => self
+                .gauges
+                .iter()
+                .map(|gauge| gauge.dot(vector))
+                .fold(0.0, |most, it| if it > most { it } else { most }),
+            _ => vector.length(),
+        }
+    }
+
+    /// That length, for a vector in this cone.
+    #[inline]
+    pub fn length(&self, cone: &Cone, vector: DVec2) -> f64 {
+        if self.is_any() { vector.length() } else { cone.split(vector).element_sum() }
+    }
+}
