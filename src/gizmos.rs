@@ -24,7 +24,7 @@ impl Plugin for TopDownGizmosPlugin {
             trails::draw_paths.run_if(when(|shown| shown.paths)),
             trails::draw_hits.run_if(when(|shown| shown.hits)),
             intent::draw_facing.run_if(when(|shown| shown.facing)),
-            intent::draw_legs.run_if(when(|shown| shown.legs)),
+            (intent::draw_legs, intent::draw_giving_way).chain().run_if(when(|shown| shown.legs)),
         );
         app.init_resource::<TopDownGizmos>()
             .register_type::<TopDownGizmos>()
@@ -48,7 +48,7 @@ pub struct TopDownGizmos {
     pub hits: bool,
     /// Where each entity faces, in green once it is on target, and the ends of its arc.
     pub facing: bool,
-    /// The legs that each entity has yet to walk.
+    /// The legs that each entity has yet to walk, round any walls, and a red arrow to the body that it gives way to.
     pub legs: bool,
 }
 

@@ -6,7 +6,7 @@ use bevy::{math::ops, prelude::*};
 use bevy_topdown::{CastFilter, SweptQuery, prelude::*};
 
 use super::{
-    boss,
+    boss, crowds,
     engines::{self, InBevy, bare, moving, ours, placed, polygon},
     scene::{DT, Form, Mover, Rng, Scene, Wall, rectangle, regular},
 };
@@ -35,7 +35,7 @@ const fn load(
     Load { name, what, control, target: None, bounds_worst: false, steps: [10, 110], start }
 }
 
-pub const LOADS: [Load; 14] = [
+pub const LOADS: [Load; 16] = [
     Load {
         target: Some(3.0),
         bounds_worst: true,
@@ -52,6 +52,12 @@ pub const LOADS: [Load; 14] = [
         target: Some(2.0),
         steps: [900, 300],
         ..load("weights", weights, "every circle of horde has a weight", "none has")
+    },
+    Load { target: Some(15.0), ..load("throng", throng, "10,000 walkers cross and give way", "1,000 do") },
+    Load {
+        target: Some(1.2),
+        steps: [120, 300],
+        ..load("arrived", arrived, "10,000 who give way have arrived", "they have no Avoidance")
     },
     Load { target: Some(2.0), ..load("walk", walk, "10,000 entities face and walk", "bare Bevy") },
     load("churn", churn, "2,000 of 10,000 bullets are replaced every step", "bare Bevy, the same churn"),
@@ -86,6 +92,26 @@ fn weights(loaded: bool, seed: u64) -> App {
     for mover in movers {
         let collider = app.world_mut().get_mut::<SweptCollider>(mover);
         collider.expect("every mover has one").set_weight(loaded.then_some(1.0));
+    }
+    app
+}
+
+/// Ranks of walkers, each bound for a place that a function gives.
+fn ranks(count: usize, seed: u64, goal: impl Fn(usize, Vec2) -> Vec2) -> InBevy {
+    let places = crowds::block(Vec2::ZERO, [count / 40, 40], 24.0, seed).enumerate();
+    let walkers = places.map(|(i, at)| crowds::Walker { at, way: vec![goal(i, at)] }).collect();
+    crowds::ours(&crowds::Scene { walls: Vec::new(), walkers, reach: 0.0, exits: false }, &Directions::any())
+}
+
+fn throng(loaded: bool, seed: u64) -> App {
+    let ways = [Vec2::X, Vec2::Y, Vec2::NEG_X];
+    ranks(if loaded { 10_000 } else { 1_000 }, seed, |i, at| at + 2_000.0 * ways[i % 3]).app
+}
+
+fn arrived(loaded: bool, seed: u64) -> App {
+    let InBevy { mut app, movers } = ranks(10_000, seed, |_, at| at + 30.0);
+    for walker in movers.into_iter().filter(|_| !loaded) {
+        app.world_mut().entity_mut(walker).remove::<Avoidance>();
     }
     app
 }

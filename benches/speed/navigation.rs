@@ -157,9 +157,10 @@ fn chasers(grid: &Grid, jostle: bool, repeats: usize) {
             let mut movement = QuantizedMovement::new(Directions::eight(), 80.0);
             movement.chase(hero, 20.0);
             let collider = SweptCollider::new(shape.clone()).with_layers(2, if jostle { 3 } else { 1 });
-            world
-                .spawn((placed(grids::centre(cell)), movement, collider))
-                .insert_if(Pathfinder::default(), || finds_routes);
+            let mut chaser = world.spawn((placed(grids::centre(cell)), movement, collider));
+            if finds_routes {
+                chaser.insert(Pathfinder::default());
+            }
         }
         Timing::of(10, 600, || app.update())
     };

@@ -15,6 +15,7 @@ pub fn plugin(app: &mut App) {
 #[derive(Message, Component, Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Weapon(usize),
+    Dash,
     Swing,
     AutoFire,
     Storm,
@@ -22,10 +23,11 @@ pub enum Action {
 }
 
 /// Each action with its key, and that key's name.
-pub const BINDINGS: [(Action, KeyCode, &str); 7] = [
+pub const BINDINGS: [(Action, KeyCode, &str); 8] = [
     (Action::Weapon(0), KeyCode::Digit1, "1"),
     (Action::Weapon(1), KeyCode::Digit2, "2"),
     (Action::Weapon(2), KeyCode::Digit3, "3"),
+    (Action::Dash, KeyCode::KeyQ, "Q"),
     (Action::Swing, KeyCode::KeyE, "E"),
     (Action::AutoFire, KeyCode::KeyF, "F"),
     (Action::Storm, KeyCode::KeyB, "B"),

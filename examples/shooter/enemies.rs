@@ -6,7 +6,7 @@ use bevy_topdown::prelude::*;
 use super::{
     health::{Died, Health, Hurt},
     hero::Hero,
-    kit::{Kind, Kit, PIXELS_PER_UNIT, WALLS},
+    kit::{Kind, Kit, PIXELS_PER_UNIT, WALLS, pathfinder},
     round::{GameSystems, Score},
     rules::{Gun, Rules},
     shots::Shoot,
@@ -14,7 +14,7 @@ use super::{
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<WalkerSheet>()
-        .add_systems(Update, (bite, fire).in_set(GameSystems::Act))
+        .add_systems(Update, (chase, bite, fire).in_set(GameSystems::Act))
         .add_observer(spawn_enemy)
         .add_observer(add_score);
 }
@@ -60,7 +60,7 @@ fn spawn_enemy(
     };
     let parts =
         (Enemy { kind, aimed: 0.0 }, Health::new(rules.health), kind.at(position), FaceTarget::entity(hero));
-    let mut enemy = kit.spawn(&mut commands, kind, parts);
+    let mut enemy = kit.spawn(&mut commands, kind, (parts, pathfinder()));
     if kind == Kind::Walker {
         let sprite = Sprite {
             texture_atlas: Some(sheet.0.clone().into()),
@@ -68,6 +68,20 @@ fn spawn_enemy(
             ..kit.sprite(kind)
         };
         enemy.insert((sprite, FacingSprite::atlas(Directions::eight())));
+    }
+}
+
+fn chase(
+    mut enemies: Query<(&Enemy, &mut QuantizedMovement)>,
+    hero: Single<Entity, With<Hero>>,
+    rules: Res<Rules>,
+) {
+    for (enemy, mut movement) in &mut enemies {
+        if movement.quarry().is_none()
+            && let Some(distance) = rules.enemies.get(&enemy.kind).and_then(|rules| rules.chase_to)
+        {
+            movement.chase(*hero, distance);
+        }
     }
 }
 

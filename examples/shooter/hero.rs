@@ -1,12 +1,12 @@
-//! The hero: faces the pointer, walks to a click, and is steered by the keys.
+//! The hero: faces the pointer, finds the way to a click, is steered by the keys, and dashes.
 
 use bevy::prelude::*;
 use bevy_topdown::prelude::*;
 
 use super::{
-    controls::Held,
+    controls::{Action, Held},
     health::{Died, Health},
-    kit::{Kind, Kit},
+    kit::{Kind, Kit, pathfinder},
     level::Level,
     round::{ClearSystems, GameSystems, Phase},
     rules::Rules,
@@ -14,7 +14,7 @@ use super::{
 
 pub fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Phase::Playing), spawn_hero.after(ClearSystems))
-        .add_systems(Update, (steer.in_set(GameSystems::Act), mark_destination.in_set(GameSystems::Show)));
+        .add_systems(Update, ((steer, dash).chain().in_set(GameSystems::Act), mark_destination.in_set(GameSystems::Show)));
 }
 
 #[derive(Component)]
@@ -25,8 +25,8 @@ struct DestinationMarker;
 
 fn spawn_hero(mut commands: Commands, kit: Kit, level: Res<Level>, rules: Res<Rules>) {
     let health = Health::new(rules.hero.health).with_grace(rules.hero.grace);
-    let hero =
-        (Hero, health, FaceTarget::cursor(), ClickToMove::default(), Kind::Hero.at(level.start.into()));
+    let controls = (FaceTarget::cursor(), ClickToMove::default(), pathfinder());
+    let hero = (Hero, health, controls, Kind::Hero.at(level.start.into()));
     kit.spawn(&mut commands, Kind::Hero, hero).observe(|_: On<Died>, mut phase: ResMut<NextState<Phase>>| {
         phase.set(Phase::GameOver);
     });
@@ -38,6 +38,22 @@ fn spawn_hero(mut commands: Commands, kit: Kit, level: Res<Level>, rules: Res<Ru
 
 fn steer(held: Res<Held>, mut hero: Single<&mut QuantizedMovement, With<Hero>>) {
     hero.steer(held.steer);
+}
+
+/// The way that he is going, or else the way that he faces.
+fn dash(
+    mut actions: MessageReader<Action>,
+    hero: Single<(&mut QuantizedMovement, &Velocity, &Facing), With<Hero>>,
+    mut cooldown: Local<f32>,
+    (held, rules, time): (Res<Held>, Res<Rules>, Res<Time>),
+) {
+    let (mut movement, velocity, facing) = hero.into_inner();
+    *cooldown -= time.delta_secs();
+    if actions.read().any(|action| *action == Action::Dash) && *cooldown <= 0.0 {
+        let way = held.steer.normalize_or(velocity.normalize_or(*facing.direction()));
+        movement.dash(way, rules.dash.distance, rules.dash.time);
+        *cooldown = rules.dash.interval;
+    }
 }
 
 fn mark_destination(

@@ -75,7 +75,8 @@ fn spawn_controls(mut commands: Commands, rules: Res<Rules>) {
     let buttons = BINDINGS.map(|(action, _, key)| {
         let name = match action {
             Action::Weapon(index) => format!("{:?}", rules.weapons[index].shot),
-            Action::Swing => "Blade".into(),
+            Action::Dash => "Dash".into(),
+Action::Swing => "Blade".into(),
             Action::AutoFire => "Auto-fire".into(),
             Action::Storm => format!("{} bullets", rules.storm.count),
             Action::Restart => "Restart".into(),
@@ -135,7 +136,7 @@ fn light_buttons(
             Action::Weapon(index) => index == arms.weapon,
             Action::AutoFire => arms.auto_fire,
             Action::Storm => !pellets.is_empty(),
-            Action::Swing | Action::Restart => interaction == Interaction::Pressed,
+            Action::Dash | Action::Swing | Action::Restart => interaction == Interaction::Pressed,
         };
         border.set_if_neq(BorderColor::all(match interaction {
             _ if is_on => ACCENT,

@@ -16,6 +16,11 @@ pub fn plugin(app: &mut App) {
 /// The layer of walls and doors. The presets say what meets what; `docs/examples.md` lists the layers.
 pub const WALLS: Layers = Layers::bit(0);
 
+/// Goes round the walls, and round a door while it is shut.
+pub fn pathfinder() -> Pathfinder {
+    Pathfinder::default().avoiding(WALLS)
+}
+
 /// How many pixels of a PNG cover one world unit.
 pub const PIXELS_PER_UNIT: f32 = 2.0;
 

@@ -17,7 +17,6 @@ pub(crate) mod kit;
 pub(crate) mod level;
 pub(crate) mod loading;
 pub(crate) mod pickups;
-pub(crate) mod pursuit;
 pub(crate) mod round;
 pub(crate) mod rules;
 pub(crate) mod shots;
@@ -56,7 +55,7 @@ pub(crate) fn plugin(app: &mut App) {
         door::plugin,
     ));
     app.add_plugins((controls::plugin, hero::plugin, weapons::plugin, blade::plugin, storm::plugin));
-    app.add_plugins((waves::plugin, enemies::plugin, pursuit::plugin));
+    app.add_plugins((waves::plugin, enemies::plugin));
     app.add_plugins((shots::plugin, health::plugin, pickups::plugin));
     app.add_plugins((camera::plugin, effects::plugin, hud::plugin, journal::plugin));
 }

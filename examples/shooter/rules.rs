@@ -15,6 +15,7 @@ pub fn plugin(app: &mut App) {
 #[serde(deny_unknown_fields)]
 pub struct Rules {
     pub hero: HeroRules,
+    pub dash: DashRules,
     pub weapons: [Gun; 3],
     pub knockback_time: f32,
     pub blade: BladeRules,
@@ -31,6 +32,14 @@ pub struct HeroRules {
     pub health: f32,
     pub grace: f32,
     pub camera_follow: f32,
+}
+
+#[derive(Deserialize, Clone, Copy)]
+#[serde(deny_unknown_fields)]
+pub struct DashRules {
+    pub distance: f32,
+    pub time: f32,
+    pub interval: f32,
 }
 
 #[derive(Deserialize, Clone, Copy)]

@@ -3,12 +3,13 @@
 use bevy::prelude::*;
 
 use super::Canvas;
-use crate::{FaceTarget, Facing, QuantizedMovement, WorldPos};
+use crate::{Avoidance, FaceTarget, Facing, QuantizedMovement, WorldPos};
 
 const ON_TARGET: Color = Color::srgb(0.4, 1.0, 0.6);
 const TURNING: Color = Color::srgb(1.0, 0.6, 0.2);
 const ARC: Color = Color::srgba(1.0, 1.0, 1.0, 0.3);
 const LEGS: Color = Color::srgb(0.8, 0.55, 1.0);
+const GIVING_WAY: Color = Color::srgb(1.0, 0.4, 0.5);
 /// In pixels.
 const ARROW_LENGTH: f32 = 44.0;
 
@@ -50,6 +51,19 @@ pub(super) fn draw_legs(walkers: Query<(&QuantizedMovement, &GlobalTransform)>, 
         if let Some(end) = route.last() {
             canvas.gizmos.linestrip_2d([&at].into_iter().chain(&route).map(|corner| corner.0), LEGS);
             canvas.gizmos.circle_2d(end.0, radius, LEGS).resolution(12);
+        }
+    }
+}
+
+pub(super) fn draw_giving_way(
+    walkers: Query<(&Avoidance, &GlobalTransform)>,
+    poses: Query<&GlobalTransform>,
+    mut canvas: Canvas,
+) {
+    let tip = 5.0 * canvas.pixel();
+    for (avoidance, pose) in &walkers {
+        if let Some(other) = avoidance.gives_way_to().and_then(|other| poses.get(other).ok()) {
+            canvas.gizmos.arrow_2d(pose.translation().xy(), other.translation().xy(), GIVING_WAY).with_tip_length(tip);
         }
     }
 }

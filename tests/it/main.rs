@@ -5,6 +5,7 @@ mod dice;
 mod figure;
 mod gizmos;
 mod motion;
+mod navigation;
 mod observe;
 mod panel;
 mod presets;

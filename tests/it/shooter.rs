@@ -5,13 +5,17 @@
 mod game;
 mod player;
 
-use bevy::{input::ButtonState, prelude::*};
+use std::f32::consts::TAU;
+
+use bevy::{ecs::system::RunSystemOnce, input::ButtonState, prelude::*};
 use bevy_topdown::prelude::*;
 use game::{
-    blade::Blade, controls::Action, enemies::Enemy, health::Health, hero::Hero, kit::Kind, level::Level,
+    blade::Blade, controls::Action, enemies::Enemy, health::Health, hero::Hero, kit::{Kind, WALLS}, level::Level,
     pickups::Pickup, round::Phase, shots::Shot, storm::Pellet, waves::Wave, weapons::Arms,
 };
 use player::Player;
+
+use crate::dice::Dice;
 
 const HERO_RADIUS: f32 = 16.0;
 /// The level has a fence along this line, below the start.
@@ -130,6 +134,63 @@ fn chasers_find_their_way_round_the_fence_and_the_bunker() {
         player.add_enemy(Kind::Chaser, start);
         let hero = player.only::<Hero>();
         assert!(player.wait_for(20.0, |player| player.is_hurt(hero)), "from {start}");
+    }
+}
+
+#[test]
+fn every_click_in_the_arena_arrives_or_ends_at_the_nearest_place() {
+    let (mut player, mut dice) = (Player::in_quiet_arena(Vec2::ZERO), Dice::new(1));
+    // A hurried hero takes fewer frames, and cuts no more corners.
+    let (hero, half) = (player.only::<Hero>(), Vec2::from(player.world().resource::<Level>().size) / 2.0);
+    player.world_mut().get_mut::<QuantizedMovement>(hero).unwrap().set_speed(2_000.0);
+    player.rules().door.interval = f32::INFINITY;
+    let mut beside_walls = 0;
+    for _ in 0..200 {
+        let click = dice.within(1.0) * half;
+        let mut pointer = player.world_mut().resource_mut::<WorldPointer>();
+        pointer.feed(Some(WorldPos(click)));
+        pointer.press(ClickButton::Primary);
+        pointer.release(ClickButton::Primary);
+        assert!(player.wait_for(5.0, |player| player.get::<QuantizedMovement>(hero).is_idle()));
+        let short_by = player.hero_position().distance(click);
+        beside_walls += usize::from(short_by > 0.0);
+        let fits_nearer = move |world: SweptQuery| {
+            let ring = (0..64).map(|i| Vec2::from_angle(i as f32 * 0.1) * (short_by - 0.5).max(0.0));
+            let walls = CastFilter::default().with_layers(WALLS);
+            ring.map(|offset| click + offset).filter(|at| at.abs().cmplt(half).all()).any(|at| {
+                world.overlap_shape(&Shape::circle(HERO_RADIUS), WorldPos(at), Rot2::IDENTITY, &walls).is_empty()
+            })
+        };
+        assert!(short_by < 0.1 || !player.world_mut().run_system_once(fits_nearer).unwrap(), "{click}: {short_by}");
+    }
+    assert!((10..100).contains(&beside_walls), "{beside_walls}");
+}
+
+#[test]
+fn the_hero_shoulders_through_chasers_and_not_through_walkers() {
+    for (kind, ring, gets_out) in [(Kind::Chaser, 6, true), (Kind::Walker, 5, false)] {
+        let mut player = Player::in_quiet_arena(Vec2::ZERO);
+        player.rules().enemies.values_mut().for_each(|enemy| (enemy.bite, enemy.gun) = (None, None));
+        for i in 0..ring {
+            let way = Vec2::from_angle((i as f32 + 0.5) * TAU / ring as f32);
+            player.add_enemy(kind, way * if gets_out { 30.0 } else { 40.0 });
+        }
+        player.key(KeyCode::KeyD, ButtonState::Pressed);
+        player.wait(0.7);
+        let x = player.hero_position().x;
+        assert!(if gets_out { x > 140.0 } else { x < 20.0 }, "{x} among {kind:?}s");
+    }
+}
+
+#[test]
+fn the_hero_dashes_his_distance_but_not_through_the_fence() {
+    let mut player = Player::in_quiet_arena(Vec2::ZERO);
+    for y in [-150.0, FENCE_Y + 0.5 + HERO_RADIUS] {
+        let ahead = player.hero_position() - 100.0 * Vec2::Y;
+        player.point_at(ahead);
+        player.type_key(KeyCode::KeyQ);
+        player.wait(0.7);
+        assert_near(player.hero_position(), vec2(0.0, y));
     }
 }
 

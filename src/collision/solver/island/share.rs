@@ -10,7 +10,7 @@ use super::{graph::Link, graph::Member, graph::WALL};
 /// How many links are gone through for one connected set of them, unless that is under the fewest rounds.
 const MOST_WORK: usize = 16_384;
 const FEWEST_ROUNDS: usize = 3;
-/// A small set needs no more rounds than this for each of its links.
+/// A small set of like weights needs no more rounds than this for each of its links.
 const ROUNDS_A_LINK: usize = 16;
 /// Rounds end once no link changes by more than this share of the fastest motion.
 const PRECISION: f64 = 1e-7;
@@ -129,7 +129,11 @@ impl Sharing {
 }
 
 fn relax(rows: &mut [Row], motions: &mut [DVec2], precision: f64) {
-    let rounds = (MOST_WORK / rows.len()).min(ROUNDS_A_LINK * rows.len()).max(FEWEST_ROUNDS);
+    // A light body passes a push on slowly between heavy ones.
+    let (lightest, heaviest) = (rows.iter().flat_map(|row| row.lightness).filter(|&it| it > 0.0))
+        .fold((0.0, f64::INFINITY), |(most, least), it| (it.max(most), it.min(least)));
+    let enough = (ROUNDS_A_LINK * rows.len()) as f64 * (lightest / heaviest).sqrt();
+    let rounds = (MOST_WORK / rows.len()).min(enough as usize).max(FEWEST_ROUNDS);
     let mut last_error = 0.0;
     for left in (0..rounds).rev() {
         let (mut error, mut worst) = (0.0, 0.0_f64);
