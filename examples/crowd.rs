@@ -46,7 +46,11 @@ fn build_rooms(mut commands: Commands) {
     for ((x, y, width, height), side) in walls.into_iter().flat_map(|wall| [(wall, 1), (wall, -1)]) {
         let (at, size) = ((side * ivec2(x, y)).as_vec2(), ivec2(width, height).as_vec2());
         let collider = SweptCollider::new(Rectangle::from_size(size));
-        commands.spawn((Sprite::from_color(WALL, size), Transform::from_translation(at.extend(0.0)), collider));
+        commands.spawn((
+            Sprite::from_color(WALL, size),
+            Transform::from_translation(at.extend(0.0)),
+            collider,
+        ));
     }
 }
 
@@ -79,7 +83,9 @@ fn figure() -> Image {
     image.resize(bevy::render::render_resource::Extent3d { width: SIDE, height: SIDE, ..default() });
     for (x, y) in (0..SIDE * SIDE).map(|i| (i % SIDE, i / SIDE)) {
         let point = (uvec2(x, y).as_vec2() + 0.5) * 2.0 / SIDE as f32 - 1.0;
-        let inside = |centre: f32, half: Vec2| (12.0 - 12.0 * ((point - centre * Vec2::X) / half).length()).clamp(0.0, 1.0);
+        let inside = |centre: f32, half: Vec2| {
+            (12.0 - 12.0 * ((point - centre * Vec2::X) / half).length()).clamp(0.0, 1.0)
+        };
         let (shoulders, head) = (inside(-0.15, vec2(0.7, 0.98)), inside(0.4, Vec2::splat(0.55)));
         let shade = 0.65 + 0.35 * head;
         _ = image.set_color_at(x, y, Color::srgba(shade, shade, shade, shoulders.max(head)));

@@ -28,6 +28,7 @@ mod solver;
 mod state;
 mod survey;
 mod sweeper;
+mod zones;
 
 use bevy::{
     diagnostic::DiagnosticPath,
@@ -42,6 +43,7 @@ pub use self::{
     messages::{Crushed, Hit, Parted},
     query::{CastFilter, CastHit, SweptQuery},
     state::{SweptFrom, SweptState},
+    zones::{Zone, ZoneEntered, ZoneLeft},
 };
 use self::{
     findings::{Correction, Findings},
@@ -59,7 +61,7 @@ pub(crate) use self::{
     scenery::Prop,
 };
 use crate::step::{
-    schedule::{HitObserverSystems, StartPoseSystems, TopDownSystems},
+    schedule::{HitObserverSystems, ReportSystems, StartPoseSystems, TopDownSystems},
     share_step,
     teleport::SweepsTeleports,
 };
@@ -102,6 +104,9 @@ impl Plugin for SweptColliderPlugin {
             .add_message::<Hit>()
             .add_message::<Parted>()
             .add_message::<Crushed>()
+            .add_message::<ZoneEntered>()
+            .add_message::<ZoneLeft>()
+            .register_type::<Zone>()
             .register_type::<SweptCollider>()
             .register_type::<SweptState>()
             .register_type::<SweptFrom>()
@@ -112,6 +117,11 @@ impl Plugin for SweptColliderPlugin {
                 (
                     ecs::prepare.in_set(StartPoseSystems),
                     ecs::collide.in_set(TopDownSystems::Collide),
+                    zones::follow
+                        .run_if(zones::are_used)
+                        .in_set(TopDownSystems::Notify)
+                        .after(ReportSystems)
+                        .before(HitObserverSystems),
                     report::run_observers.in_set(HitObserverSystems),
                 ),
             );

@@ -24,11 +24,11 @@ use bevy::{
 
 pub use collision::{
     CastFilter, CastHit, Contacts, Crushed, Hit, Layers, Parted, Response, SweptCollider,
-    SweptColliderPlugin, SweptFrom, SweptQuery, SweptState,
+    SweptColliderPlugin, SweptFrom, SweptQuery, SweptState, Zone, ZoneEntered, ZoneLeft,
 };
 #[cfg(feature = "sprite")]
 pub use drawing::trace_image;
-pub use drawing::{Smoothed, SmoothingPlugin, SmoothingSystems};
+pub use drawing::{PixelSnapPlugin, PixelSnapped, Smoothed, SmoothingPlugin, SmoothingSystems};
 #[cfg(feature = "sprite")]
 pub use facing::FacingSprite;
 pub use facing::{Aim, FaceTarget, FaceTargetPlugin, Facing, TurnArc, Upright};
@@ -58,11 +58,12 @@ pub mod prelude {
     };
     pub use crate::{Avoidance, GroupOrder, Pathfinder, Route, RouteQuery};
     pub use crate::{CastFilter, CastHit, Contacts, Crushed, Hit, Layers, Parted, Response, SweptQuery};
-    pub use crate::{ClickButton, Smoothed, SmoothingSystems, WorldPointer};
+    pub use crate::{ClickButton, PixelSnapped, Smoothed, SmoothingSystems, WorldPointer};
     pub use crate::{DashEnded, Drift, KnockbackEnded, Travel};
     pub use crate::{LocalPos, ScreenOffset, ScreenPos, WorldPos};
     pub use crate::{SweptCollider, SweptColliderPlugin, SweptFrom, SweptState};
     pub use crate::{Teleport, Tolerance, TopDownPlugins, TopDownSystems, Velocity};
+    pub use crate::{Zone, ZoneEntered, ZoneLeft};
 }
 
 /// Facing, movement and collision, stepped together.
@@ -93,7 +94,8 @@ impl PluginGroup for TopDownPlugins {
             .add(QuantizedMovementPlugin::new(self.schedule))
             .add(FaceTargetPlugin::new(self.schedule))
             .add(SweptColliderPlugin::new(self.schedule))
-            .add(NavigationPlugin::new(self.schedule));
+            .add(NavigationPlugin::new(self.schedule))
+            .add(PixelSnapPlugin);
         if self.schedule == PostUpdate.intern() { group } else { group.add(SmoothingPlugin) }
     }
 }
@@ -107,5 +109,5 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(collision facing movement pointer recipes sweep tuning);
+    pages!(collision facing feel movement pointer queries recipes sweep tuning);
 }

@@ -14,6 +14,7 @@ mod history;
 mod hits;
 mod input;
 mod movement;
+mod navigation;
 mod overlay;
 mod pick;
 mod plugin;

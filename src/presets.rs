@@ -1,4 +1,4 @@
-//! The settings of facing, movement and collider, in RON files that reload when they change.
+//! The settings of facing, movement, collider and navigation, in RON files that reload when they change.
 //!
 //! Add [`PresetPlugin`], load a `*.preset.ron` file as a [`Preset`], and spawn with [`FromPreset`].
 
@@ -31,9 +31,11 @@ pub(crate) use self::{
 };
 pub(crate) use self::{
     files::PresetFiles,
-    settings::{ColliderSettings, FacingSettings, MovementSettings, Settings},
+    settings::{
+        AvoidanceSettings, ColliderSettings, FacingSettings, MovementSettings, PathfinderSettings, Settings,
+    },
 };
-use crate::{FaceTarget, QuantizedMovement, SweptCollider};
+use crate::{Avoidance, FaceTarget, Pathfinder, QuantizedMovement, SweptCollider};
 
 /// Loads [`Preset`]s, and keeps the entities that are bound to them up to date. Add it after `AssetPlugin`.
 ///
@@ -64,7 +66,8 @@ impl Plugin for PresetPlugin {
     }
 }
 
-/// The settings of a [`FaceTarget`], a [`QuantizedMovement`] and a [`SweptCollider`], or of any of them.
+/// The settings of a [`FaceTarget`], a [`QuantizedMovement`], a [`SweptCollider`], an [`Avoidance`] and a
+/// [`Pathfinder`], or of any of them.
 ///
 /// It holds settings only: no order, no target but the cursor or travel, and no entity to ignore.
 #[derive(Asset, Reflect, Clone, Debug, Default, PartialEq)]
@@ -74,6 +77,8 @@ pub struct Preset {
     pub(crate) facing: Option<FacingSettings>,
     pub(crate) movement: Option<MovementSettings>,
     pub(crate) collider: Option<ColliderSettings>,
+    pub(crate) avoidance: Option<AvoidanceSettings>,
+    pub(crate) pathfinder: Option<PathfinderSettings>,
 }
 
 impl Preset {
@@ -92,7 +97,7 @@ impl Preset {
         text::parse(bytes)
     }
 
-    /// The text of a preset file, with every field written out.
+    /// The text of a preset file, with every field written out but the opt-in ones that are off.
     pub fn to_ron(&self) -> String {
         text::print(self)
     }
@@ -120,6 +125,16 @@ impl Preset {
         self.collider.as_ref().map(Settings::build)
     }
 
+    /// A new component with the settings of the `avoidance` section.
+    pub fn avoidance(&self) -> Option<Avoidance> {
+        self.avoidance.as_ref().map(Settings::build)
+    }
+
+    /// A new component with the settings of the `pathfinder` section.
+    pub fn pathfinder(&self) -> Option<Pathfinder> {
+        self.pathfinder.as_ref().map(Settings::build)
+    }
+
     /// Takes the `facing` section from a component.
     #[must_use]
     pub fn with_facing(self, facing: &FaceTarget) -> Self {
@@ -136,6 +151,18 @@ impl Preset {
     #[must_use]
     pub fn with_collider(self, collider: &SweptCollider) -> Self {
         Self { collider: Some(Settings::of(collider)), ..self }
+    }
+
+    /// Takes the `avoidance` section from a component.
+    #[must_use]
+    pub fn with_avoidance(self, avoidance: &Avoidance) -> Self {
+        Self { avoidance: Some(Settings::of(avoidance)), ..self }
+    }
+
+    /// Takes the `pathfinder` section from a component.
+    #[must_use]
+    pub fn with_pathfinder(self, pathfinder: &Pathfinder) -> Self {
+        Self { pathfinder: Some(Settings::of(pathfinder)), ..self }
     }
 
     /// The text, with the comments of the file that it is to replace.

@@ -76,6 +76,16 @@ where
     });
 }
 
+/// Sends a message, and triggers it as an event.
+pub(crate) fn tell<M: Message + Copy + for<'a> Event<Trigger<'a>: Default>>(
+    writer: &mut MessageWriter<M>,
+    commands: &mut Commands,
+    news: M,
+) {
+    writer.write(news);
+    commands.trigger(news);
+}
+
 /// A hash that is the same on every platform.
 #[inline]
 pub(crate) fn digest(words: impl IntoIterator<Item = u32>) -> u32 {

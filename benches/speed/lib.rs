@@ -14,3 +14,4 @@ pub mod scorer;
 mod snaps;
 pub mod suite;
 mod targets;
+pub mod turrets;

@@ -9,6 +9,7 @@ use super::{
     boss, crowds,
     engines::{self, InBevy, bare, moving, ours, placed, polygon},
     scene::{DT, Form, Mover, Rng, Scene, Wall, rectangle, regular},
+    turrets,
 };
 
 #[derive(Clone, Copy)]
@@ -35,7 +36,7 @@ const fn load(
     Load { name, what, control, target: None, bounds_worst: false, steps: [10, 110], start }
 }
 
-pub const LOADS: [Load; 16] = [
+pub const LOADS: [Load; 17] = [
     Load {
         target: Some(3.0),
         bounds_worst: true,
@@ -74,6 +75,15 @@ pub const LOADS: [Load; 16] = [
         "none turns",
     ),
     load("rays", rays, "10,000 rays of 1,000 units a step, in crossfire", "no rays"),
+    Load {
+        target: Some(2.0),
+        ..load(
+            "turrets",
+            turrets::start,
+            "1,000 turrets each seek the nearest of bullets' movers",
+            "no turrets",
+        )
+    },
     load("sizes", sizes, "2,000 movers and 1,000 walls of sizes from 1 to 10,000", "all of size 6"),
 ];
 

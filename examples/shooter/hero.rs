@@ -13,8 +13,10 @@ use super::{
 };
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(OnEnter(Phase::Playing), spawn_hero.after(ClearSystems))
-        .add_systems(Update, ((steer, dash).chain().in_set(GameSystems::Act), mark_destination.in_set(GameSystems::Show)));
+    app.add_systems(OnEnter(Phase::Playing), spawn_hero.after(ClearSystems)).add_systems(
+        Update,
+        ((steer, dash).chain().in_set(GameSystems::Act), mark_destination.in_set(GameSystems::Show)),
+    );
 }
 
 #[derive(Component)]

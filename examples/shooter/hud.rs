@@ -76,7 +76,7 @@ fn spawn_controls(mut commands: Commands, rules: Res<Rules>) {
         let name = match action {
             Action::Weapon(index) => format!("{:?}", rules.weapons[index].shot),
             Action::Dash => "Dash".into(),
-Action::Swing => "Blade".into(),
+            Action::Swing => "Blade".into(),
             Action::AutoFire => "Auto-fire".into(),
             Action::Storm => format!("{} bullets", rules.storm.count),
             Action::Restart => "Restart".into(),

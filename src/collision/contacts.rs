@@ -6,6 +6,8 @@ use bevy::{
 };
 use smallvec::SmallVec;
 
+use super::zones::Visits;
+
 /// The pairs of colliders that have had a [`Hit`](super::Hit) and await its [`Parted`](super::Parted).
 ///
 /// For rollback, clone it and put the clone back.
@@ -16,6 +18,7 @@ pub struct Contacts {
     /// Each body that is being squeezed, and the pusher that this blocks.
     pub(super) crushed: Vec<[Entity; 2]>,
     pub(super) last_rank: u32,
+    pub(super) visits: Visits,
 }
 
 impl Contacts {
@@ -27,6 +30,11 @@ impl Contacts {
     /// Whether two colliders touch.
     pub fn between(&self, a: Entity, b: Entity) -> bool {
         self.of(a).any(|other| other == b)
+    }
+
+    /// The bodies that are in a [`Zone`](super::Zone), the first to come first.
+    pub fn in_zone(&self, zone: Entity) -> impl Iterator<Item = Entity> + '_ {
+        self.visits.of(zone)
     }
 
     pub(super) fn colliders(&self) -> impl Iterator<Item = Entity> + '_ {
@@ -56,5 +64,6 @@ impl MapEntities for Contacts {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
         self.touching.map_entities(mapper);
         self.crushed.map_entities(mapper);
+        self.visits.map_entities(mapper);
     }
 }

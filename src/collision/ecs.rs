@@ -93,7 +93,7 @@ pub(super) fn collide(
     for notice in sweeper.notices() {
         report.add(notice, contacts, registry);
     }
-    report.write(writers);
+    report.tell(writers);
     write_back::correct_plain(&mut sweeper, registry, &mut work, &mut ecs.p2());
     let impacts = write_back::finish(&mut sweeper, registry, changes, &mut work, &mut ecs.p0());
     for entity in work.new_ancestors.drain(..) {

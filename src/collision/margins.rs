@@ -11,6 +11,11 @@ use crate::{
     step::tolerance::Tolerance,
 };
 
+/// An approach shallower than this, in radians, counts only if it would get deep within the step.
+pub const GRAZING: f64 = 1e-3;
+/// A face whose normal has less than this along the way of a one-way collider lets things through.
+pub const EDGEWAYS: f32 = 0.01;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Margins {
     pub tolerance: f32,
@@ -43,14 +48,16 @@ impl Margins {
         f64::from(Self::EASING_SPEED * tolerance.length() * seconds)
     }
 
+    /// How far solids may sink into each other unnoticed.
+    #[inline]
+    pub fn depth(self) -> f32 {
+        Self::DEPTH * self.tolerance
+    }
+
     /// What it takes for a pair to block each other.
     #[inline]
     pub fn blocking(self, a: &Slot, b: &Slot) -> Contact {
-        if self.is_thin(a, b) {
-            Contact::Skin(self.skin)
-        } else {
-            Contact::Pressing(Self::DEPTH * self.tolerance)
-        }
+        if self.is_thin(a, b) { Contact::Skin(self.skin) } else { Contact::Pressing(self.depth()) }
     }
 
     /// The gap that [`Self::blocking`] comes to for two circles, given the sum of their radii.
@@ -73,7 +80,7 @@ impl Margins {
     #[inline]
     pub fn passing(self, a: &Slot, b: &Slot) -> Contact {
         if a.form.has_inside() && b.form.has_inside() {
-            Contact::Pressing(Self::DEPTH * self.tolerance)
+            Contact::Pressing(self.depth())
         } else {
             Contact::Touching(self.rounding)
         }

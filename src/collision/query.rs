@@ -1,4 +1,6 @@
-//! Asking what is where: rays, shape casts and overlaps.
+//! Asking what is where: rays, shape casts, overlaps and distances.
+
+mod near;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -7,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{
     layers::Layers,
-    margins::Margins,
+    margins::{EDGEWAYS, GRAZING, Margins},
     registry::Registry,
     slot::{Slot, SlotId},
 };
@@ -15,8 +17,8 @@ use crate::{
     geometry::{
         Motion, Shape,
         bounds::Bounds,
-        cast::{Cast, Contact},
-        form::{Form, Moving},
+        cast::{Cast, Contact, Meeting, cast},
+        form::{Form, Moving, piece_pairs},
         impact::{deepest_at_start, first_of_pieces, sweep_forms},
         index::Index,
         quad::Item,
@@ -24,7 +26,7 @@ use crate::{
     step::{space::WorldPos, tolerance::Tolerance},
 };
 
-/// Casts rays and shapes, and finds overlaps, with the maths of [`sweep`](crate::geometry::sweep).
+/// Casts rays and shapes, and finds overlaps and what is near, with the maths of [`sweep`](crate::geometry::sweep).
 ///
 /// It sees the poses as the last step left them. Input that is not finite finds nothing, except that a
 /// distance may be infinite.
@@ -54,9 +56,10 @@ pub struct CastFilter {
     layers: Layers,
     ignored: SmallVec<[Entity; 2]>,
     sensors: bool,
+    one_way: bool,
 }
 
-/// What a ray or a shape ran into.
+/// What a ray or a shape ran into, or what is near a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CastHit {
@@ -64,7 +67,7 @@ pub struct CastHit {
     pub entity: Entity,
     /// Its body.
     pub body: Entity,
-    /// How far the ray or the shape went. Zero if it started inside.
+    /// How far the ray or the shape went, or how far the point is. Zero if it started inside.
     pub distance: f32,
     /// Where they touch.
     pub point: WorldPos,
@@ -74,7 +77,7 @@ pub struct CastHit {
 
 impl Default for CastFilter {
     fn default() -> Self {
-        Self { layers: Layers::ALL, ignored: SmallVec::new(), sensors: false }
+        Self { layers: Layers::ALL, ignored: SmallVec::new(), sensors: false, one_way: false }
     }
 }
 
@@ -96,6 +99,12 @@ impl CastFilter {
     #[must_use]
     pub fn with_sensors(self) -> Self {
         Self { sensors: true, ..self }
+    }
+
+    /// Lets a ray or a shape through a [one-way](super::SweptCollider::one_way) collider wherever a body would pass.
+    #[must_use]
+    pub fn with_one_way(self) -> Self {
+        Self { one_way: true, ..self }
     }
 
     fn admits(&self, slot: &Slot) -> bool {
@@ -140,8 +149,8 @@ impl SweptQuery<'_> {
 
     /// The first collider that a shape meets as it moves in a straight line.
     ///
-    /// A step may leave a body up to the [`Tolerance`] inside what it leans on. A shape with an inside that starts
-    /// so is judged as a step would judge it, and can leave that surface or slide along it.
+    /// A shape with an inside is judged as a step would judge it. It gets past what it grazes by less than the
+    /// [`Tolerance`], and can leave a surface that it leans on, or slide along that.
     pub fn cast_shape(
         &self,
         shape: &Shape,
@@ -155,11 +164,7 @@ impl SweptQuery<'_> {
         self.cast(
             &Shot { form: shape.form(), origin, rotation, direction, max_distance },
             filter,
-            |rank, hit| {
-                let earlier =
-                    first.filter(|(first_rank, first)| (first.distance, *first_rank) < (hit.distance, rank));
-                first.insert(earlier.unwrap_or((rank, hit))).1.distance
-            },
+            |rank, hit| keep_first(&mut first, rank, hit),
         );
         first.map(|(_, hit)| hit)
     }
@@ -208,7 +213,7 @@ impl SweptQuery<'_> {
         let length = cast.max_distance.clamp(-1.0, 1e18);
         let motion = Motion::new(cast.origin.0, cast.direction * length).rotated(cast.rotation);
         let Some(probe) = motion.of(cast.form).filter(|_| length >= 0.0) else { return };
-        let leaning = probe.form.has_inside().then(|| self.leaning(&probe.at_start(), filter)).flatten();
+        let blocking = self.blocking(&probe.at_start(), filter);
         self.along(probe.bounds(), filter, |slot, until| {
             // Sweep no further than the collider's far side, which keeps a very long cast exact.
             let (bounds, target) = (probe.bounds().0, slot.bounds());
@@ -218,7 +223,11 @@ impl SweptQuery<'_> {
             // Rounding leaves hairline gaps between turned tiles, and no ray may slip down one.
             let seam = f32::EPSILON * target.magnitude();
             let sealed = || Moving { form: probe.form.sealed_against(&slot.form), ..probe };
-            let meeting = match leaning.map(|contact| first_of_pieces(&sealed(), &slot.at_rest(), contact)) {
+            let way = slot.one_way().filter(|_| filter.one_way).map(|way| slot.pose.rotation * way);
+            let meeting = match blocking.map(|contact| first_of_pieces(&sealed(), &slot.at_rest(), contact)) {
+                _ if let Some(way) = way => {
+                    first_against(&probe, &slot.at_rest(), blocking.unwrap_or(Contact::Touching(seam)), way)
+                }
                 None | Some(Cast::Inside) => sweep_forms(&probe, &slot.at_rest(), seam),
                 Some(Cast::Meets(met)) if met.time > 0.0 || met.deep_time <= 1.0 => Some(met),
                 Some(_) => None,
@@ -232,16 +241,20 @@ impl SweptQuery<'_> {
         });
     }
 
-    /// What it takes to block a shape that rests on a collider, if it does.
-    fn leaning(&self, probe: &Moving, filter: &CastFilter) -> Option<Contact> {
+    /// What it takes to block a shape in a step, unless it is thin and so hits at any touch.
+    fn blocking(&self, probe: &Moving, filter: &CastFilter) -> Option<Contact> {
         let margins = Margins::at(*self.tolerance, probe.path.pivot.as_vec2());
-        let (resting, mut leans) = (-margins.tolerance..=2.0 * margins.rounding, false);
-        let near = probe.bounds().0.grown(margins.reach());
-        self.along((near, Vec2::ZERO), filter, |slot, _| {
-            leans |= deepest_at_start(probe, &slot.at_rest(), margins.reach())
-                .is_some_and(|(_, gap, _)| resting.contains(&gap));
+        if probe.form.is_thinner_than(margins.tolerance) {
+            return None;
+        }
+        // A step lifts a body that rounding has sunk deeper than it lets any go.
+        let (sunk, mut depth) = (-margins.tolerance..-margins.depth(), margins.depth());
+        self.along((probe.bounds().0, Vec2::ZERO), filter, |slot, _| {
+            if deepest_at_start(probe, &slot.at_rest(), 0.0).is_some_and(|(_, gap, _)| sunk.contains(&gap)) {
+                depth = margins.tolerance;
+            }
         });
-        leans.then_some(Contact::Pressing(margins.tolerance))
+        Some(Contact::Pressing(depth))
     }
 
     /// Visits the colliders that moving bounds may meet.
@@ -260,6 +273,28 @@ impl SweptQuery<'_> {
         self.registry.resting().along(bounds, by, until, &mut visit);
         self.index.awake(&self.registry).along(bounds, by, until, &mut visit);
     }
+}
+
+/// Keeps the nearer of two hits, or of two as near, that of the lesser rank. Returns its distance.
+fn keep_first(first: &mut Option<(u32, CastHit)>, rank: u32, hit: CastHit) -> f32 {
+    let earlier = first.filter(|(first_rank, first)| (first.distance, *first_rank) < (hit.distance, rank));
+    first.insert(earlier.unwrap_or((rank, hit))).1.distance
+}
+
+/// The first meeting with the side by which a collider blocks, if it may be crossed this way.
+fn first_against(probe: &Moving, ledge: &Moving, contact: Contact, way: Vec2) -> Option<Meeting> {
+    let rises = probe.path.by.normalize_or_zero().dot(way.as_dvec2()) > GRAZING;
+    let mut first = None::<Meeting>;
+    piece_pairs(probe, ledge, contact.margin(), |own, theirs, _| {
+        if let Cast::Meets(met) = cast(own, &probe.path, theirs, &ledge.path, contact)
+            && (met.time > 0.0 || met.deep_time <= 1.0)
+            && met.normal.dot(way) >= EDGEWAYS
+            && first.is_none_or(|first| met.order() < first.order())
+        {
+            first = Some(met);
+        }
+    });
+    first.filter(|_| !rises)
 }
 
 struct Shot<'a> {

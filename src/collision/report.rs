@@ -144,14 +144,14 @@ impl Report {
         is_new
     }
 
-    pub fn write(&self, writers: &mut Writers) {
+    pub fn tell(&self, listener: &mut impl Listener) {
         for notice in &self.notices {
-            notice.tell(writers);
+            notice.tell(listener);
         }
     }
 }
 
-trait Listener {
+pub(super) trait Listener {
     fn hit(&mut self, hit: Hit);
     fn parted(&mut self, parted: Parted);
     fn crushed(&mut self, crushed: Crushed);

@@ -93,6 +93,14 @@ impl Resting {
         }
     }
 
+    /// See [`Index::near`].
+    #[inline]
+    pub fn near(&self, point: Vec2, within: &mut f32, mut visit: impl FnMut(SlotId, &mut f32)) {
+        for tier in self.tiers.iter().filter(|tier| tier.count > 0) {
+            tier.index.near(point, within, &mut visit);
+        }
+    }
+
     /// See [`Index::along`].
     #[inline]
     pub fn along(&self, bounds: Bounds, by: Vec2, until: &mut f32, mut visit: impl FnMut(SlotId, &mut f32)) {

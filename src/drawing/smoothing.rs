@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::DrawnSystems;
 use crate::step::{schedule::TopDownSystems, teleport::Teleport};
 
 /// Draws [`Smoothed`] entities between their last two fixed steps.
@@ -67,7 +68,10 @@ impl Plugin for SmoothingPlugin {
             .add_systems(FixedFirst, note_starts.run_if(is_used))
             .add_systems(FixedLast, note_ends.run_if(is_used).after(TopDownSystems::Step))
             .add_systems(PostUpdate, show_between.run_if(is_used).in_set(SmoothingSystems))
-            .add_systems(PostUpdate, restore.run_if(is_used).after(TransformSystems::Propagate));
+            .add_systems(
+                PostUpdate,
+                restore.run_if(is_used).after(TransformSystems::Propagate).after(DrawnSystems),
+            );
     }
 }
 

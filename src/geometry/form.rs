@@ -187,6 +187,17 @@ impl Form {
         self.is_round.then_some(self.first.radius)
     }
 
+    /// Visits the pieces that may be no farther than `within` from a point in its own space. A visit may lower that.
+    #[inline]
+    pub fn pieces_around(&self, point: Vec2, within: &mut f32, mut visit: impl FnMut(&Convex, &mut f32)) {
+        match self.compound.as_deref() {
+            None => visit(&self.first, within),
+            Some(Compound { pieces, tree, .. }) => {
+                tree.near(point, within, &mut |id, within| visit(&pieces[id as usize], within));
+            }
+        }
+    }
+
     /// Visits the pieces that may come within `margin` of some bounds in `other`'s space.
     fn pieces_near<'a>(
         &'a self,

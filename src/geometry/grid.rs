@@ -195,6 +195,38 @@ impl Grid {
         }
     }
 
+    /// Visits the items that are no farther than `within` from a point, roughly nearest first. A visit may lower that.
+    ///
+    /// It looks in ever larger squares, each time at the quads that the last square left out.
+    pub fn near(&self, point: Vec2, within: &mut f32, visit: &mut impl FnMut(u32, &mut f32)) {
+        if self.quads.is_empty() {
+            return;
+        }
+        let mut reach = 0.25 * self.cells_per_unit.y.recip() as f32;
+        let mut seen: Option<([u32; 2], [u32; 2])> = None;
+        loop {
+            reach = reach.min(*within);
+            let (at, around) = (self.in_cells(point), f64::from(reach) * self.cells_per_unit);
+            let (low, high) = (at - around - self.reach_on, at + around + self.reach_back);
+            let (rows, columns) =
+                ([low.y, high.y].map(|y| clamped(y, self.last.y)), self.columns(low.x, high.x));
+            for row in rows[0]..rows[1] + 1 {
+                let run = self.run(row, columns);
+                let done = match seen {
+                    Some(([first, last], columns)) if (first..=last).contains(&row) => self.run(row, columns),
+                    _ => run.end..run.end,
+                };
+                for quad in (run.start..done.start).chain(done.end..run.end) {
+                    self.quads[quad].near(point, within, &mut *visit);
+                }
+            }
+            if *within <= reach || (rows, columns) == ([0, self.last.y], [0, self.last.x]) {
+                return;
+            }
+            (reach, seen) = ((2.0 * reach).max(f32::MIN_POSITIVE), Some((rows, columns)));
+        }
+    }
+
     /// Visits one portion of the pairs of items whose bounds overlap. All the portions give each pair once.
     #[inline]
     pub fn pairs(&self, portion: Portion, visit: &mut impl FnMut(u32, u32)) {

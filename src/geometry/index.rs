@@ -59,6 +59,13 @@ impl Index {
         self.tree.overlapping(bounds, visit);
     }
 
+    /// Visits the items that are no farther than `within` from a point, roughly nearest first. A visit may lower that.
+    #[inline]
+    pub fn near(&self, point: Vec2, within: &mut f32, visit: &mut impl FnMut(u32, &mut f32)) {
+        self.grid.near(point, within, visit);
+        self.tree.near(point, within, visit);
+    }
+
     /// Visits one portion of the pairs of items whose bounds overlap. All the portions give each pair once.
     #[inline]
     pub fn pairs(&self, portion: Portion, visit: &mut impl FnMut(u32, u32)) {

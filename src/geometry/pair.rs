@@ -249,12 +249,15 @@ impl Pair<'_> {
     /// Whether the pieces are no further apart than `gap`, measured truly even between corners.
     #[inline]
     pub fn are_within(&self, gap: f32) -> bool {
-        let least = self.separation().gap;
-        least <= gap
-            && (self.is_rounded()
-                || self.are_points()
-                || least <= self.rounding()
-                || self.nearest().gap <= gap)
+        let least = self.separation();
+        least.gap <= gap && self.truly(least).gap <= gap
+    }
+
+    /// A [separation](Self::separation), measured truly even between corners.
+    #[inline]
+    pub fn truly(&self, separation: Separation) -> Separation {
+        let is_true = self.is_rounded() || self.are_points() || separation.gap <= self.rounding();
+        if is_true { separation } else { self.nearest() }
     }
 
     fn separation_of_outlines(&self) -> Separation {

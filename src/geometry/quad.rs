@@ -86,6 +86,20 @@ impl Quad {
             .bitmask()
     }
 
+    /// Visits the ids whose bounds are no farther than `within` from a point, nearest first. A visit may lower that.
+    #[inline(always)]
+    pub fn near(&self, point: Vec2, within: &mut f32, mut visit: impl FnMut(u32, &mut f32)) {
+        let outside = |[min, max]: [Vec4; 2], at: f32| (min - at).max(at - max).max(Vec4::ZERO);
+        let (x, y) = (outside(self.x, point.x), outside(self.y, point.y));
+        let squares = x * x + y * y;
+        let reached = |within: f32| squares.cmple(Vec4::splat((within * within).min(f32::MAX))).bitmask();
+        let mut left = reached(*within);
+        while let Some(lane) = lanes(left).min_by_key(|&lane| squares.as_ref()[lane].to_bits()) {
+            visit(self.ids[lane], within);
+            left &= reached(*within) & !(1 << lane);
+        }
+    }
+
     /// Visits the ids that a moving probe meets, nearest first, up to the time `until`. A visit may bring that
     /// time forward.
     #[inline(always)]

@@ -110,6 +110,20 @@ impl Tree {
         }
     }
 
+    /// Visits the items that are no farther than `within` from a point, roughly nearest first. A visit may lower that.
+    pub fn near(&self, point: Vec2, within: &mut f32, visit: &mut impl FnMut(u32, &mut f32)) {
+        if let Some(root) = self.nodes.first() {
+            self.near_below(root, point, within, visit);
+        }
+    }
+
+    fn near_below(&self, node: &Quad, point: Vec2, within: &mut f32, visit: &mut impl FnMut(u32, &mut f32)) {
+        node.near(point, within, |child, within| match self.nodes.get(child as usize) {
+            Some(node) => self.near_below(node, point, within, visit),
+            None => visit(child & !LEAF, within),
+        });
+    }
+
     /// Visits one portion of the pairs of items whose bounds overlap. All the portions give each pair once.
     pub fn pairs(&self, portion: Portion, visit: &mut impl FnMut(u32, u32)) {
         for node in &self.nodes[portion.of(self.nodes.len())] {

@@ -63,7 +63,10 @@ pub(super) fn draw_giving_way(
     let tip = 5.0 * canvas.pixel();
     for (avoidance, pose) in &walkers {
         if let Some(other) = avoidance.gives_way_to().and_then(|other| poses.get(other).ok()) {
-            canvas.gizmos.arrow_2d(pose.translation().xy(), other.translation().xy(), GIVING_WAY).with_tip_length(tip);
+            canvas
+                .gizmos
+                .arrow_2d(pose.translation().xy(), other.translation().xy(), GIVING_WAY)
+                .with_tip_length(tip);
         }
     }
 }

@@ -10,6 +10,7 @@ use super::{
 use crate::step::{
     hierarchy::{Hierarchy, Space},
     space::WorldPos,
+    tell,
     tolerance::Tolerance,
     velocity::Velocity,
 };
@@ -21,16 +22,6 @@ pub(super) struct News<'w, 's> {
     dashes: MessageWriter<'w, DashEnded>,
     knockbacks: MessageWriter<'w, KnockbackEnded>,
     commands: Commands<'w, 's>,
-}
-
-/// Sends a message, and triggers it as an event.
-fn tell<M: Message + Copy + for<'a> Event<Trigger<'a>: Default>>(
-    writer: &mut MessageWriter<M>,
-    commands: &mut Commands,
-    news: M,
-) {
-    writer.write(news);
-    commands.trigger(news);
 }
 
 pub(super) fn report(

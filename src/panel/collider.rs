@@ -192,7 +192,7 @@ fn show_response(ui: &mut Ui, response: &mut Response) {
     }
 }
 
-fn show_layers(ui: &mut Ui, name: &str, tip: &str, layers: &mut Layers) {
+pub(super) fn show_layers(ui: &mut Ui, name: &str, tip: &str, layers: &mut Layers) {
     let listed = |layers: Layers| layers.numbers().map(|bit| bit.to_string()).collect::<Vec<_>>().join(", ");
     let summary = match *layers {
         Layers::ALL => "all".to_owned(),

@@ -4,8 +4,8 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_egui::egui::{self, Button, CollapsingHeader, Key, Modifiers, ScrollArea, Ui};
 
 use super::{
-    TuningPanel, collider, facing, files, history::History, input::Claim, movement, saving::Saving,
-    subject::Subject, tools::Tools, vertices::Draft, widgets,
+    TuningPanel, collider, facing, files, history::History, input::Claim, movement, navigation,
+    saving::Saving, subject::Subject, tools::Tools, vertices::Draft, widgets,
 };
 use crate::presets::{FacingSettings, Preset};
 
@@ -81,6 +81,12 @@ impl Editor {
         if let Some(movement) = &mut settings.movement {
             section(ui, "Movement", |ui| movement::show(ui, movement, widgets::unit(world)));
         }
+        if let Some(pathfinder) = &mut settings.pathfinder {
+            section(ui, "Pathfinder", |ui| navigation::show_pathfinder(ui, pathfinder));
+        }
+        if let Some(avoidance) = &mut settings.avoidance {
+            section(ui, "Avoidance", |ui| navigation::show_avoidance(ui, avoidance));
+        }
         if let Some(collider) = &mut settings.collider {
             section(ui, "Collider", |ui| self.collider.show(ui, world, tools, &mut self.draft, collider));
         }
@@ -136,7 +142,7 @@ fn baseline(world: &World, subject: &Subject, original: &Preset) -> Preset {
         Subject::Preset(_) => files::as_saved(handle.id(), world).unwrap_or_else(|| original.clone()),
         Subject::Entity(_) => {
             let bound = Subject::Preset(handle).read(world).unwrap_or_default();
-            let Preset { facing, movement, collider } = original.clone();
+            let Preset { facing, movement, collider, avoidance, pathfinder } = original.clone();
             Preset {
                 // Where the game gave the target, it stays.
                 facing: facing.map(|own| match bound.facing {
@@ -147,6 +153,8 @@ fn baseline(world: &World, subject: &Subject, original: &Preset) -> Preset {
                 }),
                 movement: movement.map(|own| bound.movement.unwrap_or(own)),
                 collider: collider.map(|own| bound.collider.unwrap_or(own)),
+                avoidance: avoidance.map(|own| bound.avoidance.unwrap_or(own)),
+                pathfinder: pathfinder.map(|own| bound.pathfinder.unwrap_or(own)),
             }
         }
     }

@@ -1,10 +1,11 @@
 //! The settings of movement.
 
+use bevy::math::Vec2;
 use bevy_egui::egui::Ui;
 
 use super::{
     directions,
-    widgets::{Scale, choose, optional, row, slider},
+    widgets::{Scale, choose, optional, point, row, slider, switch},
 };
 use crate::{FirstLeg, presets::MovementSettings};
 
@@ -51,5 +52,21 @@ pub(super) fn show(ui: &mut Ui, movement: &mut MovementSettings, unit: f32) {
     });
     row(ui, "Patience", "How long it waits for the way to clear before it says Blocked.", |ui| {
         slider(ui, &mut movement.patience, Scale::up_to(3.0).suffix(" s"));
+    });
+    row(ui, "Corner slip", "It slips round a corner that it clips by no more than this.", |ui| {
+        slider(ui, &mut movement.corner_slip, Scale::up_to(32.0 * unit));
+    });
+    row(ui, "Full slide", "It keeps its whole speed along a wall that it is steered into.", |ui| {
+        switch(ui, &mut movement.full_speed_slide);
+    });
+    row(ui, "Grace", "How long it keeps to a diagonal after one of the two keys is let go.", |ui| {
+        slider(ui, &mut movement.diagonal_grace, Scale::up_to(0.2).suffix(" s"));
+    });
+    row(ui, "Grid", "It goes tile by tile, and rests only at whole multiples of this.", |ui| {
+        optional(ui, &mut movement.grid, Vec2::splat(16.0 * unit), |ui, cell| {
+            let mut edited = *cell;
+            point(ui, &mut edited, unit);
+            *cell = Vec2::select(edited.cmpgt(Vec2::ZERO), edited, *cell);
+        });
     });
 }

@@ -132,6 +132,8 @@ fn merged(preset: &Preset, present: &Preset, original: &Preset, has_given_target
         }),
         movement: section(&preset.movement, &present.movement, &original.movement),
         collider: section(&preset.collider, &present.collider, &original.collider),
+        avoidance: section(&preset.avoidance, &present.avoidance, &original.avoidance),
+        pathfinder: section(&preset.pathfinder, &present.pathfinder, &original.pathfinder),
     }
 }
 

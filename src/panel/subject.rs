@@ -47,6 +47,8 @@ impl Subject {
                 facing: entity.get().map(Settings::of),
                 movement: entity.get().map(Settings::of),
                 collider: entity.get().map(Settings::of),
+                avoidance: entity.get().map(Settings::of),
+                pathfinder: entity.get().map(Settings::of),
             }),
             Self::Preset(handle) => world.resource::<Assets<Preset>>().get(handle).cloned(),
         }

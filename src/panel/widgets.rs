@@ -126,6 +126,11 @@ pub(super) fn toggle(ui: &mut Ui, is_on: bool, name: &str) -> egui::Response {
     ui.add(egui::Button::selectable(is_on, name).frame_when_inactive(true))
 }
 
+/// A checkbox. Returns whether it was changed.
+pub(super) fn switch(ui: &mut Ui, is_on: &mut bool) -> bool {
+    ui.add(egui::Checkbox::without_text(is_on)).changed()
+}
+
 /// A checkbox that turns a setting on, at `first`, and then the controls of its value.
 pub(super) fn optional<T>(
     ui: &mut Ui,
@@ -134,7 +139,7 @@ pub(super) fn optional<T>(
     controls: impl FnOnce(&mut Ui, &mut T),
 ) {
     let mut is_on = value.is_some();
-    if ui.add(egui::Checkbox::without_text(&mut is_on)).changed() {
+    if switch(ui, &mut is_on) {
         *value = is_on.then_some(first);
     }
     match value {

@@ -83,6 +83,8 @@ impl Preset {
         update_section(world, entity, self.facing.as_ref(), before.facing.as_ref());
         update_section(world, entity, self.movement.as_ref(), before.movement.as_ref());
         update_section(world, entity, self.collider.as_ref(), before.collider.as_ref());
+        update_section(world, entity, self.avoidance.as_ref(), before.avoidance.as_ref());
+        update_section(world, entity, self.pathfinder.as_ref(), before.pathfinder.as_ref());
     }
 }
 

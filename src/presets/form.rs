@@ -129,6 +129,21 @@ impl Form<Vec2> for Pair {
     }
 }
 
+/// `(width, height)`, both above 0.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Size((Positive, Positive));
+
+impl Form<Vec2> for Size {
+    fn write(value: &Vec2) -> Self {
+        Self((Positive(value.x), Positive(value.y)))
+    }
+
+    fn read(self) -> Result<Vec2, String> {
+        Ok(Vec2::new(self.0.0.read()?, self.0.1.read()?))
+    }
+}
+
 /// An angle, which is in radians in code. It is an `f64`, so that every angle has a form that reads back exactly.
 #[derive(Serialize, Deserialize, Default)]
 #[serde(transparent)]

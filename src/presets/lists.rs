@@ -25,7 +25,7 @@ pub(super) fn first_excess(text: &str) -> Option<(usize, String)> {
 /// A vertex takes two numbers, and so may a direction.
 fn excess(field: &str, numbers: usize) -> Option<String> {
     match field {
-        "member" | "meets" | "passes" if numbers > u32::BITS as usize => {
+        "member" | "meets" | "passes" | "avoids" if numbers > u32::BITS as usize => {
             Some(format!("a list holds at most {} layers", u32::BITS))
         }
         "directions" | "snap" if numbers > 2 * Directions::MAX => Some(DirectionsError::TooMany.to_string()),

@@ -1,4 +1,4 @@
-//! The settings of the three components, apart from their orders, targets and contacts.
+//! The settings of the components, apart from their orders, targets and contacts.
 //!
 //! Each struct is a section of the file too. Its values are those of code; its attributes give their form.
 
@@ -6,11 +6,12 @@ use bevy::{ecs::component::Mutable, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    form::{Amount, AmountOfDegrees, As, Bearing, Pair, Positive, Whole},
+    form::{Amount, AmountOfDegrees, As, Bearing, Pair, Positive, Size, Whole},
     values::{ArcForm, DirectionsForm, FirstLegForm, LayersForm, ResponseForm, ShapeForm},
 };
 use crate::{
-    Aim, FaceTarget, FirstLeg, Layers, LocalPos, QuantizedMovement, Response, SweptCollider, TurnArc,
+    Aim, Avoidance, FaceTarget, FirstLeg, Layers, LocalPos, Pathfinder, QuantizedMovement, Response,
+    SweptCollider, TurnArc,
     geometry::{Directions, Shape},
 };
 
@@ -120,6 +121,14 @@ pub(crate) struct MovementSettings {
     pub hysteresis: f32,
     #[serde(with = "As::<Amount>")]
     pub patience: f32,
+    #[serde(with = "As::<Amount>", skip_serializing_if = "is_off")]
+    pub corner_slip: f32,
+    #[serde(skip_serializing_if = "is_off")]
+    pub full_speed_slide: bool,
+    #[serde(with = "As::<Option<Size>>", skip_serializing_if = "is_off")]
+    pub grid: Option<Vec2>,
+    #[serde(with = "As::<Amount>", skip_serializing_if = "is_off")]
+    pub diagonal_grace: f32,
 }
 
 impl Default for MovementSettings {
@@ -142,6 +151,10 @@ impl Settings for MovementSettings {
             hysteresis: movement.hysteresis(),
             // A file holds finite numbers only, and this wait is as endless.
             patience: movement.patience().min(f32::MAX),
+            corner_slip: movement.corner_slip(),
+            full_speed_slide: movement.slides_at_full_speed(),
+            grid: movement.grid(),
+            diagonal_grace: movement.diagonal_grace(),
         }
     }
 
@@ -154,6 +167,10 @@ impl Settings for MovementSettings {
         movement.set_dead_zone(self.dead_zone);
         movement.set_hysteresis(self.hysteresis);
         movement.set_patience(self.patience);
+        movement.set_corner_slip(self.corner_slip);
+        movement.set_slides_at_full_speed(self.full_speed_slide);
+        movement.set_grid(self.grid);
+        movement.set_diagonal_grace(self.diagonal_grace);
     }
 
     fn build(&self) -> QuantizedMovement {
@@ -219,6 +236,71 @@ impl Settings for ColliderSettings {
     fn build(&self) -> SweptCollider {
         applied(self, SweptCollider::new(self.shape.clone()))
     }
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
+#[serde(rename = "Avoidance", default, deny_unknown_fields)]
+pub(crate) struct AvoidanceSettings {
+    #[serde(with = "As::<Positive>")]
+    pub look_ahead: f32,
+    pub holds_ground: bool,
+}
+
+impl Default for AvoidanceSettings {
+    fn default() -> Self {
+        Self::of(&Avoidance::default())
+    }
+}
+
+impl Settings for AvoidanceSettings {
+    type Of = Avoidance;
+
+    fn of(avoidance: &Avoidance) -> Self {
+        Self { look_ahead: avoidance.look_ahead(), holds_ground: avoidance.holds_ground() }
+    }
+
+    fn apply(&self, avoidance: &mut Avoidance) {
+        avoidance.set_look_ahead(self.look_ahead);
+        avoidance.set_holds_ground(self.holds_ground);
+    }
+
+    fn build(&self) -> Avoidance {
+        applied(self, Avoidance::default())
+    }
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
+#[serde(rename = "Pathfinder", default, deny_unknown_fields)]
+pub(crate) struct PathfinderSettings {
+    #[serde(with = "As::<LayersForm>")]
+    pub avoids: Layers,
+}
+
+impl Default for PathfinderSettings {
+    fn default() -> Self {
+        Self::of(&Pathfinder::default())
+    }
+}
+
+impl Settings for PathfinderSettings {
+    type Of = Pathfinder;
+
+    fn of(pathfinder: &Pathfinder) -> Self {
+        Self { avoids: pathfinder.avoids() }
+    }
+
+    fn apply(&self, pathfinder: &mut Pathfinder) {
+        pathfinder.set_avoids(self.avoids);
+    }
+
+    fn build(&self) -> Pathfinder {
+        applied(self, Pathfinder::default())
+    }
+}
+
+/// A file leaves out what a game must opt into, until it does.
+fn is_off<T: Default + PartialEq>(setting: &T) -> bool {
+    *setting == T::default()
 }
 
 fn applied<S: Settings>(settings: &S, mut component: S::Of) -> S::Of {

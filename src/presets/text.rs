@@ -14,7 +14,7 @@ use super::{
     form::Whole,
     lists,
     scan::{Kind, tokens, tokens_and_fields},
-    settings::{ColliderSettings, FacingSettings, MovementSettings},
+    settings::{AvoidanceSettings, ColliderSettings, FacingSettings, MovementSettings, PathfinderSettings},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -27,6 +27,10 @@ struct File {
     movement: Option<MovementSettings>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     collider: Option<ColliderSettings>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    avoidance: Option<AvoidanceSettings>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pathfinder: Option<PathfinderSettings>,
 }
 
 fn options() -> Options {
@@ -39,15 +43,15 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Preset, PresetError> {
     check_version(&text)?;
     check_depth(&text)?;
     check_lists(&text)?;
-    let File { facing, movement, collider, .. } =
+    let File { facing, movement, collider, avoidance, pathfinder, .. } =
         options().from_str(&text).map_err(|error| explain(&text, error))?;
-    Ok(Preset { facing, movement, collider })
+    Ok(Preset { facing, movement, collider, avoidance, pathfinder })
 }
 
 /// Starts each field on a line of its own.
 pub(super) fn print(preset: &Preset) -> String {
-    let Preset { facing, movement, collider } = preset.clone();
-    let file = File { version: Whole(Preset::VERSION), facing, movement, collider };
+    let Preset { facing, movement, collider, avoidance, pathfinder } = preset.clone();
+    let file = File { version: Whole(Preset::VERSION), facing, movement, collider, avoidance, pathfinder };
     let config = PrettyConfig::new().depth_limit(2).new_line("\n");
     let text = options().to_string_pretty(&file, config).expect("RON can hold every setting");
     text.lines().map(wrap_vertices).collect()

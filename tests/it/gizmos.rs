@@ -110,12 +110,19 @@ fn facing_and_planned_legs_are_drawn() {
 fn a_route_round_a_wall_and_who_gives_way_are_drawn() {
     let mut app = app(|shown| shown.legs = true);
     let ball = SweptCollider::new(Shape::rectangle(10.0, 10.0));
-    app.world_mut().spawn((SweptCollider::new(Shape::rectangle(10.0, 90.0)), Transform::from_xyz(200.0, 30.0, 0.0)));
-    let cart = app.world_mut().spawn((ball.clone(), Velocity::default(), Transform::from_xyz(25.0, -10.0, 0.0))).id();
+    app.world_mut()
+        .spawn((SweptCollider::new(Shape::rectangle(10.0, 90.0)), Transform::from_xyz(200.0, 30.0, 0.0)));
+    let cart = app
+        .world_mut()
+        .spawn((ball.clone(), Velocity::default(), Transform::from_xyz(25.0, -10.0, 0.0)))
+        .id();
     let mut movement = QuantizedMovement::new(Directions::any(), 100.0);
     movement.go_to(WorldPos::new(300.0, 0.0));
     let walker = app.world_mut().spawn((movement, ball, Pathfinder::default(), Avoidance::default())).id();
     (0..3).for_each(|_| app.update());
     assert_drawn(&app, &[(190.0, -20.0), (210.0, -20.0), (300.0, 0.0)]);
-    assert_drawn(&app, &[walker, cart].map(|it| app.world().get::<Transform>(it).unwrap().translation.xy().into()));
+    assert_drawn(
+        &app,
+        &[walker, cart].map(|it| app.world().get::<Transform>(it).unwrap().translation.xy().into()),
+    );
 }

@@ -2,6 +2,7 @@
 
 mod collision;
 mod dice;
+mod feel;
 mod figure;
 mod gizmos;
 mod motion;

@@ -7,7 +7,7 @@ mod facing;
 mod interface;
 mod orders;
 mod pointer;
-mod rig;
+pub mod rig;
 mod saving;
 mod smoothing;
 mod spaces;

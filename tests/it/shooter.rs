@@ -10,8 +10,19 @@ use std::f32::consts::TAU;
 use bevy::{ecs::system::RunSystemOnce, input::ButtonState, prelude::*};
 use bevy_topdown::prelude::*;
 use game::{
-    blade::Blade, controls::Action, enemies::Enemy, health::Health, hero::Hero, kit::{Kind, WALLS}, level::Level,
-    pickups::Pickup, round::Phase, shots::Shot, storm::Pellet, waves::Wave, weapons::Arms,
+    blade::Blade,
+    controls::Action,
+    enemies::Enemy,
+    health::Health,
+    hero::Hero,
+    kit::{Kind, WALLS},
+    level::Level,
+    pickups::Pickup,
+    round::Phase,
+    shots::Shot,
+    storm::Pellet,
+    waves::Wave,
+    weapons::Arms,
 };
 use player::Player;
 
@@ -158,10 +169,15 @@ fn every_click_in_the_arena_arrives_or_ends_at_the_nearest_place() {
             let ring = (0..64).map(|i| Vec2::from_angle(i as f32 * 0.1) * (short_by - 0.5).max(0.0));
             let walls = CastFilter::default().with_layers(WALLS);
             ring.map(|offset| click + offset).filter(|at| at.abs().cmplt(half).all()).any(|at| {
-                world.overlap_shape(&Shape::circle(HERO_RADIUS), WorldPos(at), Rot2::IDENTITY, &walls).is_empty()
+                world
+                    .overlap_shape(&Shape::circle(HERO_RADIUS), WorldPos(at), Rot2::IDENTITY, &walls)
+                    .is_empty()
             })
         };
-        assert!(short_by < 0.1 || !player.world_mut().run_system_once(fits_nearer).unwrap(), "{click}: {short_by}");
+        assert!(
+            short_by < 0.1 || !player.world_mut().run_system_once(fits_nearer).unwrap(),
+            "{click}: {short_by}"
+        );
     }
     assert!((10..100).contains(&beside_walls), "{beside_walls}");
 }

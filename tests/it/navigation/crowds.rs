@@ -54,7 +54,8 @@ fn a_crowd_gathers_and_stands_still() {
 fn a_group_order_ends_in_a_compact_group_with_one_arrival_each_that_is_then_left_alone() {
     for (hz, set) in [30.0, 60.0, 144.0].into_iter().zip(sets()) {
         let (mut town, place) = (Town::at_hz(hz), vec2(200.0, 50.0));
-        let walkers: Vec<_> = block(Vec2::ZERO, [5, 10], 20.0, 1).map(|at| town.walker(at, &set, circle(6))).collect();
+        let walkers: Vec<_> =
+            block(Vec2::ZERO, [5, 10], 20.0, 1).map(|at| town.walker(at, &set, circle(6))).collect();
         GroupOrder::new(walkers.clone(), WorldPos(place)).apply(town.world_mut());
         town.finish(&walkers, 8.0);
         town.wait(1.0);
@@ -78,15 +79,24 @@ fn bodies_of_mixed_shapes_sizes_and_speeds_get_through_a_door_both_ways() {
         let places = [-120.0, 120.0].into_iter().flat_map(|x| block(vec2(x, 0.0), [3, 5], 32.0, 1));
         let walker = |at: Vec2| {
             let (set, reach) = (sets()[dice.below(3)].clone(), dice.range(6.0, 12.0));
-            let walker = town.walker(at, &set, (SweptCollider::new(dice.convex_shape(reach)), Avoidance::default()));
+            let walker =
+                town.walker(at, &set, (SweptCollider::new(dice.convex_shape(reach)), Avoidance::default()));
             town.order(walker).set_speed(dice.range(80.0, 160.0));
-            let way = [vec2(30.0_f32.copysign(at.x), 0.0), vec2(-30.0_f32.copysign(at.x), 0.0), at * vec2(-2.0, 1.5)];
+            let way = [
+                vec2(30.0_f32.copysign(at.x), 0.0),
+                vec2(-30.0_f32.copysign(at.x), 0.0),
+                at * vec2(-2.0, 1.5),
+            ];
             town.order(walker).follow_path(way.map(WorldPos));
             walker
         };
         let walkers: Vec<_> = places.map(walker).collect();
         town.wait_for(30.0, |town| walkers.iter().all(|&walker| town.news(walker) != (0, 0)));
-        let late: Vec<_> = walkers.iter().filter(|&&it| town.news(it) != (1, 0)).map(|&it| (town.at(it), town.news(it))).collect();
+        let late: Vec<_> = walkers
+            .iter()
+            .filter(|&&it| town.news(it) != (1, 0))
+            .map(|&it| (town.at(it), town.news(it)))
+            .collect();
         ensure!(late.is_empty(), "{late:?}");
         Ok(())
     });
@@ -98,7 +108,8 @@ fn a_crowd_that_is_steered_by_a_flow_field_gets_through_a_door() {
         let mut town = Town::default();
         town.wall_with_gap(0.0, 32.0);
         let places = block(vec2(-120.0, 0.0), [8, 10], 16.0, 1);
-        let walkers: Vec<_> = places.map(|at| town.walker(at, &set, (rect(11, 11), Avoidance::default()))).collect();
+        let walkers: Vec<_> =
+            places.map(|at| town.walker(at, &set, (rect(11, 11), Avoidance::default()))).collect();
         let seconds = town.wait_for(20.0, |town| {
             for &walker in &walkers {
                 let at = town.at(walker);
@@ -121,7 +132,8 @@ fn two_files_that_meet_in_a_passage_for_one_both_get_through() {
             town.send(walker, vec2(-200.0_f32.copysign(at.x), at.x));
             walker
         };
-        let walkers: Vec<_> = [-110.0, -95.0, -80.0, 82.0, 97.0, 112.0].map(|x| vec2(x, 0.0)).map(walker).into();
+        let walkers: Vec<_> =
+            [-110.0, -95.0, -80.0, 82.0, 97.0, 112.0].map(|x| vec2(x, 0.0)).map(walker).into();
         town.finish(&walkers, 20.0);
         assert!(walkers.iter().all(|&walker| town.news(walker) == (1, 0)), "on {:?}", set.kind());
     }

@@ -23,7 +23,9 @@ fn two_who_meet_head_on_pass_along_their_sets_with_few_turns() {
         town.wait_for(4.2, |town| {
             let velocity = town.world().get::<Velocity>(pair[1]).unwrap().0;
             ways.extend(set.snap(velocity));
-            let gives_way = |[own, other]: [Entity; 2]| town.world().get::<Avoidance>(own).unwrap().gives_way_to() == Some(other);
+            let gives_way = |[own, other]: [Entity; 2]| {
+                town.world().get::<Avoidance>(own).unwrap().gives_way_to() == Some(other)
+            };
             has_given_way |= gives_way(pair) || gives_way([pair[1], pair[0]]);
             false
         });
@@ -41,7 +43,9 @@ fn two_who_share_a_waypoint_both_get_past_it() {
             town.order(walker).follow_path([Vec2::ZERO, vec2(300.0, 0.0)].map(WorldPos));
         }
         town.finish(&pair, 5.5);
-        assert!(pair.iter().all(|&it| town.news(it) == (1, 0) && town.at(it).distance(vec2(300.0, 0.0)) < 25.0));
+        assert!(
+            pair.iter().all(|&it| town.news(it) == (1, 0) && town.at(it).distance(vec2(300.0, 0.0)) < 25.0)
+        );
     }
 }
 
@@ -73,7 +77,12 @@ fn a_walker_goes_round_a_mover_that_does_not_avoid_whatever_its_order() {
                 }
                 town.at(walker).x > 100.0
             });
-            assert!(past.is_some() && town.at(cart).y.abs() < 5.0, "{} on {:?} at {speed}", town.at(walker), set.kind());
+            assert!(
+                past.is_some() && town.at(cart).y.abs() < 5.0,
+                "{} on {:?} at {speed}",
+                town.at(walker),
+                set.kind()
+            );
         }
     }
 }
@@ -106,13 +115,18 @@ fn chasers_ring_their_quarry_and_come_to_rest() {
     for set in sets() {
         let mut town = Town::default();
         let hero = town.walker((0, 0), &set, circle(10));
-        let pack: Vec<_> = (0..20).map(|i| polite(&mut town, (-300 + i % 4 * 25, i / 4 * 25), &set)).collect();
+        let pack: Vec<_> =
+            (0..20).map(|i| polite(&mut town, (-300 + i % 4 * 25, i / 4 * 25), &set)).collect();
         pack.iter().for_each(|&chaser| town.order(chaser).chase(hero, 22.0));
         town.wait(8.0);
         let places: Vec<_> = pack.iter().map(|&chaser| town.at(chaser)).collect();
         town.wait(1.0);
         for (&chaser, place) in pack.iter().zip(places) {
-            assert!(place.length() < 85.0 && town.at(chaser).distance(place) < 1.0, "{place} {}", town.at(chaser));
+            assert!(
+                place.length() < 85.0 && town.at(chaser).distance(place) < 1.0,
+                "{place} {}",
+                town.at(chaser)
+            );
         }
     }
 }
@@ -134,7 +148,8 @@ fn the_weight_that_it_brings_goes_with_it() {
 fn a_bad_look_ahead_gives_one_warning_and_is_ignored() {
     for bad in [f32::NAN, f32::INFINITY, -1.0] {
         let mut town = Town::default();
-        let walker = town.walker((0, 0), &Directions::any(), (circle(10), Avoidance::default().with_look_ahead(bad)));
+        let walker =
+            town.walker((0, 0), &Directions::any(), (circle(10), Avoidance::default().with_look_ahead(bad)));
         town.send(walker, (50, 0));
         let warnings = warnings_during(|| town.wait(1.0));
         assert!(warnings.len() == 1 && warnings[0].contains(&walker.to_string()), "{warnings:?}");

@@ -76,7 +76,8 @@ impl Maze {
         while let Some((Reverse(bits), point)) = open.pop() {
             let (point, length) = (IVec2::from(point), f32::from_bits(bits));
             if lengths.try_insert(point, length).is_ok() {
-                let mut gap = |point| *gaps.entry(point).or_insert_with(|| self.gap(place(point)).min(2.0 * PITCH));
+                let mut gap =
+                    |point| *gaps.entry(point).or_insert_with(|| self.gap(place(point)).min(2.0 * PITCH));
                 for &step in self.steps.iter().filter(|&step| (point + step).abs().max_element() <= HALF) {
                     let (gaps, stride) = ([gap(point), gap(point + step)], place(step).length());
                     if gaps[1] > 0.3 && gaps[0] + gaps[1] > stride + 0.6 {
@@ -90,7 +91,8 @@ impl Maze {
 
     fn build(&self, town: &mut Town) -> Vec<Entity> {
         let wall = |(shape, at, angle): &(Shape, Vec2, f32)| {
-            let pose = Transform::from_translation(at.extend(0.0)).with_rotation(Quat::from_rotation_z(*angle));
+            let pose =
+                Transform::from_translation(at.extend(0.0)).with_rotation(Quat::from_rotation_z(*angle));
             (pose, SweptCollider::new(shape.clone()))
         };
         town.world_mut().spawn_batch(self.walls.iter().map(wall)).collect()
@@ -126,7 +128,10 @@ fn routes_keep_to_the_set_clear_the_walls_and_are_no_longer_than_the_oracles() {
             ensure!(route.is_complete() && route.length() <= 1.01 * length, "{length} would do: {route:?}");
         }
         let nearest = lengths.keys().map(|&point| place(point).distance(to)).fold(f32::MAX, f32::min);
-        ensure!(end(&route).distance(to) <= nearest + TOLERANCE, "{nearest} from {to} can be reached: {route:?}");
+        ensure!(
+            end(&route).distance(to) <= nearest + TOLERANCE,
+            "{nearest} from {to} can be reached: {route:?}"
+        );
         Ok(())
     });
 }

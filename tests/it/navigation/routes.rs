@@ -92,7 +92,8 @@ fn a_ledge_is_crossed_only_its_way() {
     for set in sets() {
         let mut town = Town::default();
         town.put((0, 0), rect(400, 8).one_way(Dir2::Y));
-        let mut lengths = [(-50, 50), (50, -50)].map(|(from, to)| town.route(&circle(5), &set, (0, from), (0, to)).length());
+        let mut lengths = [(-50, 50), (50, -50)]
+            .map(|(from, to)| town.route(&circle(5), &set, (0, from), (0, to)).length());
         lengths.sort_by(f32::total_cmp);
         assert!((lengths[0] - 100.0).abs() < 0.01 && lengths[1] > 400.0, "{lengths:?}");
     }
@@ -104,8 +105,9 @@ fn only_solid_walls_that_the_body_meets_count() {
     town.put((0, 0), rect(10, 400).with_layers(2, Layers::ALL));
     town.put((20, 0), rect(10, 400).sensor());
     town.put((40, 0), (rect(10, 400), Velocity::default()));
-    let mut length =
-        |meets: u32| town.route(&circle(5).with_layers(1, meets), &Directions::any(), (-99, 0), (99, 0)).length();
+    let mut length = |meets: u32| {
+        town.route(&circle(5).with_layers(1, meets), &Directions::any(), (-99, 0), (99, 0)).length()
+    };
     assert_eq!(length(1), 198.0);
     assert!(length(3) > 400.0);
 }
@@ -113,7 +115,8 @@ fn only_solid_walls_that_the_body_meets_count() {
 #[test]
 fn a_wall_that_comes_moves_or_goes_changes_the_next_route() {
     let mut town = Town::default();
-    let length = |town: &mut Town| town.route(&rect(10, 10), &Directions::four(), (-99, 0), (99, 0)).length().round();
+    let length =
+        |town: &mut Town| town.route(&rect(10, 10), &Directions::four(), (-99, 0), (99, 0)).length().round();
     assert_eq!(length(&mut town), 198.0);
     let wall = town.put((0, 0), rect(10, 90));
     assert_eq!(length(&mut town), 298.0);

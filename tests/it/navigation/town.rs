@@ -107,7 +107,8 @@ impl Town {
     pub fn finish(&mut self, walkers: &[Entity], most: f32) -> f32 {
         let is_idle = |town: &Self, walker| town.world().get::<QuantizedMovement>(walker).unwrap().is_idle();
         let Some(seconds) = self.wait_for(most, |town| walkers.iter().all(|&it| is_idle(town, it))) else {
-            let places: Vec<_> = walkers.iter().filter(|&&it| !is_idle(self, it)).map(|&it| self.at(it)).collect();
+            let places: Vec<_> =
+                walkers.iter().filter(|&&it| !is_idle(self, it)).map(|&it| self.at(it)).collect();
             panic!("still under way at {places:?}");
         };
         seconds

@@ -100,12 +100,14 @@ fn a_chaser_follows_its_quarry_round_a_wall() {
 
 #[test]
 fn lava_is_gone_round_only_by_those_who_avoid_it() {
-    for (pathfinder, is_burnt) in [(Pathfinder::default(), true), (Pathfinder::default().avoiding(4), false)] {
+    for (pathfinder, is_burnt) in [(Pathfinder::default(), true), (Pathfinder::default().avoiding(4), false)]
+    {
         let mut town = Town::default();
         town.put((0, 0), rect(80, 80).sensor().with_layers(4, Layers::ALL));
         let walker = town.walker((-100, 0), &Directions::eight(), (circle(6), pathfinder));
         town.send(walker, (100, 0));
-        let burnt = town.wait_for(3.0, |town| town.world().resource::<Contacts>().of(walker).next().is_some());
+        let burnt =
+            town.wait_for(3.0, |town| town.world().resource::<Contacts>().of(walker).next().is_some());
         town.wait(2.0);
         assert_eq!((burnt.is_some(), town.news(walker)), (is_burnt, (1, 0)));
     }
@@ -133,7 +135,8 @@ fn a_child_is_routed_in_the_world() {
     let mut town = Town::default();
     town.wall_with_gap(100.0, 30.0);
     let parent = Transform::from_xyz(-50.0, 0.0, 0.0).with_rotation(Quat::from_rotation_z(1.0));
-    let (parent, walker) = (town.world_mut().spawn(parent).id(), finder(&mut town, (0, 0), &Directions::eight()));
+    let (parent, walker) =
+        (town.world_mut().spawn(parent).id(), finder(&mut town, (0, 0), &Directions::eight()));
     town.world_mut().entity_mut(walker).insert(ChildOf(parent));
     town.send(walker, (50, 0));
     town.finish(&[walker], 3.0);
@@ -151,7 +154,11 @@ fn a_crowd_finds_a_door_that_is_out_of_its_way_and_gets_through() {
         town.world_mut().flush();
         town.finish(&walkers, 20.0);
         for walker in walkers {
-            assert!(town.news(walker) == (1, 0) && town.at(walker).distance(vec2(100.0, 0.0)) < 75.0, "{}", town.at(walker));
+            assert!(
+                town.news(walker) == (1, 0) && town.at(walker).distance(vec2(100.0, 0.0)) < 75.0,
+                "{}",
+                town.at(walker)
+            );
         }
     }
 }

@@ -186,3 +186,24 @@ fn picking_takes_the_smallest_entity_under_the_click_and_gives_no_order() {
     }
     assert_eq!(driver.get::<QuantizedMovement>(hero).destination(), None);
 }
+
+#[test]
+fn every_setting_of_feel_and_navigation_is_edited() {
+    let mut driver = Driver::new();
+    let entity = driver.spawn_selected((walker(), Avoidance::default(), Pathfinder::default()));
+    for name in ["Full slide", "Grid", "Holds ground"] {
+        driver.click_beside(name, Role::CheckBox);
+    }
+    for (name, number) in
+        [("Corner slip", "5"), ("Grace", ".1"), ("Grid", "24"), ("Grid", "0"), ("Look ahead", "2")]
+    {
+        driver.enter(name, number);
+    }
+    driver.choose("Avoids", "All");
+    let movement = driver.get::<QuantizedMovement>(entity);
+    assert_eq!((movement.corner_slip(), movement.diagonal_grace()), (5.0, 0.1));
+    assert_eq!((movement.slides_at_full_speed(), movement.grid()), (true, Some(vec2(24.0, 16.0))));
+    let avoidance = driver.get::<Avoidance>(entity);
+    assert_eq!((avoidance.look_ahead(), avoidance.holds_ground()), (2.0, true));
+    assert_eq!(driver.get::<Pathfinder>(entity).avoids(), Layers::ALL);
+}

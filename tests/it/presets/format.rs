@@ -260,3 +260,30 @@ fn angles_are_written_as_they_were_typed() {
         assert_eq!(text.matches(&format!(": {degrees},")).count(), 2 + usize::from(tenths == 0), "{text}");
     }
 }
+
+#[test]
+fn settings_of_feel_and_navigation_are_read_and_written() {
+    let preset = parse(
+        "(version: 1, avoidance: (look_ahead: 0.8, holds_ground: true), pathfinder: (avoids: [3]),
+          movement: (corner_slip: 6, full_speed_slide: true, grid: (16, 8), diagonal_grace: 0.05))",
+    );
+    let movement = QuantizedMovement::default()
+        .with_corner_slip(6.0)
+        .with_full_speed_slide()
+        .with_grid(vec2(16.0, 8.0))
+        .with_diagonal_grace(0.05);
+    let avoidance = Avoidance::default().with_look_ahead(0.8).holding_ground();
+    let pathfinder = Pathfinder::default().avoiding(Layers::bit(3));
+    let made =
+        Preset::default().with_movement(&movement).with_avoidance(&avoidance).with_pathfinder(&pathfinder);
+    assert_eq!(parse(made.to_ron()), preset);
+    assert_eq!(preset.movement(), Some(movement));
+    assert_eq!((preset.avoidance(), preset.pathfinder()), (Some(avoidance), Some(pathfinder)));
+
+    for (section, field, value) in
+        [("movement", "grid", "(16, 0)"), ("movement", "corner_slip", "-1"), ("avoidance", "look_ahead", "0")]
+    {
+        let error = error_of(format!("(version: 1, {section}: ({field}: {value}))"));
+        assert!(error.contains(&format!("in `{section}.{field}`")), "{error}");
+    }
+}

@@ -193,3 +193,24 @@ fn enormous_sizes_and_speeds_stay_within_the_caps() {
         assert!(s.hits.len() > 1_000, "{}", s.hits.len());
     });
 }
+
+#[test]
+fn asking_what_is_near_allocates_nothing() {
+    in_own_process(&[1], |_| {
+        let (s, mut dice) = (&mut Stage::default(), Dice::new(1));
+        s.put((0, 0), room(300));
+        for _ in 0..500 {
+            s.launch(dice.within(200.0), dice.within(50.0), rect(4, 2).with_layers(2, 1));
+        }
+        let ask = |query: SweptQuery, mut found: Local<Vec<CastHit>>, mut tally: ResMut<Tally>| {
+            let (before, point, filter) = (allocations(), WorldPos::new(250.0, 0.0), CastFilter::default());
+            query.within(point, 1_000.0, &filter, &mut found);
+            assert_eq!(query.nearest(point, f32::INFINITY, &filter).as_ref(), found.first());
+            assert_eq!(found.len(), 501);
+            tally.push(allocations() - before);
+        };
+        s.app.insert_resource(Tally(Vec::with_capacity(20))).add_systems(Last, ask);
+        s.steps(20);
+        assert_eq!(s.app.world().resource::<Tally>()[10..], [0; 10]);
+    });
+}

@@ -2,14 +2,12 @@
 
 use bevy::prelude::*;
 
+use crate::collision::margins::EDGEWAYS;
+pub use crate::collision::margins::GRAZING;
 use crate::collision::solver::{Couple, Pieces, State};
 use crate::collision::{Relation, SlotId};
 use crate::geometry::{Axis, Cast, Contact, Meeting, Pair, Separation, Touch, cast, piece_pairs};
 
-/// An approach shallower than this, in radians, counts only if it would get deep within the step.
-pub const GRAZING: f64 = 1e-3;
-/// A face whose normal has less than this along the way lets things through.
-const EDGEWAYS: f32 = 0.01;
 /// Each side of a pair, and the sign that makes a normal point out of it.
 const SIDES: [(usize, f32); 2] = [(0, -1.0), (1, 1.0)];
 
