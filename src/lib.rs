@@ -109,5 +109,5 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(collision facing feel movement pointer queries recipes sweep tuning);
+    pages!(collision crowds facing feel movement pointer queries recipes routes sweep tuning);
 }

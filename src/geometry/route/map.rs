@@ -36,12 +36,13 @@ pub(crate) struct Map {
     changes: Vec<Area>,
 }
 
-/// Whether a way in some direction of a cone could graze a bend. `slack` lets one that only just does count, or not.
-fn can_pass(bend: &Bend, cone: &Cone, slack: f64) -> bool {
+/// Whether a way in some direction of a cone could graze a bend. One along a face counts, since the bend then stands for
+/// all that lie beyond it in the cone.
+fn can_pass(bend: &Bend, cone: &Cone) -> bool {
     bend.normals.is_none_or(|normals| {
         // It cannot if both sides of the cone lead into both faces, or both away from both.
         let rates = normals.map(|normal| cone.sides.map(|side| normal.dot(side)));
-        [1.0, -1.0].iter().all(|sign| rates.as_flattened().iter().any(|rate| sign * rate > -slack))
+        [1.0, -1.0].iter().all(|sign| rates.as_flattened().iter().any(|rate| sign * rate > -SQUARE))
     })
 }
 
@@ -90,11 +91,11 @@ impl Map {
                 continue;
             }
             (*junction, *looked_at) = (Junction { at, ways: SmallVec::new() }, Area::EMPTY);
-            for cone in cones.all.iter().filter(|cone| can_pass(&bend, cone, -SQUARE)) {
+            for cone in cones.all.iter().filter(|cone| can_pass(&bend, cone)) {
                 let area =
                     sight.look(floor, Eye { at, cell, looks_back: false, target: None }, cone, |next| {
                         let other = &floor.bends[next].0;
-                        if can_pass(other, cone, SQUARE) && junction.ways.iter().all(|way| way.0 != next) {
+                        if can_pass(other, cone) && junction.ways.iter().all(|way| way.0 != next) {
                             junction.ways.push((next, cones.length(cone, other.at - at) as f32));
                         }
                     });
