@@ -12,7 +12,8 @@ fn dash_goes_its_distance_along_a_snapped_direction() {
         game.listen::<DashEnded>();
         let hero = game.spawn((eight(120.0), circle(8)));
         game.order(hero).dash(vec2(-5.0, 4.0), distance, seconds);
-        game.steps((seconds * game.hz - 0.01).ceil() as usize - 1);
+        let count = (seconds * game.hz - 0.01).ceil() as usize;
+        game.steps(count - 1);
         assert!(game.order(hero).is_dashing() && dashes(game).is_empty());
         game.update();
         assert_eq!(dashes(game), [false]);
