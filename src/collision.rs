@@ -66,6 +66,15 @@ use crate::step::{
     teleport::SweepsTeleports,
 };
 
+/// Has queries see the colliders as they have been restored or set, without waiting for the step.
+pub(crate) fn catch_up(world: &mut World) {
+    if world.contains_resource::<registry::Registry>()
+        && let Err(error) = world.run_system_cached(ecs::catch_up)
+    {
+        error!("the colliders could not be caught up with: {error}");
+    }
+}
+
 /// Sweeps every [`SweptCollider`]. It works without facing and movement.
 #[derive(Clone, Debug)]
 pub struct SweptColliderPlugin {
@@ -98,7 +107,7 @@ impl Plugin for SweptColliderPlugin {
         let schedule = share_step(app, self.schedule);
         ecs::watch::structure(app.world_mut());
         app.init_resource::<Contacts>()
-            .init_resource::<registry::Registry>()
+            .insert_resource(registry::Registry::new())
             .init_resource::<report::Report>()
             .init_resource::<query::QueryIndex>()
             .add_message::<Hit>()
@@ -106,6 +115,7 @@ impl Plugin for SweptColliderPlugin {
             .add_message::<Crushed>()
             .add_message::<ZoneEntered>()
             .add_message::<ZoneLeft>()
+            .register_type::<Contacts>()
             .register_type::<Zone>()
             .register_type::<SweptCollider>()
             .register_type::<SweptState>()
@@ -115,7 +125,7 @@ impl Plugin for SweptColliderPlugin {
             .add_systems(
                 schedule,
                 (
-                    ecs::prepare.in_set(StartPoseSystems),
+                    (ecs::catch_up, ecs::prepare).chain().in_set(StartPoseSystems),
                     ecs::collide.in_set(TopDownSystems::Collide),
                     zones::follow
                         .run_if(zones::are_used)

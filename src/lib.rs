@@ -7,6 +7,7 @@ pub mod gizmos;
 pub mod panel;
 #[cfg(feature = "presets")]
 pub mod presets;
+pub mod rollback;
 
 mod collision;
 mod drawing;

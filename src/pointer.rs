@@ -13,6 +13,8 @@ mod ui;
 
 use bevy::prelude::*;
 
+#[cfg(feature = "panel")]
+pub(crate) use self::camera::is_backdrop;
 pub(crate) use self::plugin::share_pointer;
 use self::sight::Sight;
 use crate::step::space::{ScreenPos, WorldPos};

@@ -51,6 +51,7 @@ impl Plugin for PresetPlugin {
         };
         let (files, watches) = (PresetFiles::new(assets), assets.watch_for_changes_override != Some(false));
         let systems = (
+            files::note_in_use,
             files::note_unread,
             files::reload_changed.run_if(move || watches),
             follow::forget_unused,

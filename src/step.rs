@@ -14,7 +14,7 @@ pub(crate) mod velocity;
 pub(crate) mod waiting;
 pub(crate) mod warnings;
 
-use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use bevy::{app::AnimationSystems, ecs::schedule::InternedScheduleLabel, prelude::*};
 
 use self::{
     schedule::{HitObserverSystems, ReportSystems, StartPoseSystems, TopDownSystems, WalkSystems},
@@ -55,7 +55,7 @@ pub(crate) fn share_step(app: &mut App, schedule: InternedScheduleLabel) -> Inte
                 .chain()
                 .in_set(Move),
         )
-        .configure_sets(schedule, Step.before(TransformSystems::Propagate));
+        .configure_sets(schedule, Step.after(AnimationSystems).before(TransformSystems::Propagate));
     teleport::add_systems(app, schedule);
     travel::add_systems(app, schedule);
     velocity::add_systems(app, schedule);
@@ -63,6 +63,8 @@ pub(crate) fn share_step(app: &mut App, schedule: InternedScheduleLabel) -> Inte
 }
 
 /// Adds systems to the schedule of the step, whether that was chosen before this call or is chosen after it.
+///
+/// They must only watch, as they are in no order with the game's own.
 #[cfg(feature = "gizmos")]
 pub(crate) fn add_to_step<M, S>(app: &mut App, systems: fn() -> S)
 where
@@ -71,7 +73,7 @@ where
     app.add_systems(PreStartup, move |step: If<Res<StepSchedule>>, mut commands: Commands| {
         let StepSchedule(schedule) = **step;
         commands.queue(move |world: &mut World| {
-            world.resource_mut::<Schedules>().add_systems(schedule, systems());
+            world.resource_mut::<Schedules>().add_systems(schedule, systems().ambiguous_with_all());
         });
     });
 }

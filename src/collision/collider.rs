@@ -1,13 +1,13 @@
 //! The component, and its settings.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 
 use super::{
     changes,
     layers::{Filter, Layers},
     state::SweptState,
 };
-use crate::geometry::Shape;
+use crate::{geometry::Shape, step::pose::unit};
 
 /// Collides at any speed: each step it is swept from where the last step left it to where its
 /// `Transform` is now, whoever wrote that.
@@ -32,9 +32,9 @@ use crate::geometry::Shape;
 ///         .ignoring(shooter)
 /// }
 /// ```
-#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[derive(Component, MapEntities, Reflect, Clone, Debug, PartialEq)]
 #[type_path = "bevy_topdown"]
-#[reflect(Component, Clone, Debug, PartialEq)]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[require(Transform, SweptState)]
 #[component(on_add = changes::collider_added, on_remove = changes::collider_removed)]
 pub struct SweptCollider {
@@ -44,7 +44,7 @@ pub struct SweptCollider {
     passes: Layers,
     hit_limit: Option<u32>,
     pub(super) hits: u32,
-    one_way: Option<Dir2>,
+    pub(super) one_way: Option<Dir2>,
     #[entities]
     ignored: Vec<Entity>,
     #[reflect(default)]
@@ -69,6 +69,13 @@ pub enum Response {
     /// Shoves the movers that it meets, and the movers behind those. Only a wall, another pusher, or a
     /// body pinned against either blocks it.
     Push,
+}
+
+impl Default for SweptCollider {
+    /// A point.
+    fn default() -> Self {
+        Self::new(Shape::point())
+    }
 }
 
 impl SweptCollider {
@@ -226,7 +233,7 @@ impl SweptCollider {
 
     /// See [`Self::one_way`].
     pub fn one_way_direction(&self) -> Option<Dir2> {
-        self.one_way
+        self.one_way.and_then(unit)
     }
 
     /// See [`Self::one_way`].

@@ -1,7 +1,10 @@
-//! The two systems of a step, which carry colliders from the ECS to the registry and back.
+//! The systems of a step, which carry colliders from the ECS to the registry and back.
 
+mod filing;
 mod nodes;
 mod placement;
+mod ranks;
+mod recall;
 mod refresh;
 mod scan;
 mod starts;
@@ -10,15 +13,16 @@ pub(super) mod watch;
 mod write_back;
 
 use bevy::{
-    ecs::system::{NonSendMarker, SystemParam},
+    ecs::system::{NonSendMarker, SystemChangeTick, SystemParam},
     platform::time::Instant,
     prelude::*,
 };
 
 use self::{
+    filing::Filer,
     nodes::Nodes,
     refresh::{Refresher, Work},
-    scan::Scanner,
+    scan::{Edits, Scanner},
     starts::Starts,
 };
 use super::{
@@ -29,6 +33,7 @@ use super::{
     registry::Registry,
     report::{Report, Writers},
     scene::Scene,
+    slot::Rare,
     state::SweptFrom,
     sweeper::Sweeper,
 };
@@ -52,6 +57,34 @@ pub(super) struct Outputs<'w, 's> {
     commands: Commands<'w, 's>,
 }
 
+/// Brings the registry in line with whatever has been set or restored since it last was.
+pub(super) fn catch_up(
+    (tolerance, ticks): (Res<Tolerance>, SystemChangeTick),
+    (mut shared, mut queries): (Shared, ResMut<QueryIndex>),
+    mut ecs: ParamSet<(Nodes, Edits)>,
+    mut spare: Local<Option<Box<Rare>>>,
+) {
+    let Shared { registry, changes, contacts } = &mut shared;
+    let was_restored = contacts.last_changed().is_newer_than(changes.caught_up_at, ticks.this_run());
+    let contacts = contacts.bypass_change_detection();
+    ecs.p1().find(changes, ticks.this_run());
+    changes.caught_up_at = ticks.this_run();
+
+    let nodes = &mut ecs.p0();
+    if was_restored {
+        if registry.is_empty() {
+            ranks::resume_saved_game(changes, nodes, contacts);
+        }
+        // A collider that was not rolled back keeps its rank.
+        contacts.last_rank = nodes.ranks().map(|(_, rank)| rank).fold(contacts.last_rank, u32::max);
+    }
+    ranks::renew_copies(changes, nodes);
+    let filer = &mut Filer { registry, contacts, spare: &mut spare, tolerance: *tolerance };
+    if recall::recall_outdated(filer, changes, nodes) {
+        queries.invalidate();
+    }
+}
+
 /// Takes the start poses of new, teleported and reparented colliders, before anything moves them.
 pub(super) fn prepare(mut shared: Shared, mut nodes: Nodes, starts: Starts) {
     starts.take(&mut shared, &mut nodes);
@@ -72,15 +105,16 @@ pub(super) fn collide(
     let Shared { registry, changes, contacts } = &mut shared;
     let (registry, changes, contacts) = (&mut **registry, &mut **changes, &mut **contacts);
     let Outputs { report, writers, queries, stats, commands } = &mut outputs;
-    changes.collided_at = starts.now();
+    (changes.collided_at, changes.caught_up_at) = (starts.now(), starts.now());
+    changes.stale.append(&mut changes.outdated);
+    changes.stale_trees.append(&mut changes.outdated_trees);
+    registry.open_chart(&mut contacts.chart, was_restored);
     registry.begin_step();
     report.begin_step(contacts, seconds > 0.0);
     queries.invalidate();
 
     let mut refresher = Refresher { registry, contacts, report, work: &mut work, tolerance: *tolerance };
-    if was_restored {
-        refresher.adopt_contacts();
-    }
+    refresher.part_the_gone(was_restored, &ecs.p0());
     ecs.p1().find_reconfigured(changes);
     changes.stale_trees.extend(starts.swept_from());
     refresher.refresh(changes, &mut ecs.p0());
@@ -96,6 +130,7 @@ pub(super) fn collide(
     report.tell(writers);
     write_back::correct_plain(&mut sweeper, registry, &mut work, &mut ecs.p2());
     let impacts = write_back::finish(&mut sweeper, registry, changes, &mut work, &mut ecs.p0());
+    registry.close_chart(&mut contacts.chart);
     for entity in work.new_ancestors.drain(..) {
         commands.entity(entity).try_insert(HoldsColliders);
     }

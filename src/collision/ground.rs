@@ -117,9 +117,14 @@ impl Ground<'_> {
         ground.is_some_and(|ground| ground.registry.scenery.has_changes())
     }
 
-    /// From now on, changes to the scenery are recorded.
+    /// From this step on, walkers hear of changes to the scenery.
     pub fn watch(&self) {
-        self.registry.scenery.watch();
+        self.registry.scenery.follow();
+    }
+
+    /// The scenery that has come or gone in the registry since this was last called, for the route maps.
+    pub fn take_unmapped(&self) -> Vec<Prop> {
+        core::mem::take(&mut self.registry.scenery.unmapped())
     }
 
     /// Whether an entity is a collider that no step has seen yet.
@@ -180,7 +185,7 @@ impl Ground<'_> {
         Barriers { filter: collider.filter, passes: collider.passes(), shuns, ignored: ignored.collect() }
     }
 
-    /// Lists the pieces of the barriers within some bounds. From then on it [watches](Self::watch).
+    /// Lists the pieces of the barriers within some bounds. From then on it records what is [unmapped](Self::take_unmapped).
     pub fn list<'a>(&'a self, barriers: &Barriers, bounds: Bounds, walls: &mut Vec<Wall<'a>>) {
         self.registry.scenery.watch();
         self.within(bounds, |id, slot| {
@@ -202,9 +207,9 @@ impl Ground<'_> {
 }
 
 impl GroundMut<'_> {
-    /// The scenery that has come or gone since this was last called.
+    /// The scenery that has come or gone in this step, for walkers. A rollback is no change to them.
     pub fn take_changes(&mut self) -> Vec<Prop> {
-        self.registry.scenery.take_changes()
+        self.registry.scenery.take_news()
     }
 
     /// Has a collider weigh this share of its own weight, or of 1 if it has none, until it is lent another.

@@ -28,7 +28,7 @@ use crate::{
 
 /// Casts rays and shapes, and finds overlaps and what is near, with the maths of [`sweep`](crate::geometry::sweep).
 ///
-/// It sees the poses as the last step left them. Input that is not finite finds nothing, except that a
+/// It sees the poses as the last step left them, and no collider that has gone since. Input that is not finite finds nothing, except that a
 /// distance may be infinite.
 ///
 /// ```
@@ -332,7 +332,8 @@ impl QueryIndex {
         self.awake.get_or_init(|| {
             let (index, items) = &mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner);
             items.clear();
-            items.extend(registry.awake().iter().map(|&id| Item { bounds: registry[id].bounds(), id }));
+            let awake = registry.awake().iter().filter(|&&id| registry.is_awake(id));
+            items.extend(awake.map(|&id| Item { bounds: registry[id].bounds(), id }));
             index.rebuild(items, |_, _| {});
             core::mem::take(index)
         })

@@ -7,8 +7,8 @@ use super::{
     layers::{Filter, FilterCounts},
     resting::Resting,
     runway::Course,
-    scenery::Scenery,
-    slot::{Pose, Slot, SlotId},
+    scenery::{Chart, Scenery, Slots},
+    slot::{Pose, Rare, Slot, SlotId},
 };
 use crate::geometry::{form::Form, path::Path};
 
@@ -76,8 +76,12 @@ pub(super) fn clear_and_trim<T>(list: &mut Vec<T>) {
 
 #[derive(Resource, Default)]
 pub(super) struct Registry {
-    /// A vacant slot keeps its last contents, and nothing refers to it.
+    /// A vacant slot keeps its last contents, and meets nothing.
     slots: Vec<Slot>,
+    /// By slot: a digest of its shape, one of all its settings, and the last step that read it.
+    outlines: Vec<u32>,
+    digests: Vec<u32>,
+    read_in: Vec<u32>,
     vacant: Vec<SlotId>,
     /// By entity index.
     ids: Vec<SlotId>,
@@ -90,7 +94,7 @@ pub(super) struct Registry {
 
     /// Counts from 2, so that neither it nor the step before is ever the 0 of a new slot.
     pub step: u32,
-    /// The last step in which any slot was replaced.
+    /// The last step in which any slot changed by more than a motion.
     pub refreshed_in: u32,
     pub moves: Vec<Move>,
     pub rigged_moves: Vec<RiggedMove>,
@@ -145,6 +149,24 @@ impl Registry {
     /// One more than the greatest id.
     pub fn capacity(&self) -> usize {
         self.slots.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.vacant.len() == self.slots.len()
+    }
+
+    pub fn outline(&self, id: SlotId) -> u32 {
+        self.outlines[id as usize]
+    }
+
+    /// See [`Slot::digest`].
+    pub fn digest(&self, id: SlotId) -> u32 {
+        self.digests[id as usize]
+    }
+
+    /// Whether its slot has been filled in this step.
+    pub fn is_read(&self, id: SlotId) -> bool {
+        self.read_in[id as usize] == self.step
     }
 
     #[inline]
@@ -272,18 +294,24 @@ impl Registry {
     }
 
     /// Adds a collider or replaces it. It is then neither awake nor resting, and must be made one of the two.
-    pub fn put(&mut self, mut slot: Slot) -> SlotId {
-        self.refreshed_in = self.step;
-        let (entity, carrier) = (slot.entity, slot.carrier);
-        let (id, old_carrier) = match self.id(entity) {
+    ///
+    /// `outline` is a digest of its shape. The memory of the slot that it replaces is left in `spare`.
+    pub fn put(&mut self, mut slot: Slot, outline: u32, spare: &mut Option<Box<Rare>>) -> SlotId {
+        let (entity, carrier, digest) = (slot.entity, slot.carrier, slot.digest(outline));
+        let (id, old_wall, old_carrier) = match self.id(entity) {
             Some(id) => {
                 self.rouse(id);
-                self.scenery.replace(id, Some(&self.slots[id as usize]), Some(&slot));
+                let wall = self.scenery.lift(id, Slots(&self.slots, &self.digests));
                 slot.awake_in = self[id].awake_in;
-                (id, core::mem::replace(&mut self[id], slot).carrier)
+                let old = core::mem::replace(&mut self[id], slot);
+                *spare = old.rare.or(spare.take());
+                (id, wall, old.carrier)
             }
-            None => (self.add(slot), entity),
+            None => (self.add(slot), None, entity),
         };
+        let index = id as usize;
+        (self.outlines[index], self.digests[index], self.read_in[index]) = (outline, digest, self.step);
+        self.scenery.replace(id, old_wall, Slots(&self.slots, &self.digests));
         if carrier != old_carrier {
             self.unload(id, old_carrier);
             if carrier != entity {
@@ -294,13 +322,28 @@ impl Registry {
     }
 
     /// See [`Scenery::classify`].
-    pub fn classify(&mut self, id: SlotId, is_body: bool, stirs: u8) {
-        self.scenery.classify(id, &self.slots[id as usize], is_body, stirs);
+    pub fn classify(&mut self, id: SlotId, is_body: bool, stirs: u8) -> bool {
+        self.scenery.classify(id, &self.slots[id as usize], is_body, stirs)
+    }
+
+    /// See [`Scenery::follow_door`].
+    pub fn follow_door(&mut self, id: SlotId) {
+        self.scenery.follow_door(id, Slots(&self.slots, &self.digests));
     }
 
     /// See [`Scenery::follow_doors`].
-    pub fn follow_doors(&mut self, has_stepped: bool, stirred: impl FnMut(Entity, u8)) {
-        self.scenery.follow_doors(&self.slots, has_stepped.then_some(self.step), stirred);
+    pub fn follow_doors(&mut self, stirred: impl FnMut(Entity, u8)) {
+        self.scenery.follow_doors(Slots(&self.slots, &self.digests), self.step, stirred);
+    }
+
+    /// See [`Scenery::open_chart`].
+    pub fn open_chart(&mut self, chart: &mut Chart, was_restored: bool) {
+        self.scenery.open_chart(chart, was_restored, Slots(&self.slots, &self.digests));
+    }
+
+    /// See [`Scenery::close_chart`].
+    pub fn close_chart(&mut self, chart: &mut Chart) {
+        self.scenery.close_chart(chart, Slots(&self.slots, &self.digests));
     }
 
     fn add(&mut self, slot: Slot) -> SlotId {
@@ -309,23 +352,27 @@ impl Registry {
             self.ids.resize(index + 1, NO_SLOT);
         }
         let id = self.vacant.pop().unwrap_or(self.slots.len() as SlotId);
-        self.scenery.replace(id, None, Some(&slot));
         match self.slots.get_mut(id as usize) {
             Some(vacant) => *vacant = slot,
             None => self.slots.push(slot),
+        }
+        for column in [&mut self.outlines, &mut self.digests, &mut self.read_in] {
+            column.resize(self.slots.len(), 0);
         }
         self.ids[index] = id;
         id
     }
 
-    pub fn remove(&mut self, id: SlotId) {
+    pub fn remove(&mut self, entity: Entity) {
+        let Some(id) = self.id(entity) else { return };
         self.rouse(id);
         self.unload(id, self[id].carrier);
+        let wall = self.scenery.lift(id, Slots(&self.slots, &self.digests));
         let slot = &mut self.slots[id as usize];
-        self.scenery.replace(id, Some(slot), None);
-        self.ids[slot.entity.index_u32() as usize] = NO_SLOT;
-        (slot.entity, slot.awake_in, slot.rare) = (Entity::PLACEHOLDER, 0, None);
+        self.ids[entity.index_u32() as usize] = NO_SLOT;
+        (slot.entity, slot.filter, slot.awake_in, slot.rare) = (Entity::PLACEHOLDER, Filter::NONE, 0, None);
         self.vacant.push(id);
+        self.scenery.replace(id, wall, Slots(&self.slots, &self.digests));
     }
 
     fn unload(&mut self, id: SlotId, carrier: Entity) {
@@ -337,6 +384,13 @@ impl Registry {
                 self.carried.remove(&carrier);
             }
         }
+    }
+
+    /// A registry that has been through a step, so that no new slot counts as awake in it.
+    pub fn new() -> Self {
+        let mut registry = Self::default();
+        registry.begin_step();
+        registry
     }
 
     pub fn begin_step(&mut self) {

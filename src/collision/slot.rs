@@ -130,6 +130,10 @@ pub(super) struct Rare {
 }
 
 impl Slot {
+    pub fn is_vacant(&self) -> bool {
+        self.entity == Entity::PLACEHOLDER
+    }
+
     /// What a `Hit` names as its body.
     pub fn body(&self) -> Entity {
         if self.role == Role::Carried { self.entity } else { self.carrier }
@@ -175,13 +179,13 @@ impl Slot {
         self.rare.as_ref()?.one_way
     }
 
-    /// A digest of what decides whom it meets. It is the same on every platform.
-    pub fn digest(&self) -> u32 {
+    /// A digest of what decides whom it meets, given one of its shape. It is the same on every platform.
+    pub fn digest(&self, outline: u32) -> u32 {
         let (Bounds { min, max }, rare) = (self.local_bounds, self.rare.as_deref());
         let one_way = self.one_way().unwrap_or_default();
         let numbers = [min.x, min.y, max.x, max.y, one_way.x, one_way.y].map(f32::to_bits);
         let settings =
-            [self.filter.member.0, self.filter.meets.0, self.passes.0, self.form.pieces().len() as u32];
+            [self.filter.member.0, self.filter.meets.0, self.passes.0, outline];
         let ignored = rare.into_iter().flat_map(|rare| &rare.ignored).map(|entity| entity.index_u32());
         let words =
             numbers.into_iter().chain(settings).chain([u32::from(self.role == Role::Wall)]).chain(ignored);

@@ -1,30 +1,36 @@
 //! Where a collider's next sweep starts.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::entity::{ComponentCloneCtx, SourceComponent},
+    math::Affine2,
+    prelude::*,
+};
 
-use crate::step::space::WorldPos;
+use crate::step::{pose::planar, space::WorldPos};
 
 /// Starts this step's sweep from here, so that a muzzle beyond a wall does not shoot through it.
 ///
 /// Spawn a bullet at the muzzle, with the position of whoever holds the gun in this. The step that uses it
 /// removes it.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[type_path = "bevy_topdown"]
-#[reflect(Component, Clone, Debug, PartialEq)]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[component(storage = "SparseSet")]
 pub struct SweptFrom(pub WorldPos);
 
 /// Where the last step left a collider. Every [`SweptCollider`](super::SweptCollider) has one.
 ///
-/// A game needs it only for rollback: save and restore it along with `Transform`.
+/// A game needs it only for [rollback](crate::rollback). An entity that is cloned, or loaded from a scene, is a new
+/// collider whatever this holds, and starts from wherever it is put.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
+#[component(clone_behavior = Custom(clone_as_new))]
 pub struct SweptState {
-    /// Its own transform. `None` until it has had a finite one.
+    /// Its own transform. `None` if it is to start from wherever the next step finds it.
     pub(super) own: Option<Joint>,
     /// Its ancestors' transforms, the parent's first.
-    pub(super) above: Vec<Joint>,
+    pub(super) above: Vec<Ancestor>,
     /// Its place in the order of spawning, which breaks ties: entity ids and table order do not survive
     /// a rollback. Zero until it has one.
     pub(super) rank: u32,
@@ -42,26 +48,85 @@ pub struct SweptState {
     /// The share of its weight that navigation gives it.
     #[reflect(default)]
     pub(super) lent: Option<f32>,
+    /// One more than the level of the nearest transform that moved it in the last step, if it has a parent.
+    #[reflect(default)]
+    pub(super) led_from: u8,
+    /// The scale that is baked into its form. Rounding shakes the one that its transforms give.
+    #[reflect(ignore)]
+    pub(super) stretch: Option<Box<Mat2>>,
+    /// No scene holds this, which is what tells a loaded state from a restored one.
+    #[reflect(ignore)]
+    pub(super) ticket: Ticket,
+}
+
+/// A new collider's place in the queue for a rank. Only the order of tickets matters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Ticket(u32);
+
+impl Ticket {
+    pub const NONE: Self = Self(0);
+    /// It has its rank.
+    pub const USED: Self = Self(u32::MAX);
+
+    pub fn next(self) -> Self {
+        Self(self.0 % (u32::MAX - 1) + 1)
+    }
+}
+
+/// A [`Joint`] above a collider. A scene holds the two in the same way.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+pub(super) struct Ancestor {
+    translation: Vec2,
+    scale: Vec2,
+    rotation: [f32; 4],
+    /// `None` in a scene.
+    #[reflect(ignore)]
+    pub entity: Option<Entity>,
+}
+
+impl Ancestor {
+    #[inline]
+    pub fn joint(&self) -> Joint {
+        Joint { translation: self.translation, scale: self.scale, rotation: self.rotation }
+    }
+}
+
+fn clone_as_new(source: &SourceComponent, context: &mut ComponentCloneCtx) {
+    if let Some(state) = source.read::<SweptState>() {
+        context.write_target_component(SweptState { ticket: Ticket::NONE, ..state.clone() });
+    }
 }
 
 impl SweptState {
     /// Where it is in the world.
-    #[cfg(feature = "gizmos")]
     pub(crate) fn position(&self) -> Option<Vec2> {
-        let in_parent =
-            |point, joint: &Joint| crate::step::pose::planar(&joint.transform()).transform_point2(point);
-        Some(self.above.iter().fold(self.own?.translation, in_parent))
+        let above = self.above.iter().rev().map(|ancestor| planar(&ancestor.joint().transform()));
+        Some((above.fold(Affine2::IDENTITY, |outer, inner| outer * inner) * planar(&self.own?.transform())).translation)
+    }
+
+    pub(super) fn has_rank(&self) -> bool {
+        self.ticket == Ticket::USED && self.rank != 0
+    }
+
+    /// Whether its next sweep starts where the last one ended.
+    pub(super) fn carries_on(&self) -> bool {
+        self.has_rank() && self.own.is_some()
     }
 
     /// Level 0 is the collider, and 1 its parent.
     pub(super) fn joint(&self, level: usize) -> Option<Joint> {
-        if level == 0 { self.own } else { self.above.get(level - 1).copied() }
+        if level == 0 { self.own } else { self.above.get(level - 1).map(Ancestor::joint) }
     }
 
-    pub(super) fn set_joints(&mut self, mut joints: impl Iterator<Item = Joint>) {
-        self.own = joints.next();
+    pub(super) fn set_joints(&mut self, mut joints: impl Iterator<Item = (Entity, Joint)>) {
+        self.own = joints.next().map(|(_, joint)| joint);
         self.above.clear();
-        self.above.extend(joints);
+        self.above.extend(joints.map(|(entity, Joint { translation, scale, rotation })| Ancestor {
+            translation,
+            scale,
+            rotation,
+            entity: Some(entity),
+        }));
     }
 }
 

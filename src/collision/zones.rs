@@ -2,7 +2,7 @@
 
 use bevy::{
     ecs::{
-        entity::{EntityHashMap, MapEntities},
+        entity::{EntityHashMap, EntityIndexSet, MapEntities},
         system::SystemParam,
     },
     prelude::*,
@@ -82,8 +82,18 @@ struct Guest {
 }
 
 impl Visits {
-    pub fn of(&self, zone: Entity) -> impl Iterator<Item = Entity> + '_ {
-        self.guests.get(&zone).into_iter().flatten().map(|guest| guest.body)
+    /// The guests that touch a zone by more than the colliders that have gone.
+    pub fn of(&self, zone: Entity, gone: &EntityIndexSet) -> impl Iterator<Item = Entity> + '_ {
+        let mut lost = EntityHashMap::<u32>::default();
+        for (collider, touches) in self.touches.iter().take_while(|_| !gone.is_empty()) {
+            for touch in touches.iter().filter(|touch| touch.zone == zone) {
+                if gone.contains(collider) || gone.contains(&touch.tile) {
+                    *lost.entry(touch.body).or_default() += 1;
+                }
+            }
+        }
+        let guests = self.guests.get(&zone).into_iter().flatten();
+        guests.filter(move |guest| lost.get(&guest.body) != Some(&guest.touches)).map(|guest| guest.body)
     }
 
     fn has(&self, collider: Entity, touch: Touch) -> bool {

@@ -1,9 +1,15 @@
 //! Drawing between fixed steps.
 
-use bevy::prelude::*;
+use core::time::Duration;
 
-use super::DrawnSystems;
-use crate::step::{schedule::TopDownSystems, teleport::Teleport};
+use bevy::{
+    app::AnimationSystems,
+    ecs::{entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+
+use super::{DrawnSystems, redraw};
+use crate::step::{pose::DEEPEST, schedule::TopDownSystems, teleport::Teleport};
 
 /// Draws [`Smoothed`] entities between their last two fixed steps.
 ///
@@ -25,21 +31,30 @@ pub struct SmoothingSystems;
 #[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug)]
 #[require(Transform)]
+#[component(on_remove = stop)]
 pub struct Smoothed {
-    /// The pose and the parent as the last fixed step began. `None` after a jump.
+    /// `None` after a jump.
     #[reflect(ignore)]
-    start: Option<(Pose, Option<Entity>)>,
+    stride: Option<Stride>,
+    /// The true pose and the one between, while that is in the `Transform`.
     #[reflect(ignore)]
-    end: Pose,
-    /// The true pose, while another is in the `Transform`.
-    #[reflect(ignore)]
-    hidden: Option<Pose>,
+    hidden: Option<[Pose; 2]>,
     /// Whether the `GlobalTransform` is from a pose between.
     #[reflect(ignore)]
     lags: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// How an entity moved in a fixed step.
+#[derive(Clone, Copy, Debug)]
+struct Stride {
+    /// The fixed time of that step, which is not the last if the entity has been disabled.
+    step: Duration,
+    parent: Option<Entity>,
+    start: Pose,
+    end: Pose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Pose {
     position: Vec2,
     rotation: Quat,
@@ -63,38 +78,65 @@ impl Plugin for SmoothingPlugin {
             .add_observer(jump)
             .configure_sets(
                 PostUpdate,
-                SmoothingSystems.after(TopDownSystems::Step).before(TransformSystems::Propagate),
+                SmoothingSystems.after(AnimationSystems).after(TopDownSystems::Step).before(TransformSystems::Propagate),
             )
             .add_systems(FixedFirst, note_starts.run_if(is_used))
             .add_systems(FixedLast, note_ends.run_if(is_used).after(TopDownSystems::Step))
             .add_systems(PostUpdate, show_between.run_if(is_used).in_set(SmoothingSystems))
             .add_systems(
                 PostUpdate,
-                restore.run_if(is_used).after(TransformSystems::Propagate).after(DrawnSystems),
+                restore.run_if(any_match_filter::<(With<Smoothed>, Allow<Disabled>)>).after(TransformSystems::Propagate).after(DrawnSystems),
             );
     }
 }
 
-fn jump(teleport: On<Insert, Teleport>, children: Query<&Children>, mut smoothed: Query<&mut Smoothed>) {
-    // Bevy does not reject a cycle of parents, which would lead back here.
-    let root = teleport.entity;
-    let descendants = children.iter_descendants(root).take_while(|&entity| entity != root);
-    for entity in core::iter::once(root).chain(descendants) {
-        if let Ok(mut smoothed) = smoothed.get_mut(entity) {
-            smoothed.start = None;
-        }
+impl Smoothed {
+    /// Puts the true pose back, but for what the game has written over the one between.
+    fn unhide(&mut self, transform: &mut Transform) {
+        let Some([real, shown]) = self.hidden.take() else { return };
+        let now = Pose::of(transform);
+        let position = Vec2::select(now.position.cmpeq(shown.position), real.position, now.position);
+        let rotation = if now.rotation == shown.rotation { real.rotation } else { now.rotation };
+        Pose { position, rotation }.write_to(transform);
     }
 }
 
-fn note_starts(mut entities: Query<(&mut Smoothed, &Transform, Option<&ChildOf>)>) {
+fn stop(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut smoothed) = world.get::<Smoothed>(context.entity).copied()
+        && let Some(mut transform) = world.get_mut::<Transform>(context.entity)
+    {
+        smoothed.unhide(&mut transform);
+    }
+    redraw(world, context);
+}
+
+fn jump(teleport: On<Insert, Teleport>, mut world: DeferredWorld) {
+    forget_strides(teleport.entity, 0, &mut world);
+}
+
+/// A query would miss those that are disabled.
+fn forget_strides(entity: Entity, depth: usize, world: &mut DeferredWorld) {
+    if let Some(mut smoothed) = world.get_mut::<Smoothed>(entity) {
+        smoothed.stride = None;
+    }
+    let child = |world: &DeferredWorld, index| world.get::<Children>(entity)?.get(index).copied();
+    let mut index = 0;
+    while let Some(child) = child(world, index).filter(|_| depth < DEEPEST) {
+        forget_strides(child, depth + 1, world);
+        index += 1;
+    }
+}
+
+fn note_starts(time: Res<Time<Fixed>>, mut entities: Query<(&mut Smoothed, &Transform, Option<&ChildOf>)>) {
     for (mut smoothed, transform, child_of) in &mut entities {
-        smoothed.start = Some((Pose::of(transform), child_of.map(ChildOf::parent)));
+        let (pose, parent) = (Pose::of(transform), child_of.map(ChildOf::parent));
+        smoothed.stride = Some(Stride { step: time.elapsed(), parent, start: pose, end: pose });
     }
 }
 
 fn note_ends(mut entities: Query<(&mut Smoothed, &Transform)>) {
     for (mut smoothed, transform) in &mut entities {
-        smoothed.end = Pose::of(transform);
+        smoothed.stride.iter_mut().for_each(|stride| stride.end = Pose::of(transform));
     }
 }
 
@@ -105,16 +147,15 @@ fn show_between(
 ) {
     let behind = (1.0 - time.overstep_fraction()).clamp(0.0, 1.0);
     for (mut smoothed, mut transform, child_of) in &mut entities {
-        let (now, end) = (Pose::of(&transform), smoothed.end);
-        let start =
-            smoothed.start.filter(|&(start, parent)| start != end && parent == child_of.map(ChildOf::parent));
-        let between = start.map(|(start, _)| Pose {
+        let (now, parent) = (Pose::of(&transform), child_of.map(ChildOf::parent));
+        let stride = smoothed.stride.filter(|it| it.step == time.elapsed() && it.parent == parent);
+        let between = stride.filter(|it| it.start != it.end).map(|Stride { start, end, .. }| Pose {
             position: now.position + (start.position - end.position) * behind,
             rotation: end.rotation.slerp(start.rotation, behind) * end.rotation.inverse() * now.rotation,
         });
         if let Some(between) = between.filter(|pose| pose.position.is_finite() && pose.rotation.is_finite()) {
             between.write_to(&mut transform);
-            (smoothed.hidden, smoothed.lags) = (Some(now), true);
+            (smoothed.hidden, smoothed.lags) = (Some([now, between]), true);
         } else if smoothed.lags {
             transform.set_changed();
             smoothed.lags = false;
@@ -122,10 +163,8 @@ fn show_between(
     }
 }
 
-fn restore(mut entities: Query<(&mut Smoothed, &mut Transform)>) {
+fn restore(mut entities: Query<(&mut Smoothed, &mut Transform), Allow<Disabled>>) {
     for (mut smoothed, mut transform) in &mut entities {
-        if let Some(pose) = smoothed.bypass_change_detection().hidden.take() {
-            pose.write_to(transform.bypass_change_detection());
-        }
+        smoothed.bypass_change_detection().unhide(transform.bypass_change_detection());
     }
 }

@@ -8,6 +8,9 @@ use crate::geometry::{Shape, TraceError, trace_outline};
 ///
 /// `frame` picks a part of the image, such as a cell of an atlas. The polygon is in pixels from the centre of
 /// that part. The image must be uncompressed and kept in the main world, as a loaded PNG is.
+///
+/// It knows nothing of a sprite that shows the image: a `custom_size`, an `image_mode`, a flip or an anchor is yours
+/// to apply. The panel's Trace button applies them.
 pub fn trace_image(image: &Image, frame: Option<URect>, max_vertices: usize) -> Result<Shape, TraceError> {
     let frame = frame.unwrap_or(URect { min: UVec2::ZERO, max: image.size() });
     if frame.is_empty() {

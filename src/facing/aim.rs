@@ -18,6 +18,7 @@ use crate::{
     step::{
         column::{self, BATCH, Column},
         hierarchy::{BAD_POSE, Hierarchy, Space, WorldSpace},
+        pose::{BAD_DIRECTION, unit},
         teleport::Teleport,
         threads,
         velocity::{Drift, SelfPropelled, Velocity},
@@ -198,6 +199,7 @@ impl Step<'_> {
         let (Sighting::Place { offset: aim, .. } | Sighting::Direction(aim)) = sighting;
         let (distance, max_turn) = (aim.length(), self.allowance(facer.entity, face));
         let is_plain = face.aims_straight()
+            && face.has_sound_directions()
             && !facer.is_upright
             && rotation.x == 0.0
             && rotation.y == 0.0
@@ -210,7 +212,7 @@ impl Step<'_> {
         if !is_plain {
             return false;
         }
-        let (art, goal) = (*face.art_facing(), aim / distance);
+        let (art, goal) = (*face.art_facing, aim / distance);
         if max_turn == f32::INFINITY {
             facer.write(Some(rotation_between(art, aim, distance)), goal, true, None);
         } else {
@@ -224,6 +226,9 @@ impl Step<'_> {
     #[inline(never)]
     fn turn(&mut self, mut facer: FacerItem, space: impl Space, sighting: Option<Sighting>) {
         let (face, is_upright) = (facer.face, facer.is_upright);
+        if !face.has_sound_directions() || facer.facing.direction.is_some_and(|it| !it.is_normalized()) {
+            self.view.warnings.once(facer.entity, BAD_DIRECTION);
+        }
         let Some(art) = Art::new(&facer.transform, face, is_upright) else {
             return self.view.warnings.once(facer.entity, BAD_POSE);
         };
@@ -234,7 +239,7 @@ impl Step<'_> {
             None => direction_of(aim),
         });
 
-        let present = || match facer.facing.direction.filter(|_| is_upright) {
+        let present = || match facer.facing.direction.filter(|_| is_upright).and_then(unit) {
             Some(direction) => *direction,
             None => space.direction_to_world(art.pointing(facer.transform.rotation)),
         };

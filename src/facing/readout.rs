@@ -1,11 +1,11 @@
 //! Where an entity faces.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 
-use crate::geometry::angle_of;
+use crate::{geometry::angle_of, step::pose::unit};
 
 /// Where an entity's [`FaceTarget`](super::FaceTarget) has turned it, in the world.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, MapEntities, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 pub struct Facing {
@@ -14,12 +14,13 @@ pub struct Facing {
     pub(super) on_target: bool,
     /// The index of the snapped direction that it is turning to.
     pub(super) index: Option<u16>,
-    #[reflect(ignore)]
+    #[reflect(default)]
+    #[entities]
     pub(super) memory: Memory,
 }
 
 /// What the last step saw, for the speed of something that has no `Velocity`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Memory {
     #[default]
     Nothing,
@@ -27,6 +28,14 @@ pub(super) enum Memory {
     Position(Entity, Vec2),
     /// Where the entity was drawn, and whether the view has been following it there.
     View { drawn: Vec2, trail: Vec2, follows: bool },
+}
+
+impl MapEntities for Memory {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        if let Self::Position(entity, _) = self {
+            entity.map_entities(mapper);
+        }
+    }
 }
 
 impl Facing {
@@ -37,7 +46,7 @@ impl Facing {
 
     /// Where the art points. +X until the first step.
     pub fn direction(&self) -> Dir2 {
-        self.direction.unwrap_or(Dir2::X)
+        self.direction.and_then(unit).unwrap_or(Dir2::X)
     }
 
     /// The angle of [`direction`](Self::direction) in radians, in [0, 2π).

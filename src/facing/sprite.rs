@@ -15,7 +15,7 @@ use crate::{
 /// Shows an entity's [`Facing`] in its `Sprite`, and leaves its `Transform` alone.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[type_path = "bevy_topdown"]
-#[reflect(Component, Clone, Debug, PartialEq)]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[require(Upright, Facing)]
 pub struct FacingSprite {
     directions: Option<Directions>,
@@ -25,6 +25,13 @@ pub struct FacingSprite {
     /// The index of the direction on show.
     shown: Option<u16>,
     has_chosen_side: bool,
+}
+
+impl Default for FacingSprite {
+    /// Flips the sprite.
+    fn default() -> Self {
+        Self::flip()
+    }
 }
 
 impl FacingSprite {

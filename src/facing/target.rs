@@ -5,7 +5,7 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use super::Facing;
 use crate::{
     geometry::{Directions, HYSTERESIS},
-    step::space::{LocalPos, WorldPos},
+    step::{pose::unit, space::{LocalPos, WorldPos}},
 };
 
 /// What a [`FaceTarget`] faces.
@@ -59,14 +59,14 @@ impl TurnArc {
 /// Turns an entity toward a target, and reports on it in [`Facing`].
 ///
 /// With no direction to be had, as when the target is on the pivot or gone, the entity keeps the facing it has.
-#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[derive(Component, MapEntities, Reflect, Clone, Debug, PartialEq)]
 #[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[require(Transform, Facing)]
 pub struct FaceTarget {
     #[entities]
     target: Aim,
-    art_facing: Dir2,
+    pub(super) art_facing: Dir2,
     pivot: LocalPos,
     turn_rate: Option<f32>,
     dead_zone: f32,
@@ -196,7 +196,7 @@ impl FaceTarget {
 
     /// See [`with_art_facing`](Self::with_art_facing).
     pub fn art_facing(&self) -> Dir2 {
-        self.art_facing
+        unit(self.art_facing).unwrap_or(Dir2::X)
     }
 
     /// See [`with_art_facing`](Self::with_art_facing).
@@ -256,7 +256,7 @@ impl FaceTarget {
 
     /// See [`with_arc`](Self::with_arc).
     pub fn arc(&self) -> Option<TurnArc> {
-        self.arc
+        self.arc.and_then(|arc| Some(TurnArc { center: unit(arc.center)?, ..arc }))
     }
 
     /// See [`with_arc`](Self::with_arc).
@@ -272,6 +272,12 @@ impl FaceTarget {
     /// `None` faces the target directly. So does a speed that is not positive.
     pub fn set_lead(&mut self, projectile_speed: Option<f32>) {
         self.lead = projectile_speed;
+    }
+
+    /// Whether each of its directions has a length of 1.
+    #[inline]
+    pub(super) fn has_sound_directions(&self) -> bool {
+        self.art_facing.is_normalized() && self.arc.is_none_or(|arc| arc.center.is_normalized())
     }
 
     /// Whether it faces the target's own bearing, from its origin.

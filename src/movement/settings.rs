@@ -1,7 +1,7 @@
 //! The movement component, and its settings.
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{entity::MapEntities, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
 
@@ -24,7 +24,7 @@ use crate::{
 ///
 /// It writes the entity's [`Velocity`] in every step: to throw the entity, use
 /// [`knock_back`](Self::knock_back). Changing a setting keeps the order.
-#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[derive(Component, MapEntities, Reflect, Clone, Debug, PartialEq)]
 #[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[require(Velocity, SelfPropelled, Quiet)]

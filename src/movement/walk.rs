@@ -40,6 +40,7 @@ type WalkerItem<'a> = (
 ///
 /// It is apart from [`QuantizedMovement`] so that finding that out reads little memory.
 #[derive(Component, Reflect, Clone, Copy, Default)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone)]
 pub(super) struct Quiet {
     #[reflect(ignore)]

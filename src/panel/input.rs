@@ -1,26 +1,41 @@
 //! Keeping from the game the clicks, touches and keys that are meant for the panel.
 //!
-//! egui has its own copy of the input by now. Presses are judged by where they land, since a tap, or a quick
-//! click, arrives in the same frame as the move that brought it there.
+//! Presses are judged by where they land, since a tap, or a quick click, arrives in the same frame as the move that
+//! brought it there. Bevy's input resources are put right within `InputSystems`, which input crates run after.
 
 use bevy::{
+    ecs::message::MessageCursor,
     input::{
-        keyboard::{Key, KeyboardInput},
-        mouse::{AccumulatedMouseScroll, MouseButtonInput, MouseWheel},
+        InputSystems,
+        keyboard::{Key, KeyboardInput, keyboard_input_system},
+        mouse::{
+            AccumulatedMouseScroll, MouseButtonInput, MouseWheel, accumulate_mouse_scroll_system,
+            mouse_button_input_system,
+        },
+        touch::{TouchPhase, touch_screen_input_system},
     },
     prelude::*,
+    window::WindowEvent,
 };
-use bevy_egui::{EguiContext, EguiInput, EguiPreUpdateSet, PrimaryEguiContext, egui};
+use bevy_egui::{EguiContext, EguiPreUpdateSet, PrimaryEguiContext, egui, input::WindowToEguiContextMap};
 
 use super::TuningPanel;
-use crate::WorldPointerSystems;
 
 pub(super) fn plugin(app: &mut App) {
-    let systems =
-        (toggle, claim, take_mouse, take_touches, take_keys).chain().after(EguiPreUpdateSet::BeginPass);
-    #[cfg(feature = "ui")]
-    let systems = systems.before(bevy::ui::UiSystems::Focus);
-    app.init_resource::<Claim>().add_systems(PreUpdate, systems.before(WorldPointerSystems));
+    let resources = (toggle, take_keys, take_scroll, take_touches)
+        .chain()
+        .after(keyboard_input_system)
+        .after(accumulate_mouse_scroll_system)
+        .after(touch_screen_input_system);
+    // egui has the buttons from `WindowEvent`, and the rest from these messages.
+    let buttons = (claim, take_buttons).chain().before(mouse_button_input_system);
+    app.init_resource::<Claim>().add_systems(
+        PreUpdate,
+        (
+            (buttons, resources).chain().in_set(InputSystems),
+            take_messages.after(InputSystems).after(EguiPreUpdateSet::BeginPass),
+        ),
+    );
 }
 
 /// Which input belongs to the panel.
@@ -32,9 +47,11 @@ pub(super) struct Claim {
     is_engaged: bool,
     is_hovered: bool,
     has_keys: bool,
-    /// The buttons that went down on the panel, up to and including the frame of their release.
-    buttons: Vec<MouseButton>,
-    /// Those of them that are still down.
+    /// Whether this frame's new keys are the panel's.
+    takes_keys: bool,
+    /// This frame's presses on the panel, and their releases.
+    strokes: Vec<MouseButtonInput>,
+    /// The buttons that went down on the panel and are still down.
     held: Vec<MouseButton>,
     touches: Vec<u64>,
 }
@@ -56,6 +73,14 @@ impl Claim {
         self.is_hovered
     }
 
+    /// Notes a press, and says whether it is the panel's.
+    fn press(&mut self, ctx: &egui::Context, position: Option<egui::Pos2>) -> bool {
+        self.is_engaged = position.is_some_and(|position| self.covers(ctx, position));
+        // This click may give a field the focus, and in a slow frame the typing has begun already.
+        self.has_keys |= self.is_engaged;
+        self.is_engaged
+    }
+
     fn covers(&self, ctx: &egui::Context, position: egui::Pos2) -> bool {
         // A press beside one of the panel's drop-down lists closes it, and should do no more.
         let has_popup = self.is_engaged && !self.layers.is_empty() && egui::Popup::is_any_open(ctx);
@@ -73,71 +98,65 @@ fn toggle(mut panel: ResMut<TuningPanel>, mut keys: ResMut<ButtonInput<KeyCode>>
 }
 
 fn claim(
-    context: Option<Single<(&mut EguiContext, &EguiInput), With<PrimaryEguiContext>>>,
-    mut claim: ResMut<Claim>,
-    mut panel: ResMut<TuningPanel>,
+    context: Option<Single<(Entity, &mut EguiContext), With<PrimaryEguiContext>>>,
+    windows: Res<WindowToEguiContextMap>,
+    (mut events, mut touches): (MessageReader<WindowEvent>, MessageReader<TouchInput>),
+    (mut claim, mut panel): (ResMut<Claim>, ResMut<TuningPanel>),
 ) {
-    let Some((mut context, input)) = context.map(Single::into_inner) else {
-        *claim = default();
-        panel.has_pointer = false;
-        return;
+    let Some((camera, mut context)) = context.map(Single::into_inner) else {
+        (*claim, panel.has_pointer) = default();
+        events.clear();
+        return touches.clear();
     };
-    let ctx = context.get_mut();
+    let (ctx, window) = (context.get_mut(), windows.context_to_window.get(&camera).copied());
+    let in_points = |of: Entity, position: Vec2| {
+        (Some(of) == window).then(|| egui::pos2(position.x, position.y) / ctx.zoom_factor())
+    };
     let mut pointer = ctx.pointer_latest_pos();
-    claim.buttons = claim.held.clone();
-    let is_touch = input.events.iter().any(|event| matches!(event, egui::Event::Touch { .. }));
-    for event in &input.events {
-        match *event {
-            egui::Event::PointerMoved(position) => pointer = Some(position),
-            egui::Event::Touch { id, phase: egui::TouchPhase::Start, pos, .. } if claim.covers(ctx, pos) => {
-                claim.touches.push(id.0);
-            }
-            egui::Event::PointerButton { pos, button, pressed, .. } => {
-                let button = mouse_button(button);
-                claim.held.retain(|&held| held != button);
-                if pressed {
-                    claim.is_engaged = claim.covers(ctx, pos);
-                    claim.buttons.retain(|&taken| taken != button);
-                    // egui is told of a touch as a click too.
-                    if claim.is_engaged && !is_touch {
-                        claim.buttons.push(button);
-                        claim.held.push(button);
-                    }
+    claim.strokes.clear();
+    for event in events.read() {
+        match event {
+            WindowEvent::CursorMoved(moved) => pointer = in_points(moved.window, moved.position),
+            WindowEvent::MouseButtonInput(stroke) => {
+                let was_held = claim.held.contains(&stroke.button);
+                claim.held.retain(|&held| held != stroke.button);
+                let position = pointer.filter(|_| Some(stroke.window) == window);
+                if stroke.state.is_pressed() && claim.press(ctx, position) {
+                    claim.held.push(stroke.button);
+                    claim.strokes.push(*stroke);
+                } else if was_held && !stroke.state.is_pressed() {
+                    claim.strokes.push(*stroke);
                 }
-                // This click may give a field the focus, and in a slow frame the typing has begun already.
-                claim.has_keys |= claim.is_engaged;
             }
             _ => {}
         }
     }
+    for touch in touches.read() {
+        pointer = in_points(touch.window, touch.position);
+        if touch.phase == TouchPhase::Started && claim.press(ctx, pointer) {
+            claim.touches.push(touch.id);
+        }
+    }
     claim.is_hovered = pointer.is_some_and(|position| claim.covers(ctx, position));
-    panel.has_pointer = claim.is_hovered || !claim.buttons.is_empty() || !claim.touches.is_empty();
+    panel.has_pointer =
+        claim.is_hovered || !(claim.strokes.is_empty() && claim.held.is_empty() && claim.touches.is_empty());
 }
 
-fn mouse_button(button: egui::PointerButton) -> MouseButton {
-    match button {
-        egui::PointerButton::Primary => MouseButton::Left,
-        egui::PointerButton::Secondary => MouseButton::Right,
-        egui::PointerButton::Middle => MouseButton::Middle,
-        egui::PointerButton::Extra1 => MouseButton::Back,
-        egui::PointerButton::Extra2 => MouseButton::Forward,
-    }
-}
-
-fn take_mouse(
-    claim: Res<Claim>,
-    mut buttons: ResMut<ButtonInput<MouseButton>>,
-    mut button_messages: ResMut<Messages<MouseButtonInput>>,
-    mut scroll: ResMut<AccumulatedMouseScroll>,
-    mut wheel_messages: ResMut<Messages<MouseWheel>>,
+/// Bevy has yet to read the messages, so `ButtonInput` never shows these either.
+fn take_buttons(
+    mut claim: ResMut<Claim>,
+    mut messages: ResMut<Messages<MouseButtonInput>>,
+    mut cursor: Local<MessageCursor<MouseButtonInput>>,
 ) {
-    for &button in &claim.buttons {
-        buttons.reset(button);
-        button_messages.clear();
-    }
+    withhold(&mut messages, &mut cursor, |message| {
+        let index = claim.strokes.iter().position(|stroke| stroke == message);
+        index.map(|index| claim.strokes.remove(index)).is_some()
+    });
+}
+
+fn take_scroll(claim: Res<Claim>, mut scroll: ResMut<AccumulatedMouseScroll>) {
     if claim.is_hovered {
         scroll.delta = Vec2::ZERO;
-        wheel_messages.clear();
     }
 }
 
@@ -154,17 +173,17 @@ fn take_touches(mut claim: ResMut<Claim>, mut touches: ResMut<Touches>) {
 
 /// Takes new presses only: a key that was down before comes up in the game as usual.
 fn take_keys(
-    claim: Res<Claim>,
+    mut claim: ResMut<Claim>,
     mut codes: ResMut<ButtonInput<KeyCode>>,
     mut keys: ResMut<ButtonInput<Key>>,
-    mut messages: ResMut<Messages<KeyboardInput>>,
 ) {
     use KeyCode::{ControlLeft, ControlRight, KeyY, KeyZ, SuperLeft, SuperRight};
 
     let is_shortcut = claim.has_shortcuts()
         && codes.any_pressed([ControlLeft, ControlRight, SuperLeft, SuperRight])
         && codes.any_pressed([KeyY, KeyZ]);
-    if !(claim.has_keys && claim.is_engaged || is_shortcut) {
+    claim.takes_keys = claim.has_keys && claim.is_engaged || is_shortcut;
+    if !claim.takes_keys {
         return;
     }
     for code in codes.get_just_pressed().copied().collect::<Vec<_>>() {
@@ -173,5 +192,31 @@ fn take_keys(
     for key in keys.get_just_pressed().cloned().collect::<Vec<_>>() {
         keys.reset(key);
     }
-    messages.clear();
+}
+
+fn take_messages(
+    (claim, codes): (Res<Claim>, Res<ButtonInput<KeyCode>>),
+    (mut keys, mut cursor): (ResMut<Messages<KeyboardInput>>, Local<MessageCursor<KeyboardInput>>),
+    mut wheel: ResMut<Messages<MouseWheel>>,
+) {
+    let is_games = |key: &KeyboardInput| !key.state.is_pressed() && codes.just_released(key.key_code);
+    withhold(&mut keys, &mut cursor, |key| claim.takes_keys && !is_games(key));
+    if claim.is_hovered {
+        wheel.clear();
+    }
+}
+
+/// Takes some of the new messages out. Bevy can only take all, so the others are written again.
+fn withhold<M: Message + Clone>(
+    messages: &mut ResMut<Messages<M>>,
+    cursor: &mut MessageCursor<M>,
+    mut is_taken: impl FnMut(&M) -> bool,
+) {
+    let count = cursor.len(messages);
+    let kept: Vec<M> = cursor.read(messages).filter(|message| !is_taken(message)).cloned().collect();
+    if kept.len() < count {
+        messages.clear();
+        messages.write_batch(kept);
+        cursor.clear(messages);
+    }
 }

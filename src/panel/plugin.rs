@@ -1,6 +1,6 @@
 //! Adding the panel, and what it needs, to an app.
 
-use bevy::{diagnostic::DiagnosticsStore, gizmos::GizmoMeshSystems, prelude::*};
+use bevy::{diagnostic::DiagnosticsStore, ecs::schedule::ScheduleLabel, gizmos::GizmoMeshSystems, prelude::*};
 use bevy_egui::{EguiPlugin, EguiPrimaryContextPass};
 
 use super::{TuningPanel, camera, clock, hits, input, overlay, window};
@@ -13,6 +13,8 @@ use crate::{
 ///
 /// It adds [`EguiPlugin`], [`PresetPlugin`] and [`TopDownGizmosPlugin`] unless the app has them, so add your own
 /// before it. Gizmos that it adds start switched off.
+///
+/// An app cannot hold two versions of bevy_egui. If it has another, one error says so.
 #[derive(Clone, Debug)]
 pub struct TuningPanelPlugin {
     is_open: bool,
@@ -60,10 +62,40 @@ impl Plugin for TuningPanelPlugin {
             has_pointer: false,
             subject: None,
         })
-        .init_resource::<DiagnosticsStore>()
+        .init_resource::<DiagnosticsStore>();
+        if has_other_egui_plugin(app) {
+            return;
+        }
+        app
         .init_resource::<window::PanelState>()
         .add_plugins((camera::plugin, clock::plugin, hits::plugin, input::plugin))
         .add_systems(EguiPrimaryContextPass, window::show)
         .add_systems(Last, overlay::mark_selected.after(DrawSystems).before(GizmoMeshSystems));
     }
+
+    fn finish(&self, app: &mut App) {
+        let lost = if has_other_egui_plugin(app) {
+            "the tuning panel is not shown"
+        } else if has_other_egui_pass(app) {
+            "the windows of the other are not shown"
+        } else {
+            return;
+        };
+        error!(
+            "bevy_topdown's panel uses bevy_egui 0.42, and another plugin uses another version, so {lost}. \
+             `cargo tree -d` shows which"
+        );
+    }
+}
+
+/// Bevy tells plugins apart by their names, which every version shares.
+fn has_other_egui_plugin(app: &App) -> bool {
+    app.is_plugin_added::<EguiPlugin>() && app.get_added_plugins::<EguiPlugin>().is_empty()
+}
+
+/// A plugin that has taken this version's `EguiPlugin` for its own waits in a schedule that nothing runs.
+fn has_other_egui_pass(app: &App) -> bool {
+    let own = EguiPrimaryContextPass.intern();
+    let mut labels = app.world().resource::<Schedules>().iter().map(|(_, schedule)| schedule.label());
+    labels.any(|label| label != own && format!("{label:?}") == format!("{own:?}"))
 }

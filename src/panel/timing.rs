@@ -7,13 +7,14 @@ use bevy::{
 use bevy_egui::egui::{self, Align, Color32, Layout, Sense, Stroke, Ui};
 
 use super::widgets::{ACCENT, brief};
-use crate::SweptColliderPlugin;
+use crate::{NavigationPlugin, SweptColliderPlugin};
 
 pub(super) fn show(ui: &mut Ui, world: &World) {
     let plots = [
         ("Step time", " ms", SweptColliderPlugin::COLLIDE_TIME, ACCENT),
         ("Awake colliders", "", SweptColliderPlugin::AWAKE_COLLIDERS, Color32::from_rgb(120, 220, 140)),
         ("Impacts", "", SweptColliderPlugin::IMPACTS, Color32::from_rgb(255, 170, 80)),
+        ("Route time", " ms", NavigationPlugin::ROUTE_TIME, Color32::from_rgb(205, 140, 255)),
     ];
     for (name, unit, path, color) in plots {
         match world.get_resource::<DiagnosticsStore>().and_then(|store| store.get(&path)) {

@@ -3,7 +3,7 @@
 use bevy::{camera::RenderTarget, prelude::*};
 use bevy_egui::egui::{self, Pos2};
 
-use crate::{LocalPos, ScreenPos, WorldPos};
+use crate::{LocalPos, ScreenPos, WorldPos, pointer::is_backdrop};
 
 /// A camera, and the pose of the entity whose space is being looked at.
 #[derive(Clone, Copy)]
@@ -39,11 +39,11 @@ impl<'a> View<'a> {
     }
 }
 
-/// The camera that draws first to a window. Those after it are overlays and minimaps.
+/// The camera that draws first to a window, but for a backdrop. Those after it are overlays and minimaps.
 pub(super) fn first_camera(world: &mut World) -> Option<Entity> {
-    let mut cameras = world.query::<(Entity, &Camera, &RenderTarget)>();
-    let on_screen = cameras.iter(world).filter(|(_, camera, target)| is_on_screen(camera, target));
-    on_screen.min_by_key(|(_, camera, _)| camera.order).map(|(entity, ..)| entity)
+    let mut cameras = world.query::<(Entity, &Camera, &RenderTarget, Has<Camera3d>)>();
+    let on_screen = cameras.iter(world).filter(|(_, camera, target, _)| is_on_screen(camera, target));
+    on_screen.min_by_key(|&(_, camera, _, is_3d)| (is_backdrop(camera, is_3d), camera.order)).map(|(entity, ..)| entity)
 }
 
 pub(super) fn is_on_screen(camera: &Camera, target: &RenderTarget) -> bool {

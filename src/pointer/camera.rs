@@ -27,6 +27,7 @@ struct View {
     target: &'static RenderTarget,
     projection: Option<&'static Projection>,
     layers: Option<&'static RenderLayers>,
+    is_3d: Has<Camera3d>,
 }
 
 impl Cameras<'_, '_> {
@@ -86,7 +87,9 @@ impl Cameras<'_, '_> {
             self.views.iter().filter(|view| view.camera.is_active && self.draws_to(view.target, spot.window))
         };
         let layer_matters = active().any(|view| view.shows_default_layer());
-        let candidates = || active().filter(|view| view.shows_default_layer() || !layer_matters);
+        let showing = || active().filter(|view| view.shows_default_layer() || !layer_matters);
+        let has_foreground = showing().any(|view| !is_backdrop(view.camera, view.is_3d));
+        let candidates = || showing().filter(|view| !(has_foreground && is_backdrop(view.camera, view.is_3d)));
         let rank = |view: &ViewItem| (view.camera.order, view.camera.viewport.is_some(), view.entity.index());
 
         let lowest = candidates().min_by_key(rank)?;
@@ -125,6 +128,11 @@ impl ViewItem<'_, '_> {
             None => projection.get_clip_from_view(),
         }
     }
+}
+
+/// Whether a camera draws scenery behind the game. A 3D one of any other order is taken to draw the game itself.
+pub(crate) fn is_backdrop(camera: &Camera, is_3d: bool) -> bool {
+    is_3d && camera.order < 0
 }
 
 fn shows(viewport: Rect, position: ScreenPos) -> bool {

@@ -6,7 +6,7 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_egui::{
     EguiContext,
-    egui::{Context, Order, Pos2, WidgetRect},
+    egui::{AreaState, Context, Order, Pos2, WidgetRect},
 };
 
 use super::{camera::Cameras, sight::Spot};
@@ -43,7 +43,10 @@ fn takes_press(context: &Context, point: Pos2) -> bool {
             && widget.parent_id != widget.id
             && widget.interact_rect.contains(point)
     };
-    context.viewport(|viewport| {
-        viewport.prev_pass.widgets.layers().any(|(_, widgets)| widgets.iter().any(is_hit))
-    })
+    let hit_layers: Vec<_> = context.viewport(|viewport| {
+        let layers = viewport.prev_pass.widgets.layers();
+        layers.filter(|(_, widgets)| widgets.iter().any(is_hit)).map(|(layer, _)| layer.id).collect()
+    });
+    // egui passes over the widgets of an area that is not interactable.
+    hit_layers.into_iter().any(|layer| AreaState::load(context, layer).is_none_or(|area| area.interactable))
 }

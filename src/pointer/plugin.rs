@@ -3,7 +3,7 @@
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 use super::{LocateSystems, WorldPointer, end_frame};
-use crate::step::schedule::{StartPoseSystems, TopDownSystems};
+use crate::step::schedule::{HitObserverSystems, StartPoseSystems, TopDownSystems};
 
 /// Sets up the pointer, once, for the features that use it.
 pub(crate) fn share_pointer(app: &mut App, schedule: InternedScheduleLabel) {
@@ -20,8 +20,14 @@ impl Plugin for WorldPointerPlugin {
         let schedule = self.0;
         app.init_resource::<WorldPointer>()
             .configure_sets(schedule, LocateSystems.in_set(TopDownSystems::Prepare).after(StartPoseSystems))
-            // Outside the step, so that the clicks of a skipped step are dropped too.
-            .add_systems(schedule, drop_clicks.run_if(has_clicks).after(TopDownSystems::Step))
+            .add_systems(
+                schedule,
+                (
+                    drop_clicks.run_if(has_clicks).in_set(TopDownSystems::Notify).after(HitObserverSystems),
+                    // For a step that is skipped. A game cannot name this, so it needs no order with the game's systems.
+                    drop_clicks.run_if(has_clicks).after(TopDownSystems::Step).ambiguous_with_all(),
+                ),
+            )
             .add_systems(Last, end_frame.run_if(|pointer: Res<WorldPointer>| pointer.has_news()));
         #[cfg(feature = "pointer")]
         super::devices::add_systems(app, schedule);

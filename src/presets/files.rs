@@ -38,6 +38,8 @@ pub(crate) struct PresetFile {
     pub settings: Option<Preset>,
     /// Why the last load failed.
     pub error: Option<String>,
+    /// The asset as the game has it, edits included.
+    in_use: Option<Preset>,
     /// The file's time and length at the last poll.
     stamp: Option<(SystemTime, u64)>,
     /// Whether the file has been compared with `bytes` since its stamp changed.
@@ -103,12 +105,28 @@ impl AssetLoader for PresetFiles {
         let mut bytes = Vec::new();
         reader.take(Preset::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
         let preset = Preset::from_bytes(&bytes);
+        // Bevy tries a reload that has failed again at once, and logs each failure. So the same bytes fail only once.
+        let in_use = self.lock().get(context.path()).and_then(|file| {
+            file.in_use.clone().filter(|_| file.bytes.as_ref() == Some(&bytes))
+        });
         self.note(context.path(), Some(bytes), preset.as_ref().map_err(ToString::to_string));
-        preset
+        preset.or_else(|error| in_use.ok_or(error))
     }
 
     fn extensions(&self) -> &[&str] {
         &["preset.ron"]
+    }
+}
+
+/// Shows the loader what the game has of each file.
+pub(super) fn note_in_use(
+    mut events: MessageReader<AssetEvent<Preset>>,
+    (files, server, presets): (Res<PresetFiles>, Res<AssetServer>, Res<Assets<Preset>>),
+) {
+    if events.read().count() > 0 {
+        for (path, file) in files.lock().iter_mut() {
+            file.in_use = server.get_handle(path).and_then(|handle| presets.get(&handle)).cloned();
+        }
     }
 }
 
@@ -145,7 +163,11 @@ pub(super) fn reload_changed(
     });
     // The lock is free again: without threads, the loader may run at once.
     for path in changed {
-        server.reload(path);
+        match server.get_handle::<Preset>(&path).filter(|handle| server.load_state(handle).is_failed()) {
+            // This tries only once.
+            Some(_) => drop(server.load::<Preset>(path)),
+            None => server.reload(path),
+        }
     }
 }
 

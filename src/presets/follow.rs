@@ -14,7 +14,7 @@ use super::{Preset, settings::Settings};
 /// If the preset is loaded, the components are there as soon as this one is. A component that the entity has
 /// already takes the preset's settings and keeps the rest: its order, its target, the entities that it ignores.
 /// A component that the preset has no section for is left alone.
-#[derive(Component, Reflect, Clone, Debug, Default, PartialEq, Eq, Deref)]
+#[derive(Component, FromTemplate, Reflect, Clone, Debug, Default, PartialEq, Eq, Deref)]
 #[type_path = "bevy_topdown::presets"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[component(immutable, on_insert = bind)]

@@ -24,7 +24,7 @@ pub(super) enum Kind {
 pub(super) fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
     let (mut rest, mut depth) = (source, 0_usize);
     core::iter::from_fn(move || {
-        rest = rest.trim_start();
+        rest = rest.trim_start_matches(is_space);
         let (kind, length) = first_token(rest)?;
         if kind == Kind::Close {
             depth = depth.saturating_sub(1);
@@ -43,15 +43,36 @@ fn first_token(text: &str) -> Option<(Kind, usize)> {
     Some(match text.chars().next()? {
         '(' | '[' | '{' => (Kind::Open, 1),
         ')' | ']' | '}' => (Kind::Close, 1),
-        '/' if text.starts_with("//") => (Kind::Comment, text.find('\n').unwrap_or(text.len())),
-        '/' if text.starts_with("/*") => (Kind::Comment, block_comment_length(text.as_bytes())),
+        '/' if let Some(length) = comment_length(text) => (Kind::Comment, length),
         '"' => (Kind::Other, text[1..].find('"').map_or(text.len(), |end| end + 2)),
         c if is_word(c) => {
             let length = text.find(|c| !is_word(c)).unwrap_or(text.len());
-            (if text[length..].trim_start().starts_with(':') { Kind::Field } else { Kind::Other }, length)
+            (if past_comments(&text[length..]).starts_with(':') { Kind::Field } else { Kind::Other }, length)
         }
         c => (Kind::Other, c.len_utf8()),
     })
+}
+
+/// RON takes the marks of writing direction for white space too.
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200E}' | '\u{200F}')
+}
+
+fn past_comments(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches(is_space);
+        let Some(length) = comment_length(text) else { return text };
+        text = &text[length..];
+    }
+}
+
+/// `None` unless the text starts with a comment.
+fn comment_length(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [b'/', b'/', ..] => Some(text.find('\n').unwrap_or(text.len())),
+        bytes @ [b'/', b'*', ..] => Some(block_comment_length(bytes)),
+        _ => None,
+    }
 }
 
 /// Block comments nest.

@@ -1,5 +1,6 @@
 //! From bytes to a preset and back.
 
+use encoding_rs::{Encoding, UTF_8, mem::decode_latin1};
 use ron::{
     Options,
     error::{Position, SpannedError},
@@ -74,25 +75,15 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, PresetError> {
     if bytes.len() > Preset::MAX_BYTES {
         return Err(PresetError::TooLarge);
     }
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
-        _ => bytes.utf8_chunks().fold(String::new(), |mut text, chunk| {
-            // Only a comment can hold more than ASCII, so a guess at a legacy encoding changes no setting.
-            text.extend(
-                chunk.valid().chars().chain(chunk.invalid().iter().map(|&latin1| char::from(latin1))),
-            );
-            text
-        }),
+    let text: String = match Encoding::for_bom(bytes).filter(|&(encoding, _)| encoding != UTF_8) {
+        // Half a character at the end is a line break that some tool added.
+        Some((utf_16, _)) => utf_16.decode(bytes.as_chunks::<2>().0.as_flattened()).0.into(),
+        // Only a comment can hold more than ASCII, so a guess at a legacy encoding changes no setting.
+        None => bytes.utf8_chunks().flat_map(|it| [it.valid().into(), decode_latin1(it.invalid())]).collect(),
     };
     let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
     // Text copied from a web page brings no-break spaces.
     Ok(text.replace('\u{A0}', " "))
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-    char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }
 
 fn check_version(text: &str) -> Result<(), PresetError> {

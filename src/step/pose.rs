@@ -38,6 +38,16 @@ pub(crate) fn lineage(
     .take(DEEPEST)
 }
 
+/// The fault of a setting that [`unit`] had to mend.
+pub(crate) const BAD_DIRECTION: &str =
+    "has a Dir2 that is not of length 1: it is scaled to that, or ignored if it points nowhere";
+
+/// Reflection can give a `Dir2` any length. `None` if it points nowhere.
+#[inline]
+pub(crate) fn unit(direction: Dir2) -> Option<Dir2> {
+    if direction.is_normalized() { Some(direction) } else { Dir2::new(*direction).ok() }
+}
+
 /// A rotation followed by one about Z. It is written out, as quaternion products give other bits with SIMD
 /// than without.
 pub(crate) fn turned(rotation: Quat, about_z: Quat) -> Quat {

@@ -34,6 +34,7 @@ pub struct Drift(pub Vec2);
 ///
 /// It holds nothing from one step to the next.
 #[derive(Component, Reflect, Clone, Copy, Default, PartialEq)]
+#[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone)]
 pub(crate) struct SelfPropelled {
     /// The velocity that it means to walk at, if that is another.

@@ -10,7 +10,7 @@ use crate::{
     collision::{
         changes::HoldsColliders,
         collider::SweptCollider,
-        state::{Joint, SweptFrom, SweptState},
+        state::{Ancestor, Joint, SweptFrom, SweptState},
     },
     step::{
         hierarchy::BAD_POSE,
@@ -34,6 +34,10 @@ pub(super) struct Link {
 /// A collider and then its ancestors.
 pub(super) type Chain = SmallVec<[Link; 4]>;
 
+pub(super) fn joints(chain: &[Link]) -> impl Iterator<Item = (Entity, Joint)> {
+    chain.iter().map(|link| (link.entity, link.now))
+}
+
 #[derive(SystemParam)]
 pub(in crate::collision) struct Nodes<'w, 's> {
     /// A disabled parent still places its children.
@@ -51,6 +55,9 @@ pub(in crate::collision) struct Nodes<'w, 's> {
     >,
     pub(super) colliders:
         Query<'w, 's, (&'static mut SweptCollider, &'static mut SweptState), With<Transform>>,
+    entities: Query<'w, 's, Entity, With<SweptCollider>>,
+    /// The parents with no `Transform` too.
+    pub(super) marked: Query<'w, 's, (), (With<HoldsColliders>, Allow<Disabled>)>,
     children: Query<'w, 's, &'static Children, Allow<Disabled>>,
     pub(super) warnings: Warnings<'w>,
 }
@@ -84,6 +91,35 @@ impl Nodes<'_, '_> {
             next = parent.map(ChildOf::parent);
         }
         Some(chain)
+    }
+
+    /// The same, with nothing mended or warned of, and no [`SweptFrom`].
+    pub(super) fn bare_chain(&self, collider: Entity) -> Chain {
+        let link = |entity: Entity| {
+            let (transform, velocity, parent, _, is_marked) = self.links.get(entity).ok()?;
+            let (now, velocity) = (Joint::of(transform), velocity.map(|velocity| velocity.0));
+            Some((Link { entity, now, velocity, swept_from: None, is_marked }, parent.map(ChildOf::parent)))
+        };
+        let links = core::iter::successors(link(collider), |&(_, parent)| link(parent?));
+        links.take(pose::DEEPEST).map(|(link, _)| link).collect()
+    }
+
+    /// The level of the lowest link that has another parent than when a state was taken.
+    pub(super) fn reparented_level(&self, chain: &[Link], state: &SweptState) -> Option<usize> {
+        // A rollback that brings an ancestor back gives it another id.
+        let is_same = |(link, was): (&Link, &Ancestor)| {
+            was.entity.is_none_or(|it| it == link.entity || was.joint() == link.now && !self.links.contains(it))
+        };
+        let kept = chain[1..].iter().zip(&state.above).take_while(|&pair| is_same(pair)).count();
+        (kept < state.above.len().max(chain.len() - 1)).then_some(kept)
+    }
+
+    /// The colliders that have a rank, and that rank.
+    pub(super) fn ranks(&self) -> impl Iterator<Item = (Entity, u32)> {
+        self.entities.iter().filter_map(|entity| {
+            let (_, state) = self.colliders.get(entity).ok()?;
+            state.has_rank().then_some((entity, state.rank))
+        })
     }
 
     /// An entity's transform and its parent.

@@ -107,9 +107,15 @@ impl Placement {
     }
 }
 
+/// The rotation that [`Placement::new`] gives a collider with no parent, to the bit.
+#[inline]
+pub(super) fn root_rotation(joint: Joint) -> Rot2 {
+    rotation_along(planar(&joint.transform()).matrix2.x_axis * joint.scale.x.signum())
+}
+
 /// Where a transform's rotation alone takes the X axis.
 #[inline]
-pub(super) fn heading(joint: Joint) -> Rot2 {
+fn heading(joint: Joint) -> Rot2 {
     rotation_along(planar(&Joint { scale: Vec2::ONE, ..joint }.transform()).matrix2.x_axis)
 }
 

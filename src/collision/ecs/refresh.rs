@@ -1,26 +1,22 @@
 //! Reading a collider afresh: its settings, its place in the hierarchy, and its role.
 
-use std::sync::Arc;
-
 use bevy::prelude::*;
 
 use super::{
-    nodes::{Link, Nodes},
+    filing::{self, Filer, Reading},
+    nodes::{Nodes, joints},
     placement::Placement,
     strays::TrueWay,
 };
 use crate::{
     collision::{
         changes::Changes,
-        collider::SweptCollider,
         contacts::Contacts,
         findings::Correction,
-        layers::Filter,
         registry::{Move, Registry, RiggedMove, clear_and_trim},
         report::{Notice, Report},
-        slot::{Manner, Rare, Relation, Role, Slot, SlotId, UNLIMITED},
+        slot::{Rare, Relation, Role, SlotId},
     },
-    geometry::form::Form,
     step::{hierarchy::BAD_POSE, tolerance::Tolerance},
 };
 
@@ -43,6 +39,7 @@ pub(in crate::collision) struct Work {
     pub(super) rigged: Vec<(usize, Correction)>,
     /// The children whose role comes from who moved them, and so may end with this step.
     pub(super) led: Vec<Entity>,
+    spare: Option<Box<Rare>>,
     new_walls: Vec<SlotId>,
     to_wake: Vec<SlotId>,
 }
@@ -56,24 +53,29 @@ pub(super) struct Refresher<'a> {
 }
 
 impl Refresher<'_> {
-    /// Brings the registry in line with contacts that a rollback has put back.
-    pub fn adopt_contacts(&mut self) {
-        let mut colliders: Vec<_> = self.contacts.colliders().collect();
-        colliders.sort_unstable();
-        for &collider in &colliders {
-            if let Some(id) = self.registry.id(collider) {
+    /// Ends the contacts of the colliders that have gone. Contacts that were restored may name any that is not there.
+    pub fn part_the_gone(&mut self, was_restored: bool, nodes: &Nodes) {
+        let mut gone = core::mem::take(&mut self.work.entities);
+        self.contacts.take_gone(&mut gone);
+        if was_restored {
+            let hidden = gone.len();
+            gone.extend(self.contacts.colliders());
+            gone[hidden..].sort_unstable();
+        }
+        for entity in gone.drain(..) {
+            if !nodes.colliders.contains(entity) {
+                self.drop_collider(entity);
+            } else if let Some(id) = self.registry.id(entity) {
                 self.registry[id].may_touch = true;
             }
         }
-        self.work.entities = colliders;
+        self.work.entities = gone;
     }
 
     pub fn refresh(&mut self, changes: &mut Changes, nodes: &mut Nodes) {
-        changes.stale.append(&mut self.work.entities);
         for entity in changes.stale_trees.drain(..) {
             nodes.colliders_under(entity, &mut changes.stale);
         }
-        // Those that have gone go first, as a new collider may have the same entity index.
         for &entity in &changes.stale {
             if !nodes.colliders.contains(entity) {
                 self.drop_collider(entity);
@@ -95,14 +97,12 @@ impl Refresher<'_> {
     }
 
     fn is_done(&self, id: SlotId) -> bool {
-        self.registry[id].refreshed_in == self.registry.step || self.registry.is_awake(id)
+        self.registry.is_read(id) || self.registry.is_awake(id)
     }
 
     /// Ends its contacts too.
     fn drop_collider(&mut self, entity: Entity) {
-        if let Some(id) = self.registry.id(entity) {
-            self.registry.remove(id);
-        }
+        self.registry.remove(entity);
         while let Some(other) = { self.contacts.of(entity).next() } {
             self.report.add(Notice::parted(entity, other, 0.0), self.contacts, self.registry);
         }
@@ -112,67 +112,42 @@ impl Refresher<'_> {
     fn read(&mut self, entity: Entity, nodes: &mut Nodes) -> Option<Entity> {
         let chain = nodes.chain(entity)?;
         let unmarked = chain[1..].iter().filter(|link| !link.is_marked).map(|link| link.entity);
-        self.work.new_ancestors.extend(unmarked);
+        // The chain ends below a parent with no `Transform`, which may yet get one.
+        let above = nodes.look_up(chain.last()?.entity)?.1.filter(|&parent| !nodes.marked.contains(parent));
+        self.work.new_ancestors.extend(unmarked.chain(above));
         self.work.new_ancestors.dedup();
         let Some(placement) = Placement::new(&chain, nodes.colliders.get(entity).ok()?.1) else {
             nodes.warnings.once(entity, BAD_POSE);
             return None;
         };
-        let (role, level) = role(&chain, &placement, nodes);
+        let leader = placement.spans.iter().position(|span| span.has_moved);
+        let (role, level) = filing::role(&chain, leader, nodes);
         let (collider, mut state) = nodes.colliders.get_mut(entity).ok()?;
-        let was_restored = state.is_changed();
-        state.set_joints(chain.iter().map(|link| link.now));
-        state.has_moved |= placement.spans[0].has_moved;
+        state.set_joints(joints(&chain));
+        state.has_moved |= leader == Some(0);
+        let is_led = chain.len() > 1 && chain[level].velocity.is_none();
+        state.led_from = leader.filter(|_| is_led).map_or(0, |level| u8::try_from(level + 1).unwrap_or(u8::MAX));
+        self.work.led.extend(leader.filter(|_| is_led).map(|_| entity));
 
-        let old = self.registry.id(entity);
-        let mut rare = old.and_then(|id| self.registry[id].rare.take());
-        let Some(form) = self.form(&collider, placement.stretch, old, &mut rare) else {
-            nodes.warnings.once(entity, "has a collider whose size is not finite: it hits nothing");
-            return None;
-        };
-        if !collider.shape().is_finite() {
-            nodes
-                .warnings
-                .once(entity, "has a collider whose size is not finite: it keeps its last good shape");
+        let Self { registry, contacts, work, tolerance, .. } = self;
+        let reading =
+            Reading { collider: &collider, state: &state, chain: &chain, placement: &placement, role: (role, level) };
+        let (id, is_door) = Filer { registry, contacts, spare: &mut work.spare, tolerance: *tolerance }
+            .file(reading, |fault| nodes.warnings.once(entity, fault))?;
+        let (carrier, is_round) = (chain[level].entity, self.registry[id].form.is_round());
+        match filing::steady(placement.stretch, &state) {
+            stretch if stretch == Mat2::IDENTITY => state.stretch = None,
+            stretch => **state.stretch.get_or_insert_default() = stretch,
         }
-        if collider.one_way_direction().is_some() || !collider.ignored().is_empty() || rare.is_some() {
-            let rare = rare.get_or_insert_default();
-            let across = |direction: Dir2| (placement.stretch.inverse().transpose() * *direction).normalize();
-            rare.one_way = collider.one_way_direction().map(across);
-            collider.ignored().clone_into(&mut rare.ignored);
-        }
-        let manner = Manner::of(&collider, state.lent, |fault| nodes.warnings.once(entity, fault));
-        let hits_left = collider.hit_limit().map_or(UNLIMITED, |limit| limit.saturating_sub(collider.hits));
-        let (carrier, is_round) = (chain[level].entity, form.is_round());
-        let is_reshaped = old.is_none_or(|id| !was_restored && !Arc::ptr_eq(&self.registry[id].form, &form));
-        let id = self.registry.put(Slot {
-            entity,
-            pose: placement.to,
-            runway: default(),
-            local_bounds: form.bounds(),
-            filter: if hits_left == 0 { Filter::NONE } else { collider.filter },
-            rank: state.rank,
-            awake_in: 0,
-            role,
-            may_touch: self.contacts.of(entity).next().is_some(),
-            rests: false,
-            is_plain: role == Role::Mover && chain.len() == 1 && !chain[0].is_marked,
-            passes: collider.passes(),
-            form,
-            manner,
-            hits_left,
-            refreshed_in: self.registry.step,
-            carrier,
-            rare,
-        });
-        self.registry.classify(id, chain[level].velocity.is_some(), state.stirs);
+        state.stirs *= u8::from(is_door);
         state.was_rescaled = placement.is_rescaled || state.was_rescaled && state.settled_as.is_none();
         self.registry.rescaled.extend(state.was_rescaled.then_some(id));
-        // A rollback touches every collider. One that is as it was must sleep on, or the step would differ.
-        let digest = Some(self.registry[id].digest());
-        let is_changed = core::mem::replace(&mut state.settled_as, digest) != digest
-            || is_reshaped
-            || placement.is_rescaled;
+        // A rollback touches every collider. One that is as it was must be taken for unread, or the step would differ.
+        let digest = Some(self.registry.digest(id));
+        let is_changed = core::mem::replace(&mut state.settled_as, digest) != digest || placement.is_rescaled;
+        if is_changed || leader.is_some() && chain.len() > 1 {
+            (self.registry[id].refreshed_in, self.registry.refreshed_in) = (self.registry.step, self.registry.step);
+        }
         if is_changed && self.registry[id].may_touch {
             self.registry.reshaped.push(id);
         }
@@ -182,16 +157,12 @@ impl Refresher<'_> {
             return None;
         }
         let motion = placement.motion(id, is_round, level, chain[level].velocity.unwrap_or_default());
-        let has_moved = placement.spans.iter().any(|span| span.has_moved);
-        if has_moved && chain.len() > 1 && chain[level].velocity.is_none() {
-            self.work.led.push(entity);
-        }
         let (form, Registry { bends, warps, .. }) = (self.registry[id].form.clone(), &mut *self.registry);
         // Now, so that the step in which it first meets a segment need not allocate.
         form.sealed();
         let strays =
             TrueWay::new(&chain, &placement, &motion).record(&form, self.tolerance.length(), bends, warps);
-        self.registry.rigged_moves.push(RiggedMove { strays, is_idle: !is_changed && !has_moved, ..motion });
+        self.registry.rigged_moves.push(RiggedMove { strays, is_idle: !is_changed && leader.is_none(), ..motion });
         for (index, (link, span)) in chain.iter().zip(&placement.spans).enumerate().take(level + 1) {
             let shift = if index < level { span.shift } else { Vec2::ZERO };
             if span.turn != 0.0 || shift != Vec2::ZERO {
@@ -199,33 +170,6 @@ impl Refresher<'_> {
             }
         }
         Some(carrier)
-    }
-
-    /// The collider's shape with its stretch baked in. That is done again only when either changes.
-    fn form(
-        &self,
-        collider: &SweptCollider,
-        stretch: Mat2,
-        old: Option<SlotId>,
-        rare: &mut Option<Box<Rare>>,
-    ) -> Option<Arc<Form>> {
-        let (source, old_form) = (collider.shape().form(), old.map(|id| &self.registry[id].form));
-        // Rounding in the hierarchy alone must not count as a change.
-        let is_stretch = |other: Mat2| {
-            stretch.abs_diff_eq(other, 1e-5 * stretch.x_axis.length().min(stretch.y_axis.length()))
-        };
-        let baked = rare.as_ref().and_then(|rare| rare.stretched.as_ref());
-        if !source.is_finite() || baked.is_some_and(|(from, by)| Arc::ptr_eq(from, source) && is_stretch(*by))
-        {
-            return old_form.cloned();
-        }
-        if is_stretch(Mat2::IDENTITY) {
-            rare.iter_mut().for_each(|rare| rare.stretched = None);
-            return Some(source.clone());
-        }
-        let form = source.mapped(stretch, 0.5 * self.tolerance.length());
-        rare.get_or_insert_default().stretched = Some((source.clone(), stretch));
-        if form.is_finite() { Some(Arc::new(form)) } else { old_form.cloned() }
     }
 
     /// Settles who is awake. A new wall is, for one step, if it has more to do than block what comes.
@@ -256,27 +200,5 @@ impl Refresher<'_> {
         }
         registry.flush();
         registry.check_runways();
-    }
-}
-
-/// A collider's role, and the level in its chain of the entity whose motion it shares.
-fn role(chain: &[Link], placement: &Placement, nodes: &Nodes) -> (Role, usize) {
-    if let Some(body) = chain.iter().position(|link| link.velocity.is_some()) {
-        return (Role::Mover, body);
-    }
-    let spans = &placement.spans;
-    let is_mover = |level: usize| {
-        nodes
-            .colliders
-            .get(chain[level].entity)
-            .is_ok_and(|(_, state)| state.has_moved || spans[level].has_moved)
-    };
-    // The nearest link that moves itself leads. If none does, the outermost mover may still be shoved.
-    let leader = spans.iter().position(|span| span.has_moved);
-    match leader.or_else(|| (0..chain.len()).rfind(|&level| is_mover(level))) {
-        None => (Role::Wall, 0),
-        Some(0) => (Role::Mover, 0),
-        Some(level) if is_mover(level) => (Role::Carried, level),
-        Some(_) => (Role::Carried, 0),
     }
 }

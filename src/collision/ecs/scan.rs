@@ -9,7 +9,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::placement::{heading, turn_between};
+use super::placement::{root_rotation, turn_between};
 use crate::{
     collision::{
         changes::{Changes, HoldsColliders},
@@ -33,6 +33,30 @@ pub(in crate::collision) struct Scanner<'w, 's> {
     >,
     ancestors: Query<'w, 's, Entity, (With<HoldsColliders>, Changed<Transform>, Allow<Disabled>)>,
     ticks: SystemChangeTick,
+}
+
+/// Finds what the game, or a rollback, has written.
+#[derive(SystemParam)]
+pub(in crate::collision) struct Edits<'w, 's> {
+    colliders: Query<'w, 's, (Entity, Ref<'static, SweptCollider>, Ref<'static, SweptState>)>,
+}
+
+impl Edits<'_, '_> {
+    /// Notes the colliders whose settings or state have been written since the registry last caught up.
+    pub(super) fn find(&self, changes: &mut Changes, now: Tick) {
+        let since = Since::between(changes.caught_up_at, now);
+        let Ok(tables) = self.colliders.contiguous_iter() else {
+            let edited = self.colliders.iter().filter(|(_, collider, state)| {
+                since.covers(collider.last_changed()) || since.covers(state.last_changed())
+            });
+            return changes.outdated.extend(edited.map(|(entity, ..)| entity));
+        };
+        for (entities, colliders, states) in tables {
+            for ticks in [colliders.changed_ticks_slice(), states.changed_ticks_slice()] {
+                since.each_change(ticks, |row| changes.outdated.push(entities[row]));
+            }
+        }
+    }
 }
 
 impl Scanner<'_, '_> {
@@ -109,7 +133,7 @@ fn gather(
         if !(is_planar(now.rotation) && is_planar(last.rotation)) {
             return None;
         }
-        rotation = heading(now);
+        rotation = root_rotation(now);
         turn = if slot.form.is_round() { 0.0 } else { turn_between(from.rotation, rotation) };
     }
     let is_straight = !slot.may_touch && now.rotation == last.rotation;
@@ -129,8 +153,11 @@ struct Since {
 
 impl Since {
     fn of(ticks: &SystemChangeTick) -> Self {
-        let now = ticks.this_run().get();
-        Self { now, span: now.wrapping_sub(ticks.last_run().get()).min(Tick::MAX.get()) }
+        Self::between(ticks.last_run(), ticks.this_run())
+    }
+
+    fn between(last: Tick, now: Tick) -> Self {
+        Self { now: now.get(), span: now.get().wrapping_sub(last.get()).min(Tick::MAX.get()) }
     }
 
     #[inline]

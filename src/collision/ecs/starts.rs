@@ -10,16 +10,11 @@ use bevy::{
 
 use super::{
     Shared,
-    nodes::{Chain, Nodes},
+    nodes::{Nodes, joints},
     placement::Placement,
+    ranks,
 };
-use crate::{
-    collision::{
-        contacts::Contacts,
-        state::{SweptFrom, SweptState},
-    },
-    step::teleport::Teleport,
-};
+use crate::{collision::state::SweptFrom, step::teleport::Teleport};
 
 #[derive(SystemParam)]
 pub(in crate::collision) struct Starts<'w, 's> {
@@ -47,70 +42,60 @@ impl Starts<'_, '_> {
         let (changes, now) = (&mut *shared.changes, self.now());
         let started_at = core::mem::replace(&mut changes.started_at, now);
         let is_first_look = changes.collided_at == started_at;
+
+        ranks::renew_copies(changes, nodes);
+        let unplaced = &mut changes.unplaced;
+        unplaced.retain(|&entity| nodes.colliders.get(entity).is_ok_and(|(_, state)| !state.carries_on()));
+        ranks::hand_out(unplaced, nodes, shared.contacts.bypass_change_detection());
+        changes.stale.extend(&*unplaced);
         for (entity, teleport) in &self.teleported {
             if is_first_look || teleport.last_changed().is_newer_than(started_at, now) {
-                nodes.colliders_under(entity, &mut changes.unplaced);
+                nodes.colliders_under(entity, unplaced);
                 changes.stale_trees.push(entity);
             }
         }
-        for collider in changes.unplaced.drain(..) {
-            start_here(collider, nodes, shared.contacts.bypass_change_detection());
-        }
+        // One with no usable pose waits for one.
+        unplaced.retain(|&collider| start_here(collider, nodes).is_none() && nodes.colliders.contains(collider));
+
+        let waiting = unplaced.len();
         for entity in changes.reparented.drain(..) {
-            nodes.colliders_under(entity, &mut changes.unplaced);
-            for collider in changes.unplaced.drain(..) {
-                // A state that has been set since the last step, here or by a rollback, already fits.
-                let is_old = |(_, state): (_, Mut<SweptState>)| {
-                    !state.last_changed().is_newer_than(changes.collided_at, now)
-                };
-                if let Some(id) = shared.registry.id(collider)
-                    && nodes.colliders.get_mut(collider).is_ok_and(is_old)
-                    && let Some(chain) = nodes.chain(collider)
-                {
-                    start_from(shared.registry[id].pose.at, entity, &chain, nodes);
-                }
-            }
+            nodes.colliders_under(entity, unplaced);
+        }
+        for collider in unplaced.drain(waiting..) {
+            start_under_new_parent(collider, nodes);
         }
     }
 }
 
-fn start_here(collider: Entity, nodes: &mut Nodes, contacts: &mut Contacts) {
+fn start_here(collider: Entity, nodes: &mut Nodes) -> Option<()> {
     let chain = nodes.chain(collider);
-    let Ok((_, mut state)) = nodes.colliders.get_mut(collider) else { return };
-    state.set_joints(chain.iter().flatten().map(|link| link.now));
-    state.settled_as = None;
-    if state.rank == 0 {
-        contacts.last_rank = contacts.last_rank.checked_add(1).unwrap_or(1);
-        state.rank = contacts.last_rank;
-    }
+    let (_, mut state) = nodes.colliders.get_mut(collider).ok()?;
+    state.set_joints(joints(chain.as_deref().unwrap_or_default()));
+    (state.settled_as, state.led_from) = (None, 0);
+    chain.map(drop)
 }
 
-/// Restates a collider's last position in terms of its new ancestors, so that any jump is swept.
-fn start_from(last: Vec2, reparented: Entity, chain: &Chain, nodes: &mut Nodes) {
-    let Ok((_, mut state)) = nodes.colliders.get_mut(chain[0].entity) else { return };
-    state.set_joints(chain.iter().map(|link| link.now));
+/// Restates a collider's last position in terms of its new ancestors, if it has any, so that any jump is swept.
+fn start_under_new_parent(collider: Entity, nodes: &mut Nodes) -> Option<()> {
+    let (_, state) = nodes.colliders.get(collider).ok()?;
+    let last = state.position()?;
+    let reparented = nodes.reparented_level(&nodes.bare_chain(collider), state)?;
+    let chain = nodes.chain(collider)?;
+    let (_, mut state) = nodes.colliders.get_mut(collider).ok()?;
+    state.set_joints(joints(&chain));
     state.settled_as = None;
-    let Some(placement) = Placement::new(chain, &state) else { return };
+    let placement = Placement::new(&chain, &state)?;
     let jump = placement.to.at - last;
-    if jump.abs().max_element()
-        <= 8.0
-            * f32::EPSILON
-            * placement
-                .spans
-                .iter()
-                .fold(0.0_f32, |most, span| most.max(span.to.translation.abs().max_element()))
-    {
-        return;
+    let farthest = placement.spans.iter().map(|span| span.to.translation.abs().max_element()).fold(0.0, f32::max);
+    if jump.abs().max_element() > 8.0 * f32::EPSILON * farthest {
+        // With no body to answer for it, the jump is laid to the root: the collider is carried, not pulled off.
+        let has_body = chain.iter().any(|link| link.velocity.is_some());
+        let level = if has_body { reparented } else { chain.len() - 1 };
+        let jump = placement.spans.get(level + 1).map_or(jump, |parent| parent.to.matrix2.inverse() * jump);
+        state.set_joints(joints(&chain).enumerate().map(|(index, (entity, mut joint))| {
+            joint.translation -= if index == level { jump } else { Vec2::ZERO };
+            (entity, joint)
+        }));
     }
-    // With no body to answer for it, the jump is laid to the root: the collider is carried, not pulled off.
-    let has_body = chain.iter().any(|link| link.velocity.is_some());
-    let level =
-        chain.iter().position(|link| has_body && link.entity == reparented).unwrap_or(chain.len() - 1);
-    let jump = placement.spans.get(level + 1).map_or(jump, |parent| parent.to.matrix2.inverse() * jump);
-    let joints = chain.iter().enumerate().map(|(index, link)| {
-        let mut joint = link.now;
-        joint.translation -= if index == level { jump } else { Vec2::ZERO };
-        joint
-    });
-    state.set_joints(joints);
+    Some(())
 }

@@ -11,25 +11,22 @@ use bevy::{
 
 use crate::{
     collision::{
-        changes::{Changes, HoldsColliders},
+        changes::{self, Changes, HoldsColliders},
         collider::SweptCollider,
     },
-    step::velocity::Velocity,
+    step::{pose::DEEPEST, velocity::Velocity},
 };
 
 pub(in crate::collision) fn structure(world: &mut World) {
-    let mut changes = Changes::default();
-    world
-        .query_filtered::<Entity, With<SweptCollider>>()
-        .iter(world)
-        .for_each(|collider| changes.note_new(collider));
-    world.insert_resource(changes);
-    world.add_observer(body_changed::<Add, Velocity>);
-    world.add_observer(body_changed::<Remove, Velocity>);
+    let colliders: Vec<_> = world.query_filtered::<Entity, With<SweptCollider>>().iter(world).collect();
+    world.insert_resource(Changes { unplaced: colliders, ..default() });
+    world.add_observer(body_changed::<Add>);
+    world.add_observer(body_changed::<Remove>);
     world.add_observer(parent_changed::<Insert>);
     world.add_observer(parent_changed::<Remove>);
-    let disabled = world.register_component::<Disabled>();
-    disabler(world, disabled);
+    world.add_observer(ancestor_placed);
+    let id = world.register_component::<Disabled>();
+    disabler(world, id);
 }
 
 /// Runs once the app is built, when the game has registered any disabling components of its own.
@@ -44,30 +41,59 @@ pub(in crate::collision) fn own_disablers(
 }
 
 fn disabler(world: &mut World, id: ComponentId) {
-    world.spawn(Observer::new(body_changed::<Add, ()>).with_component(id));
+    world.spawn(Observer::new(disabled).with_component(id));
     world.spawn(Observer::new(enabled).with_component(id));
 }
 
-fn body_changed<E: EntityEvent, B: Bundle>(event: On<E, B>, world: DeferredWorld) {
-    note(event.event_target(), world, |changes, entity| changes.stale_trees.push(entity));
+fn body_changed<E: EntityEvent>(event: On<E, Velocity>, mut world: DeferredWorld) {
+    note(event.event_target(), &mut world, |changes, entity| changes.outdated_trees.push(entity));
 }
 
-fn parent_changed<E: EntityEvent>(event: On<E, ChildOf>, world: DeferredWorld) {
-    note(event.event_target(), world, |changes, entity| {
+fn parent_changed<E: EntityEvent>(event: On<E, ChildOf>, mut world: DeferredWorld) {
+    note(event.event_target(), &mut world, |changes, entity| {
         changes.reparented.push(entity);
-        changes.stale_trees.push(entity);
+        changes.outdated_trees.push(entity);
     });
 }
 
-fn enabled(event: On<Remove>, world: DeferredWorld) {
-    note(event.entity, world, Changes::note_new);
+/// An ancestor that gets its first `Transform` takes its colliders there as a teleport would.
+fn ancestor_placed(event: On<Add, Transform>, mut world: DeferredWorld) {
+    if has::<HoldsColliders>(&world, event.entity) {
+        forget_starts_under(event.entity, 0, &mut world);
+    }
 }
 
-/// Notes a change to a collider or to an ancestor of one. A query would miss those that are disabled.
-fn note(entity: Entity, mut world: DeferredWorld, change: impl FnOnce(&mut Changes, Entity)) {
-    let is_involved =
-        |entity: EntityRef| entity.contains::<SweptCollider>() || entity.contains::<HoldsColliders>();
-    if world.get_entity(entity).is_ok_and(is_involved) {
+fn forget_starts_under(entity: Entity, depth: usize, world: &mut DeferredWorld) {
+    let children = world.get::<Children>(entity).filter(|_| depth < DEEPEST).map(|it| it.to_vec());
+    for child in children.into_iter().flatten() {
+        changes::forget_start(world, child);
+        note(child, world, |changes, child| changes.unplaced.push(child));
+        forget_starts_under(child, depth + 1, world);
+    }
+}
+
+fn disabled(event: On<Add>, mut world: DeferredWorld) {
+    if has::<SweptCollider>(&world, event.entity) {
+        changes::collider_left(&mut world, event.entity);
+    }
+    note(event.entity, &mut world, |changes, entity| changes.outdated_trees.push(entity));
+}
+
+fn enabled(event: On<Remove>, mut world: DeferredWorld) {
+    if has::<SweptCollider>(&world, event.entity) {
+        changes::collider_returned(&mut world, event.entity);
+    }
+    note(event.entity, &mut world, |changes, entity| changes.outdated_trees.push(entity));
+}
+
+/// Notes a change to a collider or to an ancestor of one.
+fn note(entity: Entity, world: &mut DeferredWorld, change: impl FnOnce(&mut Changes, Entity)) {
+    if has::<SweptCollider>(world, entity) || has::<HoldsColliders>(world, entity) {
         change(&mut world.resource_mut(), entity);
     }
+}
+
+/// A query would miss an entity that is disabled.
+fn has<C: Component>(world: &DeferredWorld, entity: Entity) -> bool {
+    world.get_entity(entity).is_ok_and(|entity| entity.contains::<C>())
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{nodes::Nodes, placement::Placement, refresh::Work};
+use super::{nodes::{Nodes, joints}, placement::Placement, refresh::Work};
 use crate::{
     collision::{
         changes::Changes,
@@ -56,7 +56,11 @@ pub(super) fn finish(
         let restless = findings.restless.drain(..).map(|id| (id, false));
         for (id, was_hit) in restless.chain(findings.counted.drain(..).map(|id| (id, true))) {
             match nodes.colliders.get_mut(registry[id].entity) {
-                Ok((mut collider, _)) if was_hit => collider.hits = collider.hits.saturating_add(1),
+                Ok((mut collider, _)) if was_hit => {
+                    collider.hits = collider.hits.saturating_add(1);
+                    let is_spent = collider.hit_limit().is_some_and(|limit| collider.hits >= limit);
+                    changes.outdated.extend(is_spent.then_some(registry[id].entity));
+                }
                 Ok((_, mut state)) => state.settled_as = None,
                 Err(_) => {}
             }
@@ -78,7 +82,7 @@ pub(super) fn finish(
     work.rigged = rigged;
     work.swings.clear();
     registry.flush();
-    registry.follow_doors(true, |entity, stirs| {
+    registry.follow_doors(|entity, stirs| {
         if let Ok((_, mut state)) = nodes.colliders.get_mut(entity) {
             state.stirs = stirs;
         }
@@ -147,7 +151,7 @@ fn correct(
 fn leave_here(id: SlotId, registry: &mut Registry, nodes: &mut Nodes) -> Option<()> {
     let chain = nodes.chain(registry[id].entity)?;
     let (_, mut state) = nodes.colliders.get_mut(registry[id].entity).ok()?;
-    state.set_joints(chain.iter().map(|link| link.now));
+    state.set_joints(joints(&chain));
     let pose = Placement::new(&chain, &state)?.to;
     relocate(id, pose, Runway::default(), registry);
     Some(())

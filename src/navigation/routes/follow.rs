@@ -104,8 +104,8 @@ pub(in crate::navigation) fn review(
     mut walkers: Query<Walker>,
 ) {
     let changes = ground.p0().take_changes();
-    maps.lock().note(&changes);
     let ground = ground.p1();
+    maps.lock().note(&ground.take_unmapped());
     for mut walker in &mut walkers {
         let (detour, Some(own)) = (&walker.movement.detour, ground.collider(walker.entity)) else { continue };
         let Some(goal) = detour.goal else { continue };

@@ -42,6 +42,9 @@ impl Maps {
 
 impl Shelf {
     pub fn note(&mut self, changes: &[Prop]) {
+        if changes.is_empty() {
+            return;
+        }
         self.entries.retain_mut(|entry| {
             for prop in changes.iter().filter(|prop| entry.barriers.includes(prop)) {
                 entry.map.note(prop.bounds);
@@ -59,6 +62,7 @@ impl Shelf {
         footprint: Footprint,
         directions: &Directions,
     ) -> (&Map, &mut Search) {
+        self.note(&ground.take_unmapped());
         match self
             .entries
             .iter()
