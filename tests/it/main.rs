@@ -5,6 +5,7 @@ mod dice;
 mod feel;
 mod figure;
 mod gizmos;
+mod home;
 mod motion;
 mod navigation;
 mod observe;

@@ -2,6 +2,7 @@
 
 mod driver;
 mod editing;
+mod guests;
 mod hits;
 mod input;
 mod saving;

@@ -1,6 +1,7 @@
 //! Presses that belong to some UI are neither orders nor shots.
 
 use bevy::{
+    a11y::AccessibilityNode,
     camera::RenderTargetInfo,
     image::TextureAtlasPlugin,
     input::{
@@ -178,6 +179,22 @@ fn laid_out_buttons_and_blocking_nodes_take_presses_and_labels_do_not() {
     game.rig.spawn((square(0.0), Button));
     game.rig.spawn((square(200.0), FocusPolicy::Block));
     game.rig.spawn(square(400.0));
+    // Bevy's widgets are known only by their roles.
+    for (left, role) in [(550.0, egui::accesskit::Role::Button), (700.0, egui::accesskit::Role::Label)] {
+        game.rig.spawn((square(left), AccessibilityNode(egui::accesskit::Node::new(role))));
+    }
     game.rig.steps(2);
     assert_eq!([50.0, 150.0, 250.0, 450.0].map(|x| game.gets_press_at(x, 50.0)), [false, true, false, true]);
+    assert_eq!([600.0, 750.0].map(|x| game.gets_press_at(x, 50.0)), [false, true]);
+}
+
+#[test]
+fn egui_area_takes_presses_only_if_it_is_interactable() {
+    for is_interactable in [true, false] {
+        let mut game = Game::with_egui(1.0, |ui| {
+            let area = egui::Area::new("score".into()).fixed_pos([100.0, 100.0]).interactable(is_interactable);
+            area.show(ui.ctx(), |ui| ui.label("Score: 1,000,000"));
+        });
+        assert_eq!(game.gets_press_at(120.0, 106.0), !is_interactable);
+    }
 }

@@ -1,4 +1,4 @@
-use bevy::{input::keyboard::Key, prelude::*, sprite::Anchor};
+use bevy::{input::keyboard::Key, prelude::*, sprite::{Anchor, SpriteMesh, SpriteScalingMode}};
 use bevy_egui::egui::accesskit::Role;
 use bevy_topdown::prelude::*;
 
@@ -100,4 +100,39 @@ fn drop_down_lists_work_while_vertices_are_edited() {
     let (mut driver, entity) = editing_a_square();
     driver.choose("Member of", "31");
     assert_eq!(driver.get::<SweptCollider>(entity).member(), Layers(1 | 1 << 31));
+}
+
+#[test]
+fn traced_outline_follows_the_image_mode_of_either_kind_of_sprite() {
+    use SpriteScalingMode::{FillCenter, FillEnd, FillStart, FitCenter, FitEnd, FitStart};
+
+    let mut driver = Driver::new();
+    let entity = driver.spawn_selected(SweptCollider::new(Shape::point()));
+    // It is opaque in its top left 6 by 6, and is drawn at 80 by 40.
+    let image = driver.app.world_mut().add_asset(image(UVec2::splat(8), |x, y| x < 6 && y < 6));
+    let custom_size = Some(vec2(80.0, 40.0));
+    for (mode, is_mesh, flip_y, [left, bottom, right, top]) in [
+        (FitCenter, false, false, [-20.0, -10.0, 10.0, 20.0]),
+        (FitStart, false, false, [-40.0, -10.0, -10.0, 20.0]),
+        (FitEnd, true, false, [0.0, -10.0, 30.0, 20.0]),
+        (FillCenter, true, false, [-40.0, -20.0, 20.0, 20.0]),
+        (FillEnd, false, false, [-40.0, 0.0, 20.0, 20.0]),
+        (FillStart, false, true, [-40.0, -20.0, 20.0, 0.0]),
+    ] {
+        let (image, image_mode) = (image.clone(), SpriteImageMode::Scale(mode));
+        let mut art = driver.app.world_mut().entity_mut(entity);
+        match is_mesh {
+            true => art.remove::<Sprite>().insert(SpriteMesh { image, image_mode, custom_size, flip_y, ..default() }),
+            false => art.insert(Sprite { image, image_mode, custom_size, flip_y, ..default() }),
+        };
+        driver.click("Trace");
+        let mut corners = vertices(&driver, entity);
+        corners.sort_by(|a, b| a.partial_cmp(b).unwrap());
+        assert_eq!(corners, [(left, bottom), (left, top), (right, bottom), (right, top)], "{mode:?}");
+    }
+
+    let (image_mode, before) = (SpriteImageMode::Sliced(default()), vertices(&driver, entity));
+    driver.app.world_mut().entity_mut(entity).insert(Sprite { image, image_mode, custom_size, ..default() });
+    driver.click("Trace");
+    assert!(driver.shows("sliced or tiled") && vertices(&driver, entity) == before);
 }

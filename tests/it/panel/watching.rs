@@ -95,3 +95,13 @@ fn systems_of_the_panel_the_gizmos_and_the_presets_are_not_ambiguously_ordered()
         assert_eq!(ambiguous, []);
     }
 }
+
+#[test]
+fn timing_shows_what_routes_cost_once_there_are_any() {
+    let mut driver = Driver::new();
+    driver.click("Timing");
+    assert!(driver.shows("Route time: not measured"));
+    driver.spawn((QuantizedMovement::default(), SweptCollider::default(), Pathfinder::default()));
+    driver.frames(3);
+    assert!(driver.shows("Route time: ") && !driver.shows("not measured"));
+}

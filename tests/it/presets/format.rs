@@ -287,3 +287,20 @@ fn settings_of_feel_and_navigation_are_read_and_written() {
         assert!(error.contains(&format!("in `{section}.{field}`")), "{error}");
     }
 }
+
+#[test]
+fn newer_version_is_refused_whatever_stands_before_its_colon() {
+    for gap in [" /* note */ ", " // note\n", "/* a /* b */ */ /* c */", "\u{200E}"] {
+        let error = Preset::from_bytes(format!("(version{gap}: 7)").as_bytes()).unwrap_err();
+        assert!(matches!(error, PresetError::NewerVersion { found: 7, .. }), "{error}");
+        assert_eq!(parse(format!("(version{gap}: 1)")), Preset::default());
+    }
+}
+
+#[test]
+fn files_of_mixed_or_cut_encodings_load() {
+    let utf16: Vec<_> = "\u{FEFF}(version: 1)".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [&[&utf16[..], b"\n"].concat()[..], b"\xEF\xBB\xBF(version:\xA01)", b"(version:\xC2\xA01) // 90\xB0"] {
+        assert_eq!(parse(bytes), Preset::default());
+    }
+}

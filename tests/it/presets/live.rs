@@ -1,7 +1,7 @@
 use std::{fs, time::Duration};
 
 use bevy::{
-    asset::LoadState,
+    asset::AssetLoadFailedEvent,
     ecs::{entity::EntityHashMap, entity_disabling::Disabled},
     prelude::*,
     time::TimeUpdateStrategy,
@@ -45,7 +45,9 @@ impl Game {
         };
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, TransformPlugin, assets, PresetPlugin, TopDownPlugins::default()))
-            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(20)));
+            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(20)))
+            .init_resource::<Errors>()
+            .add_systems(Update, note_errors);
         let preset = app.world().resource::<AssetServer>().load(FILE);
         Self { app, preset, folder }
     }
@@ -81,11 +83,17 @@ impl Game {
     }
 
     fn wait_for_error(&mut self) -> String {
-        let state = |world: &World| world.resource::<AssetServer>().load_state(&self.preset);
-        update_until(&mut self.app, |world| state(world).is_failed());
-        let LoadState::Failed(error) = state(self.app.world()) else { unreachable!() };
-        error.to_string()
+        update_until(&mut self.app, |world| !world.resource::<Errors>().0.is_empty());
+        self.app.world().resource::<Errors>().0[0].clone()
     }
+}
+
+/// Bevy logs an error for each of these.
+#[derive(Resource, Default)]
+struct Errors(Vec<String>);
+
+fn note_errors(mut failures: MessageReader<AssetLoadFailedEvent<Preset>>, mut errors: ResMut<Errors>) {
+    errors.0.extend(failures.read().map(|failure| failure.error.to_string()));
 }
 
 #[test]
@@ -256,4 +264,21 @@ fn binding_survives_a_scene_round_trip() {
     let mut entities = EntityHashMap::default();
     scene.write_to_world(game.app.world_mut(), &mut entities).unwrap();
     game.wait_for_speed(entities[&entity], 200.0);
+}
+
+#[test]
+fn broken_file_fails_once_and_undoes_no_edit() {
+    let mut game = Game::loaded(&hero(100.0));
+    let entity = game.spawn(());
+    game.replace(&hero(150.0));
+    game.app.update();
+    game.write("(version: 1, sped: 3)");
+    game.wait_for_error();
+    // Long enough for Bevy's own watcher to have its turn too.
+    for _ in 0..80 {
+        game.app.update();
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    assert_eq!(game.app.world().resource::<Errors>().0.len(), 1);
+    assert_eq!(game.get::<QuantizedMovement>(entity).speed(), 150.0);
 }

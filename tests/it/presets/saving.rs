@@ -96,3 +96,19 @@ fn saving_through_a_link_changes_the_real_file() {
     assert!(link.is_symlink());
     assert_eq!(parse(fs::read(&real).unwrap()), parse(VERSION_1));
 }
+
+#[cfg(unix)]
+#[test]
+fn saved_file_keeps_its_permissions_and_a_new_one_gets_the_usual() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let [usual, new] = ["usual.ron", "new.ron"].map(|name| folder.path().join(name));
+    let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
+    fs::write(&usual, "(version: 1)").unwrap();
+    Preset::default().save(&new).unwrap();
+    assert_eq!(mode(&new), mode(&usual));
+    fs::set_permissions(&usual, fs::Permissions::from_mode(0o640)).unwrap();
+    Preset::default().save(&usual).unwrap();
+    assert_eq!(mode(&usual), 0o640);
+}
