@@ -206,7 +206,10 @@ fn scene_of_the_first_release_loads_and_goes_on_as_it_did() {
     assert_eq!((movement.grid(), movement.slides_at_full_speed()), (None, false));
     assert_eq!(world.get::<FaceTarget>(chaser).unwrap().target(), Aim::Entity(patrol));
 
-    for (count, places) in PLACES {
+    for (count, places) in [
+        (30, [(29.0, 0.0), (-57.047, 112.953), (-279.764, -99.764), (18.5, -145.834)]),
+        (210, [(29.0, 0.0), (-90.0, 60.0), (-120.0, 60.0), (-86.5, -128.335)]),
+    ] {
         steps(&mut app, count);
         for (entity, place) in [blocked, patrol, chaser, shot].into_iter().zip(places) {
             assert_near(at(&app, entity), place, 0.05);
