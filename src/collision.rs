@@ -116,6 +116,8 @@ impl Plugin for SweptColliderPlugin {
             .add_message::<ZoneEntered>()
             .add_message::<ZoneLeft>()
             .register_type::<Contacts>()
+            // A `SmallVec` does not register what it holds.
+            .register_type::<zones::Touch>()
             .register_type::<Zone>()
             .register_type::<SweptCollider>()
             .register_type::<SweptState>()

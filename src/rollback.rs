@@ -8,8 +8,8 @@ use bevy::{
 };
 
 use crate::{
-    Avoidance, ClickToMove, Contacts, Drift, FaceTarget, Facing, Pathfinder, QuantizedMovement, SweptCollider,
-    SweptFrom, SweptState, Teleport, Travel, Upright, Velocity, Zone,
+    Avoidance, ClickToMove, Contacts, Drift, FaceTarget, Facing, Pathfinder, QuantizedMovement,
+    SweptCollider, SweptFrom, SweptState, Teleport, Travel, Upright, Velocity, Zone,
 };
 
 /// Is told each type that a snapshot must hold. A snapshot of a value is its clone.

@@ -184,8 +184,7 @@ impl Slot {
         let (Bounds { min, max }, rare) = (self.local_bounds, self.rare.as_deref());
         let one_way = self.one_way().unwrap_or_default();
         let numbers = [min.x, min.y, max.x, max.y, one_way.x, one_way.y].map(f32::to_bits);
-        let settings =
-            [self.filter.member.0, self.filter.meets.0, self.passes.0, outline];
+        let settings = [self.filter.member.0, self.filter.meets.0, self.passes.0, outline];
         let ignored = rare.into_iter().flat_map(|rare| &rare.ignored).map(|entity| entity.index_u32());
         let words =
             numbers.into_iter().chain(settings).chain([u32::from(self.role == Role::Wall)]).chain(ignored);

@@ -101,7 +101,10 @@ impl SweptState {
     /// Where it is in the world.
     pub(crate) fn position(&self) -> Option<Vec2> {
         let above = self.above.iter().rev().map(|ancestor| planar(&ancestor.joint().transform()));
-        Some((above.fold(Affine2::IDENTITY, |outer, inner| outer * inner) * planar(&self.own?.transform())).translation)
+        Some(
+            (above.fold(Affine2::IDENTITY, |outer, inner| outer * inner) * planar(&self.own?.transform()))
+                .translation,
+        )
     }
 
     pub(super) fn has_rank(&self) -> bool {

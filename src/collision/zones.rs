@@ -65,7 +65,7 @@ pub(super) struct Visits {
 }
 
 #[derive(Reflect, MapEntities, Clone, Copy, Debug, PartialEq)]
-struct Touch {
+pub(super) struct Touch {
     #[entities]
     tile: Entity,
     #[entities]

@@ -78,14 +78,20 @@ impl Plugin for SmoothingPlugin {
             .add_observer(jump)
             .configure_sets(
                 PostUpdate,
-                SmoothingSystems.after(AnimationSystems).after(TopDownSystems::Step).before(TransformSystems::Propagate),
+                SmoothingSystems
+                    .after(AnimationSystems)
+                    .after(TopDownSystems::Step)
+                    .before(TransformSystems::Propagate),
             )
             .add_systems(FixedFirst, note_starts.run_if(is_used))
             .add_systems(FixedLast, note_ends.run_if(is_used).after(TopDownSystems::Step))
             .add_systems(PostUpdate, show_between.run_if(is_used).in_set(SmoothingSystems))
             .add_systems(
                 PostUpdate,
-                restore.run_if(any_match_filter::<(With<Smoothed>, Allow<Disabled>)>).after(TransformSystems::Propagate).after(DrawnSystems),
+                restore
+                    .run_if(any_match_filter::<(With<Smoothed>, Allow<Disabled>)>)
+                    .after(TransformSystems::Propagate)
+                    .after(DrawnSystems),
             );
     }
 }

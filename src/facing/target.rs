@@ -5,7 +5,10 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use super::Facing;
 use crate::{
     geometry::{Directions, HYSTERESIS},
-    step::{pose::unit, space::{LocalPos, WorldPos}},
+    step::{
+        pose::unit,
+        space::{LocalPos, WorldPos},
+    },
 };
 
 /// What a [`FaceTarget`] faces.

@@ -41,7 +41,8 @@ fn move_over(
     mut commands: Commands,
 ) {
     let old_camera = host.0.as_ref().map(|host| host.0);
-    let newest = primaries.iter_mut().max_by_key(|(it, _, camera)| (Some(*it) != old_camera, camera.map(fitness)));
+    let newest =
+        primaries.iter_mut().max_by_key(|(it, _, camera)| (Some(*it) != old_camera, camera.map(fitness)));
     let Some((camera, mut context, _)) = newest else { return };
     let context = context.bypass_change_detection().get_mut().clone();
     if let Some((_, old)) = host.0.replace((camera, context.clone())).filter(|(_, old)| *old != context)

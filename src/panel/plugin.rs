@@ -1,6 +1,8 @@
 //! Adding the panel, and what it needs, to an app.
 
-use bevy::{diagnostic::DiagnosticsStore, ecs::schedule::ScheduleLabel, gizmos::GizmoMeshSystems, prelude::*};
+use bevy::{
+    diagnostic::DiagnosticsStore, ecs::schedule::ScheduleLabel, gizmos::GizmoMeshSystems, prelude::*,
+};
 use bevy_egui::{EguiPlugin, EguiPrimaryContextPass};
 
 use super::{TuningPanel, camera, clock, hits, input, overlay, window};
@@ -66,11 +68,10 @@ impl Plugin for TuningPanelPlugin {
         if has_other_egui_plugin(app) {
             return;
         }
-        app
-        .init_resource::<window::PanelState>()
-        .add_plugins((camera::plugin, clock::plugin, hits::plugin, input::plugin))
-        .add_systems(EguiPrimaryContextPass, window::show)
-        .add_systems(Last, overlay::mark_selected.after(DrawSystems).before(GizmoMeshSystems));
+        app.init_resource::<window::PanelState>()
+            .add_plugins((camera::plugin, clock::plugin, hits::plugin, input::plugin))
+            .add_systems(EguiPrimaryContextPass, window::show)
+            .add_systems(Last, overlay::mark_selected.after(DrawSystems).before(GizmoMeshSystems));
     }
 
     fn finish(&self, app: &mut App) {

@@ -26,7 +26,8 @@ pub(super) fn trace(world: &World, entity: Entity, max_vertices: usize) -> Resul
         max: cell.min.saturating_add(rect.max.as_uvec2()),
     });
     let (shown, quad) = art.layout(frame.as_rect());
-    let pixels = URect { min: shown.min.floor().as_uvec2(), max: shown.max.ceil().as_uvec2() }.intersect(frame);
+    let pixels =
+        URect { min: shown.min.floor().as_uvec2(), max: shown.max.ceil().as_uvec2() }.intersect(frame);
     let outline = trace_image(image, Some(pixels), max_vertices).map_err(|error| error.to_string())?;
 
     let (scale, half) = (art.flips() * quad.size() / shown.size(), shown.half_size());
@@ -46,8 +47,9 @@ struct Art {
 impl Art {
     fn of(entity: EntityRef) -> Option<Self> {
         let mesh = || {
-            let SpriteMesh { image, texture_atlas, color, flip_x, flip_y, custom_size, rect, image_mode, .. } =
-                entity.get::<SpriteMesh>()?.clone();
+            let SpriteMesh {
+                image, texture_atlas, color, flip_x, flip_y, custom_size, rect, image_mode, ..
+            } = entity.get::<SpriteMesh>()?.clone();
             Some(Sprite { image, texture_atlas, color, flip_x, flip_y, custom_size, rect, image_mode })
         };
         Some(Self {
@@ -72,7 +74,10 @@ impl Art {
             Some(FillEnd | FitEnd) => 0.5,
             _ => 0.0,
         };
-        let quad = |shift: Vec2, size: Vec2| Rect { min: shift - (self.anchor + 0.5) * size, max: shift - (self.anchor - 0.5) * size };
+        let quad = |shift: Vec2, size: Vec2| Rect {
+            min: shift - (self.anchor + 0.5) * size,
+            max: shift - (self.anchor - 0.5) * size,
+        };
         match mode {
             None => (frame, quad(Vec2::ZERO, size)),
             Some(FillCenter | FillStart | FillEnd) => {

@@ -43,7 +43,9 @@ impl<'a> View<'a> {
 pub(super) fn first_camera(world: &mut World) -> Option<Entity> {
     let mut cameras = world.query::<(Entity, &Camera, &RenderTarget, Has<Camera3d>)>();
     let on_screen = cameras.iter(world).filter(|(_, camera, target, _)| is_on_screen(camera, target));
-    on_screen.min_by_key(|&(_, camera, _, is_3d)| (is_backdrop(camera, is_3d), camera.order)).map(|(entity, ..)| entity)
+    on_screen
+        .min_by_key(|&(_, camera, _, is_3d)| (is_backdrop(camera, is_3d), camera.order))
+        .map(|(entity, ..)| entity)
 }
 
 pub(super) fn is_on_screen(camera: &Camera, target: &RenderTarget) -> bool {

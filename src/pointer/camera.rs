@@ -89,7 +89,8 @@ impl Cameras<'_, '_> {
         let layer_matters = active().any(|view| view.shows_default_layer());
         let showing = || active().filter(|view| view.shows_default_layer() || !layer_matters);
         let has_foreground = showing().any(|view| !is_backdrop(view.camera, view.is_3d));
-        let candidates = || showing().filter(|view| !(has_foreground && is_backdrop(view.camera, view.is_3d)));
+        let candidates =
+            || showing().filter(|view| !(has_foreground && is_backdrop(view.camera, view.is_3d)));
         let rank = |view: &ViewItem| (view.camera.order, view.camera.viewport.is_some(), view.entity.index());
 
         let lowest = candidates().min_by_key(rank)?;

@@ -7,7 +7,10 @@ use bevy::{
 };
 
 use super::{ClickButton, LocateSystems, WorldPointer, WorldPointerSystems, camera::Cameras, sight::Spot};
-use crate::step::{schedule::{TopDownSystems, WalkSystems}, space::ScreenPos};
+use crate::step::{
+    schedule::{TopDownSystems, WalkSystems},
+    space::ScreenPos,
+};
 
 const BUTTONS: [(MouseButton, ClickButton); 3] = [
     (MouseButton::Left, ClickButton::Primary),
@@ -40,7 +43,10 @@ pub(super) fn add_systems(app: &mut App, schedule: InternedScheduleLabel) {
         .add_systems(PreUpdate, read_devices.run_if(has_input).in_set(WorldPointerSystems))
         .add_systems(schedule, locate.run_if(has_pointer).in_set(LocateSystems))
         // A camera that is the hero's child, or has a velocity, has just moved.
-        .add_systems(schedule, locate.run_if(has_pointer).in_set(TopDownSystems::Move).after(WalkSystems::Last))
+        .add_systems(
+            schedule,
+            locate.run_if(has_pointer).in_set(TopDownSystems::Move).after(WalkSystems::Last),
+        )
         .add_systems(Last, follow_camera.run_if(has_pointer).before(super::end_frame));
     #[cfg(feature = "ui")]
     app.configure_sets(PreUpdate, WorldPointerSystems.after(bevy::ui::UiSystems::Focus));

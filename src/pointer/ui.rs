@@ -53,7 +53,15 @@ impl Nodes<'_, '_> {
 /// Bevy's widgets have no `Interaction`, but each has a role. Bevy does not export the type of that.
 fn is_control(node: &AccessibilityNode) -> bool {
     const CONTROLS: [&str; 9] = [
-        "Button", "CheckBox", "ListBox", "ListItem", "MenuItem", "MenuListPopup", "RadioButton", "Slider", "Switch",
+        "Button",
+        "CheckBox",
+        "ListBox",
+        "ListItem",
+        "MenuItem",
+        "MenuListPopup",
+        "RadioButton",
+        "Slider",
+        "Switch",
     ];
     CONTROLS.contains(&format!("{:?}", node.role()).as_str())
 }

@@ -106,9 +106,10 @@ impl AssetLoader for PresetFiles {
         reader.take(Preset::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
         let preset = Preset::from_bytes(&bytes);
         // Bevy tries a reload that has failed again at once, and logs each failure. So the same bytes fail only once.
-        let in_use = self.lock().get(context.path()).and_then(|file| {
-            file.in_use.clone().filter(|_| file.bytes.as_ref() == Some(&bytes))
-        });
+        let in_use = self
+            .lock()
+            .get(context.path())
+            .and_then(|file| file.in_use.clone().filter(|_| file.bytes.as_ref() == Some(&bytes)));
         self.note(context.path(), Some(bytes), preset.as_ref().map_err(ToString::to_string));
         preset.or_else(|error| in_use.ok_or(error))
     }

@@ -54,7 +54,8 @@ impl Filer<'_> {
         if collider.one_way.is_some_and(|direction| !direction.is_normalized()) {
             warn(BAD_DIRECTION);
         }
-        let is_rare = stretch != Mat2::IDENTITY || collider.one_way.is_some() || !collider.ignored().is_empty();
+        let is_rare =
+            stretch != Mat2::IDENTITY || collider.one_way.is_some() || !collider.ignored().is_empty();
         let rare = is_rare.then(|| {
             let mut rare = self.spare.take().unwrap_or_default();
             let across = |direction: Dir2| (stretch.inverse().transpose() * *direction).normalize();

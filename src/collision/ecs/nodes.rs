@@ -108,7 +108,8 @@ impl Nodes<'_, '_> {
     pub(super) fn reparented_level(&self, chain: &[Link], state: &SweptState) -> Option<usize> {
         // A rollback that brings an ancestor back gives it another id.
         let is_same = |(link, was): (&Link, &Ancestor)| {
-            was.entity.is_none_or(|it| it == link.entity || was.joint() == link.now && !self.links.contains(it))
+            was.entity
+                .is_none_or(|it| it == link.entity || was.joint() == link.now && !self.links.contains(it))
         };
         let kept = chain[1..].iter().zip(&state.above).take_while(|&pair| is_same(pair)).count();
         (kept < state.above.len().max(chain.len() - 1)).then_some(kept)

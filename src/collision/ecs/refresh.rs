@@ -126,12 +126,18 @@ impl Refresher<'_> {
         state.set_joints(joints(&chain));
         state.has_moved |= leader == Some(0);
         let is_led = chain.len() > 1 && chain[level].velocity.is_none();
-        state.led_from = leader.filter(|_| is_led).map_or(0, |level| u8::try_from(level + 1).unwrap_or(u8::MAX));
+        state.led_from =
+            leader.filter(|_| is_led).map_or(0, |level| u8::try_from(level + 1).unwrap_or(u8::MAX));
         self.work.led.extend(leader.filter(|_| is_led).map(|_| entity));
 
         let Self { registry, contacts, work, tolerance, .. } = self;
-        let reading =
-            Reading { collider: &collider, state: &state, chain: &chain, placement: &placement, role: (role, level) };
+        let reading = Reading {
+            collider: &collider,
+            state: &state,
+            chain: &chain,
+            placement: &placement,
+            role: (role, level),
+        };
         let (id, is_door) = Filer { registry, contacts, spare: &mut work.spare, tolerance: *tolerance }
             .file(reading, |fault| nodes.warnings.once(entity, fault))?;
         let (carrier, is_round) = (chain[level].entity, self.registry[id].form.is_round());
@@ -146,7 +152,8 @@ impl Refresher<'_> {
         let digest = Some(self.registry.digest(id));
         let is_changed = core::mem::replace(&mut state.settled_as, digest) != digest || placement.is_rescaled;
         if is_changed || leader.is_some() && chain.len() > 1 {
-            (self.registry[id].refreshed_in, self.registry.refreshed_in) = (self.registry.step, self.registry.step);
+            (self.registry[id].refreshed_in, self.registry.refreshed_in) =
+                (self.registry.step, self.registry.step);
         }
         if is_changed && self.registry[id].may_touch {
             self.registry.reshaped.push(id);
@@ -162,7 +169,11 @@ impl Refresher<'_> {
         form.sealed();
         let strays =
             TrueWay::new(&chain, &placement, &motion).record(&form, self.tolerance.length(), bends, warps);
-        self.registry.rigged_moves.push(RiggedMove { strays, is_idle: !is_changed && leader.is_none(), ..motion });
+        self.registry.rigged_moves.push(RiggedMove {
+            strays,
+            is_idle: !is_changed && leader.is_none(),
+            ..motion
+        });
         for (index, (link, span)) in chain.iter().zip(&placement.spans).enumerate().take(level + 1) {
             let shift = if index < level { span.shift } else { Vec2::ZERO };
             if span.turn != 0.0 || shift != Vec2::ZERO {

@@ -55,7 +55,8 @@ impl Starts<'_, '_> {
             }
         }
         // One with no usable pose waits for one.
-        unplaced.retain(|&collider| start_here(collider, nodes).is_none() && nodes.colliders.contains(collider));
+        unplaced
+            .retain(|&collider| start_here(collider, nodes).is_none() && nodes.colliders.contains(collider));
 
         let waiting = unplaced.len();
         for entity in changes.reparented.drain(..) {
@@ -86,7 +87,8 @@ fn start_under_new_parent(collider: Entity, nodes: &mut Nodes) -> Option<()> {
     state.settled_as = None;
     let placement = Placement::new(&chain, &state)?;
     let jump = placement.to.at - last;
-    let farthest = placement.spans.iter().map(|span| span.to.translation.abs().max_element()).fold(0.0, f32::max);
+    let farthest =
+        placement.spans.iter().map(|span| span.to.translation.abs().max_element()).fold(0.0, f32::max);
     if jump.abs().max_element() > 8.0 * f32::EPSILON * farthest {
         // With no body to answer for it, the jump is laid to the root: the collider is carried, not pulled off.
         let has_body = chain.iter().any(|link| link.velocity.is_some());

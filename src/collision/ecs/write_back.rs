@@ -2,7 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::{nodes::{Nodes, joints}, placement::Placement, refresh::Work};
+use super::{
+    nodes::{Nodes, joints},
+    placement::Placement,
+    refresh::Work,
+};
 use crate::{
     collision::{
         changes::Changes,

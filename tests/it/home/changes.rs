@@ -47,7 +47,8 @@ fn collider_that_has_gone_is_found_by_nothing_and_still_parts() {
         let wall = app.world_mut().spawn((placed(50.0, 0.0), rect(2, 60))).id();
         steps(&mut app, 3);
         let ask = move |colliders: SweptQuery, mut routes: RouteQuery, contacts: Res<Contacts>| {
-            let (from, to, all) = (WorldPos::new(-20.0, 0.0), WorldPos::new(80.0, 0.0), CastFilter::default());
+            let (from, to, all) =
+                (WorldPos::new(-20.0, 0.0), WorldPos::new(80.0, 0.0), CastFilter::default());
             [
                 colliders.cast_ray_all(from, Dir2::X, 100.0, &all).len() == 2,
                 !colliders.line_of_sight(from, to, &all),
@@ -95,7 +96,10 @@ fn smoothing_loses_no_write_whenever_it_is_made() {
     let times: [&dyn Fn(&mut App); 3] = [
         &|app| _ = app.add_systems(Last, write()),
         &|app| _ = app.add_systems(PostUpdate, write().after(TransformSystems::Propagate)),
-        &|app| _ = app.add_systems(PostUpdate, write().after(SmoothingSystems).before(TransformSystems::Propagate)),
+        &|app| {
+            _ = app
+                .add_systems(PostUpdate, write().after(SmoothingSystems).before(TransformSystems::Propagate))
+        },
     ];
     for add_write in times {
         let (app, hero) = smoothed(add_write);

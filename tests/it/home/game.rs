@@ -100,7 +100,8 @@ fn walker(radius: f32, speed: f32) -> impl Bundle {
 /// Two rooms. A gate, a row of crates and a swinging door lie between them.
 pub fn spawn_level(mut commands: Commands, mut score: ResMut<Score>) {
     let rim = [(-160.0, -110.0), (160.0, -110.0), (160.0, 110.0), (-160.0, 110.0), (-160.0, -110.0)];
-    let rim = SweptCollider::new(Shape::polyline(rim.map(Vec2::from)).unwrap()).with_layers(WALLS, WALKERS | SHOTS);
+    let rim =
+        SweptCollider::new(Shape::polyline(rim.map(Vec2::from)).unwrap()).with_layers(WALLS, WALKERS | SHOTS);
     commands.spawn((score.tag(Kind::Wall, 0.0, 0.0), rim));
     commands.spawn((score.tag(Kind::Wall, 0.0, 45.0), block(10.0, 50.0)));
     commands.spawn((score.tag(Kind::Gate, 0.0, 0.0), block(10.0, 40.0)));
@@ -112,7 +113,8 @@ pub fn spawn_level(mut commands: Commands, mut score: ResMut<Score>) {
     commands.spawn((tag, leaf.with_scale(Vec3::new(1.3, 0.7, 1.0)), block(4.0, 44.0), ChildOf(hinge)));
     commands.spawn((score.tag(Kind::Pool, 50.0, 0.0), block(30.0, 180.0).sensor(), Zone));
 
-    let hero = commands.spawn((score.tag(Kind::Hero, -70.0, 0.0), walker(8.0, 150.0), FaceTarget::travel())).id();
+    let hero =
+        commands.spawn((score.tag(Kind::Hero, -70.0, 0.0), walker(8.0, 150.0), FaceTarget::travel())).id();
     for index in 0..8 {
         let (x, y) = (75.0 + 18.0 * (index % 4) as f32, 24.0 * (index / 4) as f32);
         let face = FaceTarget::entity(hero).with_turn_rate(5.0).leading(300.0);
@@ -187,7 +189,12 @@ fn swing(gate: &mut SweptCollider, score: &mut Score) {
 }
 
 /// It runs after the step, so a snapshot holds shots that have yet to be swept.
-fn fire(stick: Res<Stick>, walkers: Query<(Entity, &Tag, &Transform)>, mut commands: Commands, mut score: ResMut<Score>) {
+fn fire(
+    stick: Res<Stick>,
+    walkers: Query<(Entity, &Tag, &Transform)>,
+    mut commands: Commands,
+    mut score: ResMut<Score>,
+) {
     score.step += 1;
     for (hero, _, transform) in walkers.iter().filter(|(_, tag, _)| tag.0 == Kind::Hero) {
         for spread in [-0.3, 0.0].into_iter().filter(|_| stick.0 % 3 == 0) {
@@ -217,7 +224,9 @@ fn on_hit(
             despawn.0(&mut commands.entity(hit.entity));
             score.crates_broken += 1;
         }
-        (Kind::Gate, Kind::Shot) if number % 2 == 0 => swing(&mut gates.get_mut(hit.entity).unwrap(), &mut score),
+        (Kind::Gate, Kind::Shot) if number % 2 == 0 => {
+            swing(&mut gates.get_mut(hit.entity).unwrap(), &mut score)
+        }
         (Kind::Enemy, Kind::Shot) => {
             walkers.get_mut(hit.entity).unwrap().knock_back(hit.normal * 80.0, 0.15);
             score.shots_landed += 1;

@@ -26,7 +26,8 @@ fn step_is_in_order_with_any_system_that_names_its_public_sets() {
         app.add_systems(Strict, anything().after(before).before(after));
     }
     app.world_mut().schedule_scope(Strict, |world, schedule| {
-        schedule.set_build_settings(ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..default() });
+        schedule
+            .set_build_settings(ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..default() });
         if let Err(error) = schedule.initialize(world) {
             panic!("{}", error.to_string(schedule.graph(), world));
         }
@@ -53,5 +54,7 @@ fn animated_collider_is_swept_in_the_frame_in_which_it_moves() {
 
     // Which is no luck: a system that needs the other order cannot be scheduled.
     app.add_systems(PostUpdate, (|| {}).after(TopDownSystems::Step).before(AnimationSystems));
-    assert!(app.world_mut().schedule_scope(PostUpdate, |world, schedule| schedule.initialize(world).is_err()));
+    assert!(
+        app.world_mut().schedule_scope(PostUpdate, |world, schedule| schedule.initialize(world).is_err())
+    );
 }

@@ -82,7 +82,7 @@ fn every_component_can_be_written_in_bsn() {
     assert_eq!(world.get::<SweptCollider>(walker), Some(&collider));
     assert_eq!(world.get::<QuantizedMovement>(walker).unwrap().speed(), 50.0);
     let bound = world.query::<&FromPreset>().single(world).unwrap();
-    assert_eq!(bound.path().unwrap().to_string(), "presets/hero.preset.ron");
+    assert_eq!(bound.0.path().unwrap().to_string(), "presets/hero.preset.ron");
     app.update();
     assert_near(at(&app, walker), (1, 0), 1e-3);
 }
@@ -115,7 +115,8 @@ fn copies_of_a_ball_that_has_stepped_heap_up_as_spawned_ones_do() {
 fn scene_keeps_its_order_of_spawning_and_comes_after_what_is_there() {
     let (mut source, mut app) = (app(), app());
     let entities = [(); 4].map(|()| source.world_mut().spawn_empty().id());
-    let order = [2, 0, 3, 1].map(|index| source.world_mut().entity_mut(entities[index]).insert(rect(9, 9)).id());
+    let order =
+        [2, 0, 3, 1].map(|index| source.world_mut().entity_mut(entities[index]).insert(rect(9, 9)).id());
     source.update();
 
     let before = app.world_mut().spawn(rect(9, 9)).id();
@@ -155,11 +156,15 @@ fn saved_game_goes_on_as_it_would_have() {
     let bathers: Vec<_> = inside(&original, cast[0]).iter().map(|body| ids[body]).collect();
     assert!(bathers.len() == 5 && inside(&loaded, ids[&cast[0]]) == bathers);
 
-    let mut cursors = [&original, &loaded].map(|app| app.world().resource::<Messages<Hit>>().get_cursor_current());
+    let mut cursors =
+        [&original, &loaded].map(|app| app.world().resource::<Messages<Hit>>().get_cursor_current());
     for step in 0..100 {
         original.update();
         loaded.update();
-        assert!(cast.iter().all(|entity| at(&original, *entity) == at(&loaded, ids[entity])), "in step {step}");
+        assert!(
+            cast.iter().all(|entity| at(&original, *entity) == at(&loaded, ids[entity])),
+            "in step {step}"
+        );
         let hits = cursors[0].read(original.world().resource()).count();
         assert_eq!(cursors[1].read(loaded.world().resource()).count(), hits);
     }
@@ -171,7 +176,9 @@ fn world_with_every_component_can_be_instanced_and_each_entity_cloned() {
     let (mut original, mut app) = (app(), app());
     let cast = busy_cast(&mut original);
     // Bevy instances no world that holds a component which it does not know.
-    let mut template = WorldAsset::from_dynamic_world(&parse(&app, &save(&original, &cast, false)), &registry(&app).read()).unwrap();
+    let mut template =
+        WorldAsset::from_dynamic_world(&parse(&app, &save(&original, &cast, false)), &registry(&app).read())
+            .unwrap();
     template.world.spawn((placed(0.0, 900.0), QuantizedMovement::default(), circle(1)));
     let registry = registry(&app);
     template.write_to_world_with(app.world_mut(), &mut default(), &registry).unwrap();
@@ -198,7 +205,8 @@ fn scene_of_the_first_release_loads_and_goes_on_as_it_did() {
         ["wall", "blocked", "patrol", "chaser", "blade", "shot"].map(|name| named(&mut app, name));
 
     let world = app.world();
-    let (collider, movement) = (|it| world.get::<SweptCollider>(it).unwrap(), world.get::<QuantizedMovement>(blocked).unwrap());
+    let (collider, movement) =
+        (|it| world.get::<SweptCollider>(it).unwrap(), world.get::<QuantizedMovement>(blocked).unwrap());
     assert_eq!((collider(wall).weight(), collider(wall).one_way_direction()), (None, Some(Dir2::NEG_X)));
     assert_eq!((collider(blade).ignored(), collider(shot).hit_limit()), (&[patrol][..], Some(2)));
     assert_eq!((movement.speed(), movement.acceleration(), movement.patience()), (90.0, Some(600.0), 0.5));

@@ -62,8 +62,10 @@ impl Registrar for Saver<'_> {
 
 impl Snapshot {
     pub fn of(world: &mut World) -> Self {
-        let mut entities = world.query_filtered::<(Entity, Option<&Tag>, Option<&ChildOf>), With<Transform>>();
-        let entities = entities.iter(world).map(|(it, tag, parent)| (it, tag.copied(), parent.map(ChildOf::parent)));
+        let mut entities =
+            world.query_filtered::<(Entity, Option<&Tag>, Option<&ChildOf>), With<Transform>>();
+        let entities =
+            entities.iter(world).map(|(it, tag, parent)| (it, tag.copied(), parent.map(ChildOf::parent)));
         let score = world.get_resource().copied();
         let mut saver = Saver(world, Self { entities: entities.collect(), restores: Vec::new(), score });
         rollback::register(&mut saver);

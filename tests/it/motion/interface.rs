@@ -192,7 +192,8 @@ fn laid_out_buttons_and_blocking_nodes_take_presses_and_labels_do_not() {
 fn egui_area_takes_presses_only_if_it_is_interactable() {
     for is_interactable in [true, false] {
         let mut game = Game::with_egui(1.0, |ui| {
-            let area = egui::Area::new("score".into()).fixed_pos([100.0, 100.0]).interactable(is_interactable);
+            let area =
+                egui::Area::new("score".into()).fixed_pos([100.0, 100.0]).interactable(is_interactable);
             area.show(ui.ctx(), |ui| ui.label("Score: 1,000,000"));
         });
         assert_eq!(game.gets_press_at(120.0, 106.0), !is_interactable);

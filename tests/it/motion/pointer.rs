@@ -219,7 +219,11 @@ fn three_d_camera_is_looked_through_if_it_is_a_backdrop_and_at_if_it_draws_the_g
         let mut rig = Rig::default();
         let (window, flat) = rig.open_window();
         rig.insert(flat, Camera { order: order + 1, ..default() });
-        let deep = rig.spawn((Camera3d::default(), Camera { order, ..default() }, Transform::from_xyz(0.0, 0.0, 30.0)));
+        let deep = rig.spawn((
+            Camera3d::default(),
+            Camera { order, ..default() },
+            Transform::from_xyz(0.0, 0.0, 30.0),
+        ));
         rig.hover(window, 400.0, 300.0);
         rig.update();
         assert_eq!(rig.pointer().camera(), Some(if is_backdrop { flat } else { deep }));

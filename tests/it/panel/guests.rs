@@ -39,12 +39,17 @@ fn another_version_of_bevy_egui_gives_one_error_that_names_it() {
         warnings_during(run).into_iter().filter(|line| line.contains("another version")).collect::<Vec<_>>()
     };
     let first = errors_with(|app| _ = app.add_plugins((OtherEguiPlugin, TuningPanelPlugin::default())));
-    assert!(first.len() == 1 && first[0].contains("bevy_egui 0.42") && first[0].contains("panel is not shown"));
+    assert!(
+        first.len() == 1 && first[0].contains("bevy_egui 0.42") && first[0].contains("panel is not shown")
+    );
     let later = errors_with(|app| {
         app.add_plugins(TuningPanelPlugin::default()).add_systems(EguiPrimaryContextPass, || {});
     });
     assert!(later.len() == 1 && later[0].contains("of the other are not shown"));
-    assert!(errors_with(|app| _ = app.add_plugins((EguiPlugin::default(), TuningPanelPlugin::default()))).is_empty());
+    assert!(
+        errors_with(|app| _ = app.add_plugins((EguiPlugin::default(), TuningPanelPlugin::default())))
+            .is_empty()
+    );
 }
 
 #[test]
@@ -133,6 +138,9 @@ fn release_of_what_was_pressed_for_the_game_reaches_it_while_the_panel_is_in_use
     driver.set_key(KeyCode::ArrowUp, Key::ArrowUp, Released);
     driver.frames(2);
     let world = driver.app.world();
-    assert_eq!(world.resource::<Heard>().0, ["Right Pressed", "ArrowUp Pressed", "Right Released", "ArrowUp Released"]);
+    assert_eq!(
+        world.resource::<Heard>().0,
+        ["Right Pressed", "ArrowUp Pressed", "Right Released", "ArrowUp Released"]
+    );
     assert_eq!(world.resource::<ButtonInput<MouseButton>>().get_pressed().len(), 0);
 }

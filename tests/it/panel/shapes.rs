@@ -1,4 +1,8 @@
-use bevy::{input::keyboard::Key, prelude::*, sprite::{Anchor, SpriteMesh, SpriteScalingMode}};
+use bevy::{
+    input::keyboard::Key,
+    prelude::*,
+    sprite::{Anchor, SpriteMesh, SpriteScalingMode},
+};
 use bevy_egui::egui::accesskit::Role;
 use bevy_topdown::prelude::*;
 
@@ -122,7 +126,13 @@ fn traced_outline_follows_the_image_mode_of_either_kind_of_sprite() {
         let (image, image_mode) = (image.clone(), SpriteImageMode::Scale(mode));
         let mut art = driver.app.world_mut().entity_mut(entity);
         match is_mesh {
-            true => art.remove::<Sprite>().insert(SpriteMesh { image, image_mode, custom_size, flip_y, ..default() }),
+            true => art.remove::<Sprite>().insert(SpriteMesh {
+                image,
+                image_mode,
+                custom_size,
+                flip_y,
+                ..default()
+            }),
             false => art.insert(Sprite { image, image_mode, custom_size, flip_y, ..default() }),
         };
         driver.click("Trace");

@@ -300,7 +300,9 @@ fn newer_version_is_refused_whatever_stands_before_its_colon() {
 #[test]
 fn files_of_mixed_or_cut_encodings_load() {
     let utf16: Vec<_> = "\u{FEFF}(version: 1)".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [&[&utf16[..], b"\n"].concat()[..], b"\xEF\xBB\xBF(version:\xA01)", b"(version:\xC2\xA01) // 90\xB0"] {
+    for bytes in
+        [&[&utf16[..], b"\n"].concat()[..], b"\xEF\xBB\xBF(version:\xA01)", b"(version:\xC2\xA01) // 90\xB0"]
+    {
         assert_eq!(parse(bytes), Preset::default());
     }
 }
