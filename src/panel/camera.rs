@@ -4,11 +4,15 @@ use bevy::{camera::RenderTarget, prelude::*};
 use bevy_egui::{EguiContext, EguiPostUpdateSet, EguiPreUpdateSet, PrimaryEguiContext, egui};
 
 use super::view::is_on_screen;
+use crate::TopDownSystems;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Host>()
         .add_systems(PreUpdate, (reattach, move_over).chain().before(EguiPreUpdateSet::InitContexts))
-        .add_systems(PostUpdate, move_over.before(EguiPostUpdateSet::EndPass));
+        .add_systems(
+            PostUpdate,
+            move_over.before(EguiPostUpdateSet::EndPass).ambiguous_with(TopDownSystems::Step),
+        );
 }
 
 /// The last camera to have the primary context, and that context. The first is for bevy_egui, or the game, to choose.

@@ -28,7 +28,8 @@ pub(super) fn plugin(app: &mut App) {
         .after(accumulate_mouse_scroll_system)
         .after(touch_screen_input_system);
     // egui has the buttons from `WindowEvent`, and the rest from these messages.
-    let buttons = (claim, take_buttons).chain().before(mouse_button_input_system);
+    let buttons =
+        (claim, take_buttons).chain().after(EguiPreUpdateSet::InitContexts).before(mouse_button_input_system);
     app.init_resource::<Claim>().add_systems(
         PreUpdate,
         (

@@ -1,6 +1,10 @@
 use std::{fs, path::Path};
 
-use bevy::{asset::io::embedded::EmbeddedAssetRegistry, input::ButtonState, prelude::*};
+use bevy::{
+    asset::{AssetLoadFailedEvent, io::embedded::EmbeddedAssetRegistry},
+    input::ButtonState,
+    prelude::*,
+};
 use bevy_egui::{EguiOutput, egui::OutputCommand};
 use bevy_topdown::{
     prelude::*,
@@ -76,8 +80,9 @@ fn broken_file_is_shown_and_not_overwritten() {
     let (mut driver, entities) = start(folder.path(), FILE);
     let broken = HERO.replace("speed", "sped");
     fs::write(folder.path().join(FILE), &broken).unwrap();
-    let handle = driver.get::<FromPreset>(entities[0]).0.clone();
-    update_until(&mut driver.app, |world| world.resource::<AssetServer>().load_state(&handle).is_failed());
+    update_until(&mut driver.app, |world| {
+        !world.resource::<Messages<AssetLoadFailedEvent<Preset>>>().is_empty()
+    });
     driver.frames(2);
     assert!(driver.shows("hero.preset.ron: line 2, column 25"));
 
