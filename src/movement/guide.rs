@@ -18,6 +18,8 @@ pub(crate) enum Guide {
     Sidestep(Vec2),
     /// After the present tile, take this step at most so many times.
     Tiles(IVec2, u32),
+    /// Stay on the tile, as no step has shown what is round it yet.
+    Wait,
     /// Stop here, and count it as an arrival.
     Settle,
     GiveUp,

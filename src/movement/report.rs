@@ -60,6 +60,10 @@ pub(super) fn report(
             movement.meet_wall([meant, meant + correction, onward]);
             movement.ease_off(meant + correction, seconds);
             movement.detour.has_strayed |= stride.is_none();
+            // Only a shove that is faster than its walk counts as being carried.
+            if (meant + correction).length() <= movement.limits().top * seconds {
+                movement.meant.1 += correction;
+            }
         }
         let report =
             stride.and_then(|stride| movement.judge(stride, correction, seconds, tolerance.at(stride.from)));

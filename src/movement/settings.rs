@@ -64,6 +64,9 @@ pub struct QuantizedMovement {
     /// The diagonal that it keeps to though one of its keys is up, and for how much longer.
     #[reflect(default)]
     pub(super) grace: Option<(Vec2, f32)>,
+    /// The way that it was steered while it had to wait for its first look at the tiles.
+    #[reflect(default)]
+    pub(super) tap: Option<Vec2>,
     pub(super) refused: Option<Refused>,
 
     #[reflect(default)]
@@ -136,6 +139,7 @@ impl QuantizedMovement {
             dash: None,
             crossing: None,
             grace: None,
+            tap: None,
             guide: Guide::None,
             detour: Detour::default(),
             opening: None,

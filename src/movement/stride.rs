@@ -124,6 +124,7 @@ impl QuantizedMovement {
             || self.is_knocked_back()
             || self.is_dashing()
             || !matches!(self.guide, Guide::None)
+            || self.tap.is_some()
             || self.endings != default()
     }
 
@@ -135,7 +136,7 @@ impl QuantizedMovement {
         }
         if matches!(self.order, Order::Idle) {
             let is_in_place = self.grid.is_none()
-                || self.cell().is_some_and(|cell| self.rests_on_tile(at, cell, tolerance));
+                || self.cell().is_some_and(|cell| self.rests_on_tile(at, cell));
             return (self.pace == 0.0 && is_in_place).then_some(Vec2::ZERO);
         }
         if self.is_assisted() || self.grace.is_some() || self.stalled != 0.0 {
@@ -145,7 +146,7 @@ impl QuantizedMovement {
         let distance = self.pace * seconds;
         let (direction, throttle) = match self.order {
             Order::Steer { direction, throttle, .. } => (direction, throttle),
-            Order::Go if self.struggle.is_none() && self.reported.is_none() => {
+            Order::Go if self.struggle.is_none() && self.reported.is_none() && !self.was_carried(at, tolerance) => {
                 let slop = self.rules(at, tolerance).slop;
                 let leg = self.legs.present(self.aim() - at - self.carry, slop)?;
                 (leg.length > distance + slop).then_some((leg.direction, 1.0))?
@@ -185,8 +186,14 @@ impl QuantizedMovement {
             let bearing = self.directions.snap(point - start.at);
             self.order = bearing.map_or(Order::Idle, |direction| Order::Heading(*direction));
         }
-        let grace = self.grace.take().filter(|&(_, seconds)| seconds > 0.5 * start.seconds);
-        self.grace = grace.map(|(diagonal, seconds)| (diagonal, seconds - start.seconds));
+        let made = self.follow_guide(start, guide);
+        let grace = self.grace.map(|(diagonal, seconds)| (diagonal, seconds - start.seconds));
+        self.grace = grace.filter(|&(_, seconds)| seconds > 0.5 * start.seconds);
+        made
+    }
+
+    #[inline]
+    fn follow_guide(&mut self, start: Start, guide: Guide) -> Move {
         if let Some(cell) = self.cell() {
             return self.cross_tiles(start, cell, guide);
         }
@@ -216,7 +223,7 @@ impl QuantizedMovement {
             }
             (_, Order::Idle | Order::HeadToward(_)) => self.cruise(self.heading, 0.0, start.seconds),
             (_, Order::Steer { direction, throttle, .. }) => {
-                self.cruise(grace.map_or(direction, |grace| grace.0), throttle, start.seconds)
+                self.cruise(self.grace.map_or(direction, |grace| grace.0), throttle, start.seconds)
             }
             (_, Order::Heading(direction)) => self.cruise(direction, 1.0, start.seconds),
             (_, Order::Go | Order::Chase { .. }) => self.approach(start, guide == Guide::Jostle),

@@ -11,7 +11,6 @@ use super::{
     stride::{Move, Start, Stride},
     verdict::Outcome,
 };
-use crate::step::tolerance::Tolerance;
 
 /// The most tiles that one step of the game covers.
 const MOST_TILES: u32 = 64;
@@ -73,9 +72,8 @@ impl QuantizedMovement {
         self.crossing.filter(is_near).map_or(tile_at(at, cell), |crossing| crossing.to)
     }
 
-    pub(super) fn rests_on_tile(&self, at: Vec2, cell: Vec2, tolerance: Tolerance) -> bool {
-        self.crossing.is_none()
-            && at.distance(tile_at(at, cell).as_vec2() * cell) <= self.rules(at, tolerance).slop
+    pub(super) fn rests_on_tile(&self, at: Vec2, cell: Vec2) -> bool {
+        self.crossing.is_none() && at == tile_at(at, cell).as_vec2() * cell
     }
 
     /// For a walker at `at` whose errand, if it has one, is to `goal`.
@@ -98,9 +96,14 @@ impl QuantizedMovement {
 
     fn steps_from(&self, tile: IVec2, goal: Vec2, cell: Vec2) -> Steps {
         let (mut steps, last) = (self.steps(), self.crossing.map_or(IVec2::ZERO, |crossing| crossing.step));
+        let steered = match self.order {
+            Order::Steer { direction, .. } => Some(self.grace.map_or(direction, |grace| grace.0)),
+            Order::Heading(direction) => Some(direction),
+            Order::Idle => self.tap,
+            _ => None,
+        };
         match self.order {
-            Order::Idle | Order::HeadToward(_) => steps.clear(),
-            Order::Steer { direction, .. } | Order::Heading(direction) => {
+            _ if let Some(direction) = steered => {
                 // A diagonal that is barred leaves its two halves.
                 let own = step_along(direction);
                 steps.retain(|step| [own, own * IVec2::X, own * IVec2::Y].contains(step));
@@ -122,6 +125,7 @@ impl QuantizedMovement {
                     (length(step.into()) + length(offset - step.as_i64vec2()), step != last, -gain(step))
                 });
             }
+            _ => steps.clear(),
         }
         steps
     }
@@ -133,6 +137,7 @@ impl QuantizedMovement {
             self.crossing.filter(|crossing| crossing.to == to).map_or(IVec2::ZERO, |crossing| crossing.step);
         let (next, mut count) = match guide {
             Guide::Tiles(next, count) => (next, count),
+            Guide::Wait => (IVec2::ZERO, 0),
             _ => self
                 .steps_from(to, self.goal, cell)
                 .first()
@@ -190,6 +195,10 @@ impl QuantizedMovement {
             .then(|| self.steps_from(to, self.goal, cell).first().map(|step| step.as_vec2() * cell))
             .flatten();
         let faces = faces.map(|way| way.normalize() * limits.top * start.seconds);
+        self.tap = match (guide, self.order) {
+            (Guide::Wait, Order::Steer { direction, .. }) => Some(direction),
+            _ => None,
+        };
         Move { by, onto: lands.then_some(to.as_vec2() * cell), faces, ..default() }
     }
 

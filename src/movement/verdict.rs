@@ -196,7 +196,10 @@ impl QuantizedMovement {
                 self.legs = Legs::default();
                 return None;
             }
-            Some(End::Impasse) if went_freely => return Some(Outcome::Blocked),
+            // The end of a route may lie a little way into a wall.
+            Some(End::Impasse) if went_freely || self.detour.is_dead_end && correction.length() <= tolerance => {
+                return Some(Outcome::Blocked);
+            }
             Some(End::Bend) if went_freely => self.legs = Legs::default(),
             _ => {}
         }

@@ -53,14 +53,14 @@ pub(super) fn guide(
                 }
             });
             let footprint = Footprint::new(shape.form, Some(shape.path.rotation), tolerance.at(at));
-            let Some(surroundings) = Surroundings::new(&footprint, &walls, at, *way) else { continue };
+            let Some(surroundings) = Surroundings::new(&footprint, &walls, at, *way, stride) else { continue };
             if let Some(Slip { by, opening }) =
-                slip.and_then(|slip| surroundings.slip(slip, stride, farthest))
+                slip.and_then(|slip| surroundings.slip(slip, farthest))
             {
                 (movement.guide, movement.opening) = (Guide::Sidestep(by), opening);
             } else if movement.slides_at_full_speed()
                 && errand.is_none()
-                && let Some(by) = surroundings.slide(stride)
+                && let Some(by) = surroundings.slide()
             {
                 movement.guide = Guide::Sidestep(by);
             }

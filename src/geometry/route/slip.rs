@@ -14,9 +14,12 @@ const SQUARE: f64 = 0.2;
 /// The walls round a body that presses on one of them.
 pub(crate) struct Surroundings {
     obstacles: Vec<Obstacle>,
-    /// Where the body is, lifted clear of that wall.
+    /// Where the body meets that wall, lifted clear of it.
     at: DVec2,
     way: DVec2,
+    /// How much of its stride takes it to there.
+    lead: f64,
+    stride: f64,
     normal: DVec2,
     /// Along the wall, on the side that the way leans to.
     along: DVec2,
@@ -32,10 +35,19 @@ pub(crate) struct Slip {
 }
 
 impl Obstacle {
-    /// The face that a point is farthest out of, and how far.
-    fn nearest_face(&self, point: DVec2) -> (DVec2, f64) {
-        let heights = self.faces.iter().map(|&(normal, offset)| (normal, normal.dot(point) - offset));
-        heights.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+    /// How far along a ray it is entered, and the normal there. That may be behind the ray's start.
+    fn entry(&self, from: DVec2, way: DVec2) -> Option<(f64, DVec2)> {
+        let (mut first, mut last) = ((f64::NEG_INFINITY, DVec2::ZERO), f64::INFINITY);
+        for &(normal, offset) in &self.faces {
+            let (height, rate) = (normal.dot(from) - offset, normal.dot(way));
+            match -height / rate {
+                _ if rate == 0.0 && height >= 0.0 => return None,
+                distance if rate < 0.0 && distance > first.0 => first = (distance, normal),
+                distance if rate > 0.0 => last = last.min(distance),
+                _ => {}
+            }
+        }
+        (first.0.max(0.0) < last).then_some(first)
     }
 
     /// The least and the greatest `s` of its points `origin + s * along + t * across`, with `t` from 0 to `depth`.
@@ -57,20 +69,19 @@ impl Obstacle {
 }
 
 impl Surroundings {
-    /// `None` unless a body at `at` that goes this way presses on a wall.
-    pub fn new(footprint: &Footprint, walls: &[Wall], at: Vec2, way: Vec2) -> Option<Self> {
-        let (at, way, margin) = (at.as_dvec2(), way.as_dvec2(), footprint.margin);
+    /// `None` unless a body at `at` that goes this way meets a wall within its stride.
+    pub fn new(footprint: &Footprint, walls: &[Wall], at: Vec2, way: Vec2, stride: f32) -> Option<Self> {
+        let (at, way, stride, margin) = (at.as_dvec2(), way.as_dvec2(), f64::from(stride), footprint.margin);
         let obstacles = footprint.obstacles(walls);
-        let pressed = obstacles.iter().filter_map(|obstacle| {
-            let (face @ (normal, height), depth) =
-                (obstacle.nearest_face(at), -obstacle.nearest_face(at + 4.0 * AGAINST * margin * way).1);
-            (height.abs() <= AGAINST * margin && normal.dot(way) < 0.0 && depth > 0.0)
-                .then_some((depth, face))
-        });
-        let (_, (normal, height)) = pressed.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let along = normal.perp() * normal.perp().dot(way).signum();
-        let at = at + normal * (margin - height).max(0.0);
-        Some(Self { obstacles, at, way, normal, along, margin, reach: footprint.reach.into() })
+        let entries = obstacles.iter().filter_map(|obstacle| obstacle.entry(at, way));
+        let (distance, normal) = entries
+            .filter(|&(distance, normal)| distance < stride && distance * normal.dot(way) <= AGAINST * margin)
+            .min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (along, height) = (normal.perp() * normal.perp().dot(way).signum(), -distance * normal.dot(way));
+        let lead = if height > AGAINST * margin { distance * (1.0 - margin / height) } else { 0.0 };
+        let at = at + way * lead + normal * (margin - height).max(0.0);
+        let reach = footprint.reach.into();
+        Some(Self { obstacles, at, way, lead, stride, normal, along, margin, reach })
     }
 
     /// How far the body can go toward one side before it is clear to go `depth` along `across`, and how wide that opening is.
@@ -99,9 +110,9 @@ impl Surroundings {
 
     /// Toward an opening that the body misses by no more than `slip`, or that it would slide past in this stride. An
     /// opening leads as far in as the body is large, or to `farthest`.
-    pub fn slip(&self, slip: f32, stride: f32, farthest: f32) -> Option<Slip> {
+    pub fn slip(&self, slip: f32, farthest: f32) -> Option<Slip> {
         let (stride, slant, depth) =
-            (f64::from(stride), self.along.dot(self.way), self.reach.min(farthest.into()));
+            (self.stride - self.lead, self.along.dot(self.way), self.reach.min(f64::from(farthest) - self.lead));
         let ways = [
             (self.along, -self.normal),
             (-self.along, -self.normal),
@@ -114,7 +125,7 @@ impl Surroundings {
                 let is_worth = match slant < HEAD_ON {
                     true => start <= f64::from(slip).max(along.dot(self.way) * stride),
                     // Sliding takes it into any opening that is wider than a stride.
-                    false => start <= stride && width <= stride,
+                    false => start <= stride && width <= self.stride,
                 };
                 (is_worth && start <= self.room(along)).then_some((
                     start + self.margin.min(0.5 * width),
@@ -124,15 +135,15 @@ impl Surroundings {
             });
         let (length, along, across) = openings.min_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(Slip {
-            by: (along * length.min(stride)).as_vec2(),
+            by: (self.way * self.lead + along * length.min(stride)).as_vec2(),
             opening: (length <= stride).then_some(across.as_vec2()),
         })
     }
 
     /// The whole stride along the wall, or as much as there is room for.
-    pub fn slide(&self, stride: f32) -> Option<Vec2> {
+    pub fn slide(&self) -> Option<Vec2> {
         let room = self.room(self.along) - self.margin;
         (self.along.dot(self.way) > SQUARE && room > AGAINST * self.margin)
-            .then(|| (self.along * room.min(stride.into())).as_vec2())
+            .then(|| (self.way * self.lead + self.along * room.min(self.stride - self.lead)).as_vec2())
     }
 }

@@ -95,10 +95,11 @@ fn shape_cast_agrees_with_the_step_on_what_it_grazes() {
         game.spawn((placed(0.0, 32.0), tile));
         for x in [-28.0, -28.01, -50.0] {
             for mover in [rect(24, 24), circle(12)] {
-                let stopped = [3.9, 4.0, 4.02, 4.035, 4.04, 4.045, 4.06, 5.0]
+                let stopped = [3.9, 4.0, 4.02, 4.039, 4.041, 4.045, 4.06, 5.0]
                     .map(|y| cast_and_step(game, mover.clone(), vec2(x, y), Dir2::X));
                 assert_eq!((stopped[2], stopped[6]), (false, true));
             }
+            cast_and_step(game, rect(24, 24), vec2(x, 4.04), Dir2::X);
         }
     });
 }

@@ -96,7 +96,11 @@ impl Rig {
 
     /// Where the entity is after each of some steps.
     pub fn track(&mut self, entity: Entity, steps: usize) -> Vec<Vec2> {
-        self.track_while(entity, steps, |_| {})
+        let step = |_| {
+            self.update();
+            self.at(entity)
+        };
+        (0..steps).map(step).collect()
     }
 
     /// The same, with an order before every step.

@@ -126,7 +126,7 @@ fn a_crowd_that_is_steered_by_a_flow_field_gets_through_a_door() {
 fn two_files_that_meet_in_a_passage_for_one_both_get_through() {
     for set in sets() {
         let mut town = Town::default();
-        [-1, 1].map(|side| town.put((0, side * 208), rect(120, 400)));
+        _ = [-1, 1].map(|side| town.put((0, side * 208), rect(120, 400)));
         let walker = |at: Vec2| {
             let walker = town.walker(at, &set, (circle(6), Avoidance::default(), Pathfinder::default()));
             town.send(walker, vec2(-200.0_f32.copysign(at.x), at.x));

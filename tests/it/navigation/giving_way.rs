@@ -135,7 +135,7 @@ fn chasers_ring_their_quarry_and_come_to_rest() {
 fn the_weight_that_it_brings_goes_with_it() {
     let mut town = Town::default();
     let walker = polite(&mut town, (-20, 0), &Directions::any());
-    [-1, 1].map(|side| town.put((0, side * 20), rect(900, 20)));
+    _ = [-1, 1].map(|side| town.put((0, side * 20), rect(900, 20)));
     let cart = town.put((0, 0), (circle(10).with_weight(0.1), Velocity::default()));
     town.update();
     town.world_mut().entity_mut(walker).remove::<Avoidance>();

@@ -60,7 +60,8 @@ fn a_walker_takes_the_door_that_opens_and_leaves_the_one_that_shuts() {
         town.send(walker, (100, 0));
         town.wait(0.3);
         town.world_mut().despawn(doors[0]);
-        assert!(town.finish(&[walker], 9.0) < 2.7);
+        // The far door is over 3.7 seconds away.
+        assert!(town.finish(&[walker], 9.0) < 3.0, "on {:?}", set.kind());
 
         town.send(walker, (-100, 0));
         town.wait(0.3);

@@ -12,6 +12,8 @@ const MOST_WORK: usize = 16_384;
 const FEWEST_ROUNDS: usize = 3;
 /// A small set of like weights needs no more rounds than this for each of its links.
 const ROUNDS_A_LINK: usize = 16;
+/// Unlike weights get more, up to this ratio. Past it, rounding in the normals would squeeze the light ones out sideways.
+const MOST_CONTRAST: f64 = 100.0;
 /// Rounds end once no link changes by more than this share of the fastest motion.
 const PRECISION: f64 = 1e-7;
 
@@ -132,7 +134,7 @@ fn relax(rows: &mut [Row], motions: &mut [DVec2], precision: f64) {
     // A light body passes a push on slowly between heavy ones.
     let (lightest, heaviest) = (rows.iter().flat_map(|row| row.lightness).filter(|&it| it > 0.0))
         .fold((0.0, f64::INFINITY), |(most, least), it| (it.max(most), it.min(least)));
-    let enough = (ROUNDS_A_LINK * rows.len()) as f64 * (lightest / heaviest).sqrt();
+    let enough = (ROUNDS_A_LINK * rows.len()) as f64 * (lightest / heaviest).min(MOST_CONTRAST).sqrt();
     let rounds = (MOST_WORK / rows.len()).min(enough as usize).max(FEWEST_ROUNDS);
     let mut last_error = 0.0;
     for left in (0..rounds).rev() {
