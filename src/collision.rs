@@ -69,7 +69,7 @@ use crate::step::{
 /// Has queries see the colliders as they have been restored or set, without waiting for the step.
 pub(crate) fn catch_up(world: &mut World) {
     if world.contains_resource::<registry::Registry>()
-        && let Err(error) = world.run_system_cached(ecs::catch_up)
+        && let Err(error) = world.run_system_cached(|mut preparer: ecs::Preparer| preparer.catch_up())
     {
         error!("the colliders could not be caught up with: {error}");
     }
@@ -127,7 +127,7 @@ impl Plugin for SweptColliderPlugin {
             .add_systems(
                 schedule,
                 (
-                    (ecs::catch_up, ecs::prepare).chain().in_set(StartPoseSystems),
+                    ecs::prepare.in_set(StartPoseSystems),
                     ecs::collide.in_set(TopDownSystems::Collide),
                     zones::follow
                         .run_if(zones::are_used)

@@ -110,5 +110,5 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(collision crowds facing feel movement pointer queries recipes routes sweep tuning);
+    pages!(bevy collision crowds facing feel movement pointer queries recipes routes sweep tuning);
 }

@@ -36,6 +36,8 @@ pub(super) struct Changes {
     pub stale: Vec<Entity>,
     /// Entities whose descendants are all stale, as they are themselves.
     pub stale_trees: Vec<Entity>,
+    /// The colliders that wait for a rank, with the ticket and any old rank of each.
+    pub queue: Vec<(Ticket, u32, Entity)>,
     pub last_ticket: Ticket,
     pub started_at: Tick,
     pub collided_at: Tick,
@@ -61,7 +63,6 @@ pub(super) fn collider_removed(mut world: DeferredWorld, HookContext { entity, .
 /// One that is back before the next step keeps its contacts.
 pub(super) fn collider_returned(world: &mut DeferredWorld, collider: Entity) {
     let Some(mut changes) = world.get_resource_mut::<Changes>() else { return };
-    changes.unplaced.push(collider);
     changes.outdated.push(collider);
     if let Some(mut contacts) = world.get_resource_mut::<Contacts>() {
         // Contacts that seem changed are taken for ones that a rollback has restored.

@@ -57,37 +57,46 @@ pub(super) struct Outputs<'w, 's> {
     commands: Commands<'w, 's>,
 }
 
-/// Brings the registry in line with whatever has been set or restored since it last was.
-pub(super) fn catch_up(
-    (tolerance, ticks): (Res<Tolerance>, SystemChangeTick),
-    (mut shared, mut queries): (Shared, ResMut<QueryIndex>),
-    mut ecs: ParamSet<(Nodes, Edits)>,
-    mut spare: Local<Option<Box<Rare>>>,
-) {
-    let Shared { registry, changes, contacts } = &mut shared;
-    let was_restored = contacts.last_changed().is_newer_than(changes.caught_up_at, ticks.this_run());
-    let contacts = contacts.bypass_change_detection();
-    ecs.p1().find(changes, ticks.this_run());
-    changes.caught_up_at = ticks.this_run();
+/// What comes before a step's moves.
+#[derive(SystemParam)]
+pub(super) struct Preparer<'w, 's> {
+    shared: Shared<'w>,
+    queries: ResMut<'w, QueryIndex>,
+    tolerance: Res<'w, Tolerance>,
+    ecs: ParamSet<'w, 's, (Nodes<'static, 'static>, Edits<'static, 'static>)>,
+    ticks: SystemChangeTick,
+    spare: Local<'s, Option<Box<Rare>>>,
+}
 
-    let nodes = &mut ecs.p0();
-    if was_restored {
-        if registry.is_empty() {
-            ranks::resume_saved_game(changes, nodes, contacts);
+impl Preparer<'_, '_> {
+    /// Brings the registry in line with whatever has been set or restored since it last was.
+    pub(super) fn catch_up(&mut self) {
+        let (Shared { registry, changes, contacts }, now) = (&mut self.shared, self.ticks.this_run());
+        let was_restored = contacts.last_changed().is_newer_than(changes.caught_up_at, now);
+        let contacts = contacts.bypass_change_detection();
+        self.ecs.p1().find(changes, now);
+        changes.caught_up_at = now;
+
+        let nodes = &mut self.ecs.p0();
+        if was_restored {
+            if registry.is_empty() {
+                ranks::resume_saved_game(changes, nodes, contacts);
+            }
+            // A collider that was not rolled back keeps its rank.
+            contacts.last_rank = nodes.ranks().map(|(_, rank)| rank).fold(contacts.last_rank, u32::max);
         }
-        // A collider that was not rolled back keeps its rank.
-        contacts.last_rank = nodes.ranks().map(|(_, rank)| rank).fold(contacts.last_rank, u32::max);
-    }
-    ranks::renew_copies(changes, nodes);
-    let filer = &mut Filer { registry, contacts, spare: &mut spare, tolerance: *tolerance };
-    if recall::recall_outdated(filer, changes, nodes) {
-        queries.invalidate();
+        ranks::renew_copies(changes, nodes);
+        let filer = &mut Filer { registry, contacts, spare: &mut self.spare, tolerance: *self.tolerance };
+        if recall::recall_outdated(filer, changes, nodes) {
+            self.queries.invalidate();
+        }
     }
 }
 
 /// Takes the start poses of new, teleported and reparented colliders, before anything moves them.
-pub(super) fn prepare(mut shared: Shared, mut nodes: Nodes, starts: Starts) {
-    starts.take(&mut shared, &mut nodes);
+pub(super) fn prepare(mut preparer: Preparer, starts: Starts) {
+    preparer.catch_up();
+    starts.take(&mut preparer.shared, &mut preparer.ecs.p0());
 }
 
 /// Runs on the main thread, which would otherwise only wait: that leaves every thread of the pool free to help.

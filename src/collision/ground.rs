@@ -129,7 +129,8 @@ impl Ground<'_> {
 
     /// Whether an entity is a collider that no step has seen yet.
     pub fn is_pending(&self, entity: Entity) -> bool {
-        self.collider(entity).is_none() && self.changes.stale.contains(&entity)
+        let Changes { stale, outdated, .. } = &*self.changes;
+        self.collider(entity).is_none() && (stale.contains(&entity) || outdated.contains(&entity))
     }
 
     pub fn tolerance(&self) -> Tolerance {

@@ -3,26 +3,28 @@
 use bevy::{ecs::entity::EntityHashSet, platform::collections::HashSet, prelude::*};
 
 use super::nodes::Nodes;
-use crate::collision::{changes::Changes, contacts::Contacts, state::Ticket};
+use crate::collision::{changes::Changes, contacts::Contacts, registry::clear_and_trim, state::Ticket};
 
-/// Gives a rank to each of these that has none, in the order of their tickets.
-pub(super) fn hand_out(colliders: &mut Vec<Entity>, nodes: &mut Nodes, contacts: &mut Contacts) {
-    let place = |entity: &Entity| nodes.colliders.get(*entity).ok().map(|(_, it)| (it.ticket, it.rank));
-    colliders.sort_unstable_by_key(|entity| (place(entity), entity.index_u32(), *entity));
-    colliders.dedup();
+/// Gives a rank to each unplaced collider that has none, in the order of their tickets.
+pub(super) fn hand_out(changes: &mut Changes, nodes: &mut Nodes, contacts: &mut Contacts) {
+    let Changes { unplaced, queue, .. } = changes;
+    queue.extend(unplaced.iter().filter_map(|&entity| {
+        let (_, state) = nodes.colliders.get(entity).ok()?;
+        (!state.has_rank()).then_some((state.ticket, state.rank, entity))
+    }));
+    queue.sort_unstable_by_key(|&(ticket, _, entity)| (ticket, entity.index_u32()));
+    queue.dedup();
     // A scene is not loaded in the order that it was spawned in, but its old ranks tell that order.
-    let old_rank = |entity: &Entity| place(entity).map_or(0, |(_, rank)| rank);
-    for scene in colliders.chunk_by_mut(|a, b| old_rank(a) != 0 && old_rank(b) != 0) {
-        scene.sort_unstable_by_key(|entity| (old_rank(entity), place(entity)));
+    for scene in queue.chunk_by_mut(|a, b| a.1 != 0 && b.1 != 0) {
+        scene.sort_unstable_by_key(|&(ticket, old_rank, _)| (old_rank, ticket));
     }
-    for &entity in &*colliders {
-        if let Ok((_, mut state)) = nodes.colliders.get_mut(entity)
-            && !state.has_rank()
-        {
+    for &(.., entity) in &*queue {
+        if let Ok((_, mut state)) = nodes.colliders.get_mut(entity) {
             contacts.last_rank = contacts.last_rank.checked_add(1).unwrap_or(1);
             (state.rank, state.ticket) = (contacts.last_rank, Ticket::USED);
         }
     }
+    clear_and_trim(queue);
 }
 
 /// Takes the colliders of a scene that came with its `Contacts`, into a world with no others, for a saved game.

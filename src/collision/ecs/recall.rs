@@ -18,13 +18,13 @@ pub(super) fn recall_outdated(filer: &mut Filer, changes: &mut Changes, nodes: &
     for entity in changes.outdated_trees.drain(..) {
         nodes.colliders_under(entity, &mut outdated);
     }
-    outdated.sort_unstable_by_key(|entity| (entity.index_u32(), *entity));
+    outdated.sort_unstable_by_key(|entity| (entity.index_u32(), entity.to_bits()));
     outdated.dedup();
     let mut is_changed = false;
     for &entity in &outdated {
         let Ok((_, state)) = nodes.colliders.get(entity) else { continue };
-        changes.stale.push(entity);
         if state.carries_on() {
+            changes.stale.push(entity);
             is_changed |= recall(entity, filer, changes, nodes).is_some();
         } else {
             filer.registry.remove(entity);

@@ -44,9 +44,11 @@ impl Starts<'_, '_> {
         let is_first_look = changes.collided_at == started_at;
 
         ranks::renew_copies(changes, nodes);
+        let starts_anew = |entity: &Entity| nodes.colliders.get(*entity).is_ok_and(|it| !it.1.carries_on());
+        changes.unplaced.extend(&changes.outdated);
+        changes.unplaced.retain(starts_anew);
+        ranks::hand_out(changes, nodes, shared.contacts.bypass_change_detection());
         let unplaced = &mut changes.unplaced;
-        unplaced.retain(|&entity| nodes.colliders.get(entity).is_ok_and(|(_, state)| !state.carries_on()));
-        ranks::hand_out(unplaced, nodes, shared.contacts.bypass_change_detection());
         changes.stale.extend(&*unplaced);
         for (entity, teleport) in &self.teleported {
             if is_first_look || teleport.last_changed().is_newer_than(started_at, now) {
@@ -57,6 +59,8 @@ impl Starts<'_, '_> {
         // One with no usable pose waits for one.
         unplaced
             .retain(|&collider| start_here(collider, nodes).is_none() && nodes.colliders.contains(collider));
+        unplaced.sort_unstable();
+        unplaced.dedup();
 
         let waiting = unplaced.len();
         for entity in changes.reparented.drain(..) {

@@ -135,7 +135,8 @@ fn look_around(
         let (from, to) = (WorldPos(transform.translation.xy()), WorldPos::new(120.0, -20.0));
         let seen = colliders.cast_ray_all(from, Dir2::X, 300.0, &CastFilter::default());
         let distances: Vec<_> = seen.iter().map(|hit| hit.distance.to_bits()).collect();
-        let way = (score.step % 4 == 0).then(|| routes.find(body, &Directions::eight(), from, to).length());
+        let way = (score.step.is_multiple_of(4))
+            .then(|| routes.find(body, &Directions::eight(), from, to).length());
         score.history = hash((score.history, tag, distances, way.map(f32::to_bits)));
         score.sightings += seen.len() as u32;
     }
@@ -147,7 +148,9 @@ fn command(stick: Res<Stick>, mut walkers: Query<(Entity, &Tag, &mut QuantizedMo
         match kind {
             Kind::Hero => movement.steer(*Dir2::ALL_NEIGHBORS[usize::from(stick.0 % 8)]),
             _ if (score.step + number) % 40 != 12 && score.step != 0 => {}
-            _ if number % 4 == 0 => movement.go_to(WorldPos::new(-120.0, 20.0 * f32::from(stick.0 % 4))),
+            _ if number.is_multiple_of(4) => {
+                movement.go_to(WorldPos::new(-120.0, 20.0 * f32::from(stick.0 % 4)))
+            }
             _ => movement.chase(hero, 24.0),
         }
     }
@@ -165,11 +168,11 @@ fn work_the_level(
         match (kind, collider) {
             (Kind::Hinge, _) if score.step % 30 < 8 => transform.rotate_z(0.1),
             (Kind::Gate, Some(mut gate)) if stick.0 == 255 => swing(&mut gate, &mut score),
-            (Kind::Item, _) if (score.step + number) % 50 == 0 => {
+            (Kind::Item, _) if (score.step + number).is_multiple_of(50) => {
                 let place = Transform::from_xyz(-40.0 - 3.0 * number as f32, 0.0, 0.0);
                 commands.entity(entity).remove::<ChildOf>().insert((place, Teleport));
             }
-            (Kind::Shot, _) if stick.0 % 32 == 9 && number % 2 == 0 => {
+            (Kind::Shot, _) if stick.0 % 32 == 9 && number.is_multiple_of(2) => {
                 let Vec3 { x, y, .. } = transform.translation;
                 let mut shot = commands.entity(entity);
                 shot.clone_and_spawn_with_opt_in(|clone| {
@@ -197,7 +200,7 @@ fn fire(
 ) {
     score.step += 1;
     for (hero, _, transform) in walkers.iter().filter(|(_, tag, _)| tag.0 == Kind::Hero) {
-        for spread in [-0.3, 0.0].into_iter().filter(|_| stick.0 % 3 == 0) {
+        for spread in [-0.3, 0.0].into_iter().filter(|_| stick.0.is_multiple_of(3)) {
             let shot = SweptCollider::new(Shape::circle(1.5))
                 .with_layers(SHOTS, WALLS | WALKERS)
                 .with_response(Response::Bounce(1.0))
@@ -220,11 +223,11 @@ fn on_hit(
     let (Some(Tag(own, _)), Some(Tag(other, number))) = (own, other) else { return };
     match (own, other) {
         (Kind::Shot, _) if hit.is_last => despawn.0(&mut commands.entity(hit.entity)),
-        (Kind::Crate, Kind::Shot) if number % 3 == 0 => {
+        (Kind::Crate, Kind::Shot) if number.is_multiple_of(3) => {
             despawn.0(&mut commands.entity(hit.entity));
             score.crates_broken += 1;
         }
-        (Kind::Gate, Kind::Shot) if number % 2 == 0 => {
+        (Kind::Gate, Kind::Shot) if number.is_multiple_of(2) => {
             swing(&mut gates.get_mut(hit.entity).unwrap(), &mut score)
         }
         (Kind::Enemy, Kind::Shot) => {
