@@ -1,6 +1,6 @@
 //! Which colliders are new, and their places in the order of spawning.
 
-use bevy::{ecs::entity::EntityHashSet, platform::collections::HashSet, prelude::*};
+use bevy::{ecs::entity::EntityHashSet, platform::collections::HashSet};
 
 use super::nodes::Nodes;
 use crate::collision::{changes::Changes, contacts::Contacts, registry::clear_and_trim, state::Ticket};
