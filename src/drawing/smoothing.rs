@@ -26,7 +26,8 @@ pub struct SmoothingSystems;
 /// Draws an entity that moves in a fixed schedule between its last two poses, up to one step behind.
 ///
 /// Only propagation sees the pose between: the `Transform` has its true value again right after, so game code
-/// and collision are not disturbed. A [`Teleport`] is drawn as a jump.
+/// and collision are not disturbed. A [`Teleport`] is drawn as a jump. A coordinate or a rotation that is written
+/// while the pose between is in the `Transform` stands as it is written.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default)]
 #[type_path = "bevy_topdown"]
 #[reflect(Component, Default, Clone, Debug)]
