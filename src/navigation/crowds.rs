@@ -1,10 +1,11 @@
 //! Giving way.
 //!
-//! About ten times a second each walker looks round (`look`), settles who has the right of way (`mind`), and picks the
+//! About ten times a second each walker looks round (`look`), settles whom it minds (`mind`, `decide`), and picks the
 //! velocity that gets it farthest with the least bumping (`choose`). Those that give way are lent a light weight, so
 //! that the one with the right of way can shoulder them aside where wishes are not enough.
 
 mod choose;
+mod decide;
 mod group;
 mod guide;
 mod look;
@@ -42,9 +43,9 @@ impl Default for Avoidance {
 }
 
 impl Avoidance {
-    const LOOK_AHEAD: f32 = 0.5;
+    const LOOK_AHEAD: f32 = 0.4;
 
-    /// How many seconds before a meeting it begins to veer. 0.5 unless said.
+    /// How many seconds before a meeting it begins to veer. 0.4 unless said.
     #[must_use]
     pub fn with_look_ahead(self, seconds: f32) -> Self {
         Self { look_ahead: seconds, ..self }

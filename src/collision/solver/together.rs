@@ -4,8 +4,6 @@
 //! links cannot meet, and so need no events. Later, an impact that passes on a shove or a share of motion has the
 //! bodies near it solved again, and its whole island if those cannot give way by themselves.
 
-use core::f32::consts::SQRT_2;
-
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
@@ -19,7 +17,7 @@ use crate::geometry::{FASTEST_ESCAPE, HalfPlane, allowed};
 /// How many times its own pace a pusher may make others go, when it is deep in an island.
 const LEVERAGE_AMONG_MANY: f32 = 2.0;
 /// How many times as fast as the fastest wish a weight may be squeezed out from between others.
-const LEVERAGE_OF_WEIGHT: f32 = SQRT_2;
+const LEVERAGE_OF_WEIGHT: f32 = 1.125;
 /// How many bodies share their motion at one impact.
 const MOST_SHARERS: usize = 64;
 /// A pair that has had more impacts than this on one spot has its whole island solved.

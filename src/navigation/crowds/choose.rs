@@ -40,6 +40,9 @@ pub(super) struct Hazard {
     pub velocity: Vec2,
     /// What a bump counts for. Below 1, the walker would rather push than wait.
     pub regard: f32,
+    /// What the slightest bump counts for, beside one at full speed.
+    pub least: f32,
+    pub goes_first: bool,
 }
 
 /// A wall that is near.
@@ -107,14 +110,14 @@ impl Situation<'_> {
         let Some((seconds, speed)) = hazard.bump(velocity) else { return 0.0 };
         let soon = (1.0 - seconds / self.look_ahead).max(0.0);
         let is_reached = seconds * velocity.length() <= self.room;
-        let severity = speed / self.wish.length() + if hazard.touch.is_some() { 0.0 } else { k(0, 0.3) };
+        let severity = speed / self.wish.length() + hazard.least;
         if is_reached { hazard.regard * soon * soon * severity } else { 0.0 }
     }
 
     /// The hazard that a velocity is worst for.
-    pub fn worst(&self, velocity: Vec2) -> Option<(usize, f32)> {
+    pub fn worst(&self, velocity: Vec2) -> Option<usize> {
         let harms = self.hazards.iter().map(|hazard| self.harm(hazard, self.slid(velocity))).enumerate();
-        harms.filter(|harm| harm.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))
+        harms.filter(|harm| harm.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|worst| worst.0)
     }
 
     /// The best of some velocities, measured against an ideal one.
@@ -128,7 +131,7 @@ impl Situation<'_> {
                 .dot(forward)
                 .lerp(0.5 * (velocity.dot(forward) + velocity.length()), self.impatience);
             // All pass on the right, so that two who meet do not mirror each other.
-            let leftward = k(1, 0.02) * forward.perp_dot(direction).max(0.0);
+            let leftward = k(1, 0.07) * forward.perp_dot(direction).max(0.0);
             let turn =
                 if present == Vec2::ZERO { 0.0 } else { self.loyalty * direction.distance(present).min(1.5) };
             let cost = leftward + turn - gain / speed;
@@ -155,6 +158,7 @@ impl Situation<'_> {
         }
         // On few directions, no single one both gains ground and misses. So it first finds the way round as if it had all.
         let ideal = Situation { loyalty: k(2, 0.03), ..*self }.best(self.wish, turned.chain([Vec2::ZERO]));
+        let ideal = self.slid(ideal);
         let Some(sides) = directions.either_side(ideal) else { return Vec2::ZERO };
         let ways = [self.present.normalize_or_zero(), *sides[0], *sides[1]];
         self.best(

@@ -5,8 +5,9 @@ use bevy::prelude::*;
 use super::{
     Avoidance,
     choose::k,
+    decide::{Decision, Walker},
     look::Eyes,
-    mind::{Decision, PERIOD, Walker},
+    mind::PERIOD,
 };
 use crate::{
     collision::{GroundMut, SweptCollider, SweptState},
@@ -69,9 +70,10 @@ pub(in crate::navigation) fn guide(
                 movement,
                 errand,
                 look_ahead: look_ahead.unwrap_or(Avoidance::LOOK_AHEAD) * k(34, 1.0),
+                old: mind,
             };
             (is_new || mind.is_awake && mind.until < 0.5 * seconds).then(|| {
-                let mut decision = walker.decide(&eyes, mind);
+                let mut decision = walker.decide(&eyes);
                 if !mind.is_awake {
                     // A group that sets out together does not go on deciding in the same steps.
                     decision.mind.until = PERIOD * (digest([own.rank()]) >> 24) as f32 / 256.0;

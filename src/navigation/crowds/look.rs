@@ -11,7 +11,7 @@ use super::{
 use crate::{
     collision::{Ground, Standing},
     geometry::{
-        Bounds, Cast, Contact, Moving,
+        Bounds, Cast, Contact, Moving, Path,
         impact::{deepest_at_start, first_of_pieces},
     },
     step::velocity::Velocity,
@@ -61,6 +61,39 @@ impl Hull {
             Self::Disc(radius) => radius,
             Self::Box(half) => half.dot(direction.abs()),
         }
+    }
+}
+
+impl Neighbour<'_> {
+    /// The velocity that it would have alone.
+    pub fn wish(&self) -> Vec2 {
+        self.mind.map_or(self.velocity, |mind| mind.wish)
+    }
+
+    /// Whether it is bound for a place, or has settled there.
+    pub fn shares(&self, goal: Option<Vec2>) -> bool {
+        let goals = self.mind.and_then(|mind| mind.goal).zip(goal);
+        goals.is_some_and(|(its, goal)| its.distance(goal) < self.hull.extent(self.toward))
+    }
+
+    /// Whether it stands, and has a right to stand, where a walker wants to be.
+    pub fn holds(&self, own: Standing, goal: Vec2) -> bool {
+        let is_on_it = || (own.at() + self.offset).distance(goal) < self.hull.extent(self.toward);
+        self.wish() == Vec2::ZERO && if self.mind.is_some() { self.shares(Some(goal)) } else { is_on_it() }
+    }
+
+    /// The way toward it, if it is within `padding`. Its box counts for that, if its shape is within `size`.
+    pub fn touch(&self, padding: f32, size: f32) -> Option<Vec2> {
+        let is_in_box = matches!(self.hull, Hull::Box(half) if self.offset.abs().cmplt(half + padding).all());
+        (self.gap < if is_in_box { size } else { padding }).then_some(self.toward)
+    }
+
+    /// How far a walker must step aside to let it pass within some seconds, and which way. `None` if it need not.
+    pub fn lane(&self, offset: Vec2, velocity: Vec2, seconds: f32, padding: f32) -> Option<Vec2> {
+        let (way, speed) = Dir2::new_and_length(velocity).ok()?;
+        let (ahead, aside) = (way.dot(offset), way.perp_dot(offset));
+        let depth = self.hull.extent(way.perp()) + padding - aside.abs();
+        (depth > 0.0 && ahead > 0.0 && self.gap < speed * seconds).then(|| way.perp() * depth.copysign(aside))
     }
 }
 
@@ -146,14 +179,13 @@ impl Eyes<'_, '_> {
         (near.into_iter().map(|(_, other)| self.meet(own, other)).collect(), sides.collect())
     }
 
-    /// Whether no wall stands in the way of a move.
-    pub(super) fn is_clear(&self, own: Standing, by: Vec2) -> bool {
-        let (moving, mut is_clear) =
-            (Moving { path: own.shape().path.moving(by.as_dvec2()), ..own.shape() }, true);
+    /// Whether no wall stands in the way of a move that starts at an offset from where it is.
+    pub(super) fn is_clear(&self, own: Standing, offset: Vec2, by: Vec2) -> bool {
+        let start = Path::still(own.at() + offset, own.shape().path.rotation);
+        let (moving, mut is_clear) = (Moving { path: start.moving(by.as_dvec2()), ..own.shape() }, true);
         let contact = Contact::Pressing(self.ground.tolerance().at(own.at()));
-        self.ground.solid_scenery(own, own.bounds().swept(by), |wall| {
-            is_clear =
-                is_clear && !matches!(first_of_pieces(&moving, &wall.shape(), contact), Cast::Meets(_));
+        self.ground.solid_scenery(own, own.bounds().moved(offset).swept(by), |wall| {
+            is_clear = is_clear && matches!(first_of_pieces(&moving, &wall.shape(), contact), Cast::Clear);
         });
         is_clear
     }
