@@ -3,6 +3,8 @@
 pub mod geometry;
 #[cfg(feature = "gizmos")]
 pub mod gizmos;
+#[cfg(any(feature = "tiled", feature = "ldtk"))]
+pub mod maps;
 #[cfg(feature = "panel")]
 pub mod panel;
 #[cfg(feature = "presets")]
@@ -52,6 +54,8 @@ pub mod prelude {
     #[cfg(feature = "sprite")]
     pub use crate::FacingSprite;
     pub use crate::geometry::{Directions, Shape};
+    #[cfg(any(feature = "tiled", feature = "ldtk"))]
+    pub use crate::maps::{CollisionMap, MapColliders, MapError, MapObject, MapRules, MapSource, MapSpawned};
     pub use crate::{Aim, FaceTarget, FaceTargetPlugin, Facing, Upright};
     pub use crate::{
         Arrived, Blocked, ClickOrder, ClickToMove, FirstLeg, QuantizedMovement, QuantizedMovementPlugin,
@@ -96,6 +100,8 @@ impl PluginGroup for TopDownPlugins {
             .add(SweptColliderPlugin::new(self.schedule))
             .add(NavigationPlugin::new(self.schedule))
             .add(PixelSnapPlugin);
+        #[cfg(any(feature = "tiled", feature = "ldtk"))]
+        let group = group.add(maps::CollisionMapPlugin);
         if self.schedule == PostUpdate.intern() { group } else { group.add(SmoothingPlugin) }
     }
 }
@@ -109,5 +115,5 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(collision facing feel movement pointer queries recipes sweep tuning);
+    pages!(collision facing feel maps movement pointer queries recipes sweep tuning);
 }

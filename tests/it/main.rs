@@ -5,6 +5,7 @@ mod dice;
 mod feel;
 mod figure;
 mod gizmos;
+mod maps;
 mod motion;
 mod navigation;
 mod observe;
