@@ -3,10 +3,7 @@
 use bevy::prelude::*;
 
 use super::error::Outcome;
-use crate::{
-    Layers, SweptCollider,
-    geometry::{Shape, direction_of},
-};
+use crate::{Layers, SweptCollider, geometry::Shape};
 
 /// In the editor's space, where y runs down.
 const WAYS: [(&str, Vec2); 4] =
@@ -88,7 +85,7 @@ fn plain(name: &str) -> String {
 fn way(text: &str) -> Option<Vec2> {
     let named = WAYS.iter().find(|(name, _)| *name == text).map(|&(_, way)| way);
     let degrees = text.parse::<f32>().ok().filter(|degrees| degrees.is_finite());
-    named.or(degrees.map(|degrees| *direction_of(degrees.to_radians())))
+    named.or(degrees.map(|degrees| Vec2::from_angle(degrees.to_radians())))
 }
 
 fn layers(text: &str) -> Option<Layers> {
