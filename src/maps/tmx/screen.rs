@@ -126,7 +126,7 @@ impl Screen<'_> {
     fn put_rewritten(&mut self, element: &Element, out: &mut Document) -> Outcome {
         match element.tag() {
             "map" => put(out, "version", "1.0"),
-            "tileset" => put(out, "tilecount", "0"),
+            "tileset" => out.xml += r#" tilecount="0" columns="0""#,
             "layer" => _ = write!(out.xml, r#" id="{}" width="0" height="0""#, self.library.layers.len()),
             "image" => {
                 put(out, "source", "");

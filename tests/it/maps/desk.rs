@@ -135,7 +135,7 @@ impl Floor {
 
     /// The colliders at each place, sensors and ledges too.
     pub fn under(&mut self, places: Vec<Vec2>) -> Vec<Vec<Entity>> {
-        let ask = move |query: SweptQuery| {
+        let ask = move |query: SweptQuery| -> Vec<Vec<Entity>> {
             let filter = CastFilter::default().with_sensors().with_one_way();
             places.iter().map(|at| query.overlap_point(WorldPos::new(at.x, -at.y), &filter)).collect()
         };
@@ -180,7 +180,7 @@ pub fn assert_near(found: Vec2, expected: Vec2) {
 pub fn spawned(map: &CollisionMap) -> Vec<(SweptCollider, Vec2, MapSource)> {
     let mut world = World::new();
     let entities: Vec<_> = world.spawn_batch(map.colliders()).collect();
-    let parts = |entity| {
+    let parts = |entity: Entity| {
         let (collider, at, source) =
             world.entity(entity).components::<(&SweptCollider, &Transform, &MapSource)>();
         (collider.clone(), at.translation.xy(), source.clone())
