@@ -115,5 +115,5 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(collision facing feel maps movement pointer queries recipes sweep tuning);
+    pages!(collision crowds facing feel maps movement pointer queries recipes routes sweep tuning);
 }
