@@ -15,11 +15,12 @@ static GLOBAL: Allocator = ALLOCATOR;
 /// The tile or the value of a cell. Tile 2 has a square for its shape, and tile 3 a circle.
 type Plan = fn(u32, u32) -> u32;
 
-const PLANS: [(&str, Plan); 3] = [
+const PLANS: [(&str, Plan); 4] = [
     ("rooms", |x, y| {
         u32::from((x.is_multiple_of(25) && y % 25 != 12) || (y.is_multiple_of(25) && x % 25 != 12))
     }),
     ("caves", |x, y| 2 * u32::from(scatter(x / 12, y / 12) % 5 < 2)),
+    ("solid", |_, _| 1),
     ("noise", |x, y| [0, 0, 0, 0, 0, 0, 0, 1, 2, 3][scatter(x, y) as usize % 10]),
 ];
 const FORMATS: [&str; 6] = ["csv", "zlib", "isometric", "staggered", "hexagonal", "ldtk"];

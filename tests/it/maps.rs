@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod desk;
+mod dungeon;
 mod ldtk;
 mod live;
 mod marks;

@@ -124,14 +124,32 @@ impl<'a> Stored<'a> {
 
 /// Stops one past the count, as [`base64`] does.
 fn csv(text: &str, count: usize) -> Outcome<Vec<u32>> {
-    let mut gids = Vec::with_capacity(count + 1);
-    for word in text.trim_ascii().split_terminator(',').take(count + 1).map(str::trim_ascii) {
-        gids.push(
-            word.parse()
-                .map_err(|_| format!("cell {} is not a tile's number: \"{word:.20}\"", gids.len()))?,
-        );
+    let (mut gids, mut rest) = (Vec::with_capacity(count + 1), text.as_bytes().trim_ascii());
+    while !rest.is_empty() && gids.len() <= count {
+        let Some((gid, after)) = number(rest.trim_ascii_start()) else {
+            let word = text.split(',').nth(gids.len()).unwrap_or_default().trim();
+            return Err(format!("cell {} is not a tile's number: \"{word:.20}\"", gids.len()));
+        };
+        gids.push(gid);
+        rest = after;
     }
     Ok(gids)
+}
+
+/// The number that a list starts with, and the list after its comma. Splitting and parsing would take most of a load.
+#[inline]
+fn number(list: &[u8]) -> Option<(u32, &[u8])> {
+    let (mut number, mut rest) = (0_u32, list);
+    while let [digit @ b'0'..=b'9', after @ ..] = rest {
+        number = number.checked_mul(10)?.checked_add(u32::from(digit - b'0'))?;
+        rest = after;
+    }
+    match rest.trim_ascii_start() {
+        _ if rest.len() == list.len() => None,
+        [b',', after @ ..] => Some((number, after)),
+        [] => Some((number, &[])),
+        _ => None,
+    }
 }
 
 fn base64(text: &str, compression: &str, count: usize) -> Outcome<Vec<u32>> {
