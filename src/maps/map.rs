@@ -46,7 +46,7 @@ pub struct MapObject {
     pub rotation: Rot2,
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct Contents {
     pub file: PathBuf,
     /// Colliders that are alike share one of these.
@@ -58,7 +58,7 @@ pub(super) struct Contents {
     pub levels: Vec<Level>,
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct Level {
     /// The name and the `iid`, of it and of its world.
     pub names: Option<[String; 2]>,
@@ -150,11 +150,10 @@ impl CollisionMap {
     }
 }
 
-/// Two are equal if they are the same part of one reading of a file.
 impl PartialEq for CollisionMap {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.contents, &other.contents)
-            && (&self.levels, self.shift) == (&other.levels, other.shift)
+        (&self.levels, self.shift) == (&other.levels, other.shift)
+            && (Arc::ptr_eq(&self.contents, &other.contents) || self.contents == other.contents)
     }
 }
 

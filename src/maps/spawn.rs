@@ -8,7 +8,7 @@ use bevy::{
 
 use super::{CollisionMap, draft::list, error::Outcome};
 
-/// Keeps the colliders of a map as children of this entity, and replaces them when the map changes.
+/// Keeps the colliders of a map as children of this entity, and replaces them when its colliders or objects change.
 ///
 /// If the map is loaded, they are there as soon as this component is. Insert another to change the map or the level;
 /// the old colliders stay until the new ones can be spawned. Removing it despawns them, and no other child.
@@ -106,11 +106,13 @@ pub(super) struct Kept {
 /// Compares maps instead of reading asset events, which come a frame late.
 pub(super) fn follow_changes(
     maps: Res<Assets<CollisionMap>>,
-    owners: Query<(Entity, &MapColliders, Option<&Kept>)>,
+    mut owners: Query<(Entity, &MapColliders, Option<&mut Kept>)>,
     mut commands: Commands,
 ) {
-    for (entity, wanted, kept) in &owners {
-        if maps.get(&wanted.map).is_some_and(|map| kept.is_none_or(|kept| kept.seen.as_ref() != Some(map))) {
+    for (entity, wanted, kept) in &mut owners {
+        let Some(map) = maps.get(&wanted.map) else { continue };
+        // An equal map is noted too: the next comparison is then of two pointers.
+        if kept.and_then(|mut kept| kept.seen.replace(map.clone())).as_ref() != Some(map) {
             commands.queue(move |world: &mut World| refresh(world, entity));
         }
     }

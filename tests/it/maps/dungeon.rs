@@ -110,7 +110,7 @@ impl Dungeon {
 #[test]
 fn crate_on_the_plate_opens_the_way_to_the_gem() {
     let mut dungeon = Dungeon::quiet(cell(6, 5));
-    assert!(dungeon.walk_to(cell(31, 5)).x < cell(25, 5).x && !dungeon.has_won());
+    assert!(dungeon.walk_to(cell(27, 5)).x < cell(25, 5).x && !dungeon.has_won());
     assert_near(dungeon.walk_to(cell(14, 3)), cell(14, 3));
     // 3 pixels to the crate at a walk, and 96 more at three fifths of that.
     dungeon.hold(KeyCode::KeyD, 2.04);

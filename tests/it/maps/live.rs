@@ -102,8 +102,15 @@ fn saved_map_replaces_its_colliders_and_no_other_child() {
     let map = game.show_file("a.tmx");
     let torch = game.world_mut().spawn(ChildOf(map)).id();
     assert_eq!((game.row(), game.spawns()[0].entity), ([true, false, true], map));
+    game.save("a.tmx", &tmx(&(layer("Walls", 3, &[1, 0, 1]) + &layer("Grass", 1, &[1]))));
+    update_until(&mut game, |world| {
+        world
+            .resource::<Messages<AssetEvent<CollisionMap>>>()
+            .iter_current_update_messages()
+            .any(|event| matches!(event, AssetEvent::Modified { .. }))
+    });
     game.idle();
-    assert_eq!(game.spawns().len(), 1);
+    assert_eq!(game.spawns().len(), 1, "a save that changes no wall respawns none");
 
     game.save_and_wait("a.tmx", &walls(&[0, 1, 0, 0]));
     assert_eq!(game.row(), [false, true, false]);
