@@ -80,11 +80,17 @@ impl Dungeon {
     }
 
     /// Where the hero is once the order has ended.
+    #[track_caller]
     fn walk_to(&mut self, place: Vec2) -> Vec2 {
         let (hero, _) = self.all::<Hero>()[0];
         self.world_mut().get_mut::<QuantizedMovement>(hero).unwrap().go_to(WorldPos(place));
-        update_until(self, |world| world.get::<QuantizedMovement>(hero).unwrap().is_idle());
-        self.hero()
+        for _ in 0..750 {
+            self.update();
+            if self.world().get::<QuantizedMovement>(hero).unwrap().is_idle() {
+                return self.hero();
+            }
+        }
+        panic!("after 15 seconds on the way to {place}, the hero is at {}", self.hero());
     }
 
     fn hold(&mut self, key_code: KeyCode, seconds: f32) {
