@@ -83,6 +83,10 @@ fn parser_ms(format: &str, path: &Path) -> f64 {
 }
 
 fn main() {
+    // `cargo bench -- horde` names rows of the other benchmark.
+    if std::env::args().skip(1).any(|word| word != "--bench") {
+        return;
+    }
     let folder = tempfile::tempdir().unwrap();
     let (path, side) = (folder.path().join("map"), setting("SIDE").unwrap_or(1000) as u32);
     let load = || CollisionMap::from_file(&path, &MapRules::default()).unwrap();

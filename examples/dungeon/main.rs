@@ -2,9 +2,9 @@
 
 mod animation;
 mod fixtures;
-pub mod hero;
-pub mod level;
-pub mod slimes;
+pub(crate) mod hero;
+pub(crate) mod level;
+pub(crate) mod slimes;
 mod tiles;
 
 use bevy::{camera::ScalingMode, prelude::*};

@@ -14,6 +14,8 @@ use crate::maps::{error::Outcome, files::resolve};
 
 /// The `tiled` crate reads groups and class properties by recursion.
 const MAX_NESTING: usize = 64;
+/// It also goes through all the tilesets for each object.
+const MAX_TILESETS: usize = 4096;
 
 /// The attributes that are kept of each element that is kept. A fault in any other cannot cost the map.
 fn kept(tag: &str) -> Option<&'static [&'static str]> {
@@ -161,6 +163,9 @@ impl Screen<'_> {
     fn tileset(&mut self, element: &Element, is_in_map: bool, out: &mut Document, depth: usize) -> Outcome {
         let first_gid: u32 = element.required("firstgid")?;
         self.library.first_gids.extend(is_in_map.then_some(first_gid));
+        if self.library.first_gids.len() > MAX_TILESETS {
+            return Err(format!("the map has more than {MAX_TILESETS} tilesets, which is the limit"));
+        }
         let index = if let Some(source) = element.get("source")? {
             self.xml.skip(element)?;
             self.refer(&source, "tileset", element)

@@ -91,6 +91,7 @@ fn map_past_a_limit_is_refused_before_the_work() {
     let far = r#"<data encoding="csv"><chunk x="2147483647" y="0" width="2" height="1">1,1</chunk></data>"#;
     assert_refused(&sized(1, 1, far), &["layer \"Rock\"", "from the origin"]);
     assert_refused(&tmx(&"<group>".repeat(100_000)), &["nested more than 64 deep"]);
+    assert_refused(&tmx(&tileset("").repeat(4097)), &["more than 4096 tilesets"]);
 
     let desk = Desk::new();
     File::create(desk.write("huge.tsx", "")).unwrap().set_len(1 << 30).unwrap();
