@@ -135,8 +135,8 @@ impl QuantizedMovement {
             return None;
         }
         if matches!(self.order, Order::Idle) {
-            let is_in_place =
-                self.grid.is_none() || self.cell().is_some_and(|cell| self.rests_on_tile(at, cell));
+            let is_in_place = self.grid.is_none()
+                || self.cell().is_some_and(|cell| self.rests_on_tile(at, cell));
             return (self.pace == 0.0 && is_in_place).then_some(Vec2::ZERO);
         }
         if self.is_assisted() || self.grace.is_some() || self.stalled != 0.0 {
@@ -146,9 +146,7 @@ impl QuantizedMovement {
         let distance = self.pace * seconds;
         let (direction, throttle) = match self.order {
             Order::Steer { direction, throttle, .. } => (direction, throttle),
-            Order::Go
-                if self.struggle.is_none() && self.reported.is_none() && !self.was_carried(at, tolerance) =>
-            {
+            Order::Go if self.struggle.is_none() && self.reported.is_none() && !self.was_carried(at, tolerance) => {
                 let slop = self.rules(at, tolerance).slop;
                 let leg = self.legs.present(self.aim() - at - self.carry, slop)?;
                 (leg.length > distance + slop).then_some((leg.direction, 1.0))?

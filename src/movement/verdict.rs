@@ -197,9 +197,7 @@ impl QuantizedMovement {
                 return None;
             }
             // The end of a route may lie a little way into a wall.
-            Some(End::Impasse)
-                if went_freely || self.detour.is_dead_end && correction.length() <= tolerance =>
-            {
+            Some(End::Impasse) if went_freely || self.detour.is_dead_end && correction.length() <= tolerance => {
                 return Some(Outcome::Blocked);
             }
             Some(End::Bend) if went_freely => self.legs = Legs::default(),

@@ -53,10 +53,10 @@ pub(super) fn guide(
                 }
             });
             let footprint = Footprint::new(shape.form, Some(shape.path.rotation), tolerance.at(at));
-            let Some(surroundings) = Surroundings::new(&footprint, &walls, at, *way, stride) else {
-                continue;
-            };
-            if let Some(Slip { by, opening }) = slip.and_then(|slip| surroundings.slip(slip, farthest)) {
+            let Some(surroundings) = Surroundings::new(&footprint, &walls, at, *way, stride) else { continue };
+            if let Some(Slip { by, opening }) =
+                slip.and_then(|slip| surroundings.slip(slip, farthest))
+            {
                 (movement.guide, movement.opening) = (Guide::Sidestep(by), opening);
             } else if movement.slides_at_full_speed()
                 && errand.is_none()

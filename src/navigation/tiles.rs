@@ -25,7 +25,8 @@ pub(super) fn guide(
             && let Some(cell) = movement.cell()
         {
             // One that no step has seen yet waits for that.
-            movement.guide = if ground.is_pending(entity) { Guide::Wait } else { Guide::None };
+            movement.guide =
+                if ground.is_pending(entity) { Guide::Wait } else { Guide::None };
             if let Some(own) = ground.collider(entity) {
                 claims.insert(entity, movement.next_tile(own.at(), cell).as_vec2() * cell - own.at());
                 longest =

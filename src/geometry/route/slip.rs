@@ -111,11 +111,8 @@ impl Surroundings {
     /// Toward an opening that the body misses by no more than `slip`, or that it would slide past in this stride. An
     /// opening leads as far in as the body is large, or to `farthest`.
     pub fn slip(&self, slip: f32, farthest: f32) -> Option<Slip> {
-        let (stride, slant, depth) = (
-            self.stride - self.lead,
-            self.along.dot(self.way),
-            self.reach.min(f64::from(farthest) - self.lead),
-        );
+        let (stride, slant, depth) =
+            (self.stride - self.lead, self.along.dot(self.way), self.reach.min(f64::from(farthest) - self.lead));
         let ways = [
             (self.along, -self.normal),
             (-self.along, -self.normal),
