@@ -6,6 +6,7 @@ mod feel;
 mod figure;
 mod gizmos;
 mod home;
+mod maps;
 mod motion;
 mod navigation;
 mod observe;
