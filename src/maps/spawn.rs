@@ -1,7 +1,7 @@
 //! Keeping a map's colliders as the children of an entity.
 
 use bevy::{
-    asset::AsAssetId,
+    asset::{AsAssetId, HandleTemplate},
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
@@ -12,7 +12,7 @@ use super::{CollisionMap, draft::list, error::Outcome};
 ///
 /// If the map is loaded, they are there as soon as this component is. Insert another to change the map or the level;
 /// the old colliders stay until the new ones can be spawned. Removing it despawns them, and no other child.
-#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[derive(Component, FromTemplate, Reflect, Clone, Debug, PartialEq)]
 #[type_path = "bevy_topdown::maps"]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[component(immutable, on_insert = refresh_soon, on_remove = refresh_soon)]
@@ -32,6 +32,13 @@ pub struct MapSpawned {
     pub entity: Entity,
     /// What was spawned, in that entity's space: only the chosen level, and moved by the anchor.
     pub map: CollisionMap,
+}
+
+impl MapCollidersTemplate {
+    /// [`MapColliders::new`] in `bsn!`, where it takes a path as well as a handle.
+    pub fn new(map: impl Into<HandleTemplate<CollisionMap>>) -> Self {
+        Self { map: map.into(), ..default() }
+    }
 }
 
 impl MapColliders {

@@ -8,6 +8,7 @@ use bevy::{
 };
 use bevy_topdown::{
     SmoothingPlugin,
+    maps::{CollisionMap, MapColliders},
     prelude::*,
     presets::{FromPreset, PresetPlugin},
 };
@@ -85,6 +86,14 @@ fn every_component_can_be_written_in_bsn() {
     assert_eq!(bound.0.path().unwrap().to_string(), "presets/hero.preset.ron");
     app.update();
     assert_near(at(&app, walker), (1, 0), 1e-3);
+}
+
+#[test]
+fn map_can_be_named_by_its_path_in_bsn() {
+    let mut app = app();
+    let map = app.init_asset::<CollisionMap>().world().resource::<AssetServer>().load("cave.tmx");
+    let level = app.world_mut().spawn_scene(bsn! { MapColliders::new("cave.tmx") }).unwrap();
+    assert_eq!(level.get::<MapColliders>(), Some(&MapColliders::new(map)));
 }
 
 #[test]
