@@ -44,14 +44,14 @@ impl Figures {
             "bullets-x10" => Some(15.0),
             "crossfire" => Some(3.0),
             "head-on" => Some(2.0),
-            "horde" => Some(1.0),
+            "horde" => Some(1.5),
             _ => None,
         };
         if let Some((box2d_ms, lead)) = box2d_ms.zip(lead) {
             at_least("Box2D's step over our added cost", box2d_ms / self.added_ms().max(0.0), lead);
         }
         if scene == "big-map" {
-            at_most("our frame over bare Bevy's", ours.median_ms / bare.median_ms, 1.4);
+            at_most("our frame over bare Bevy's", ours.median_ms / bare.median_ms, 1.15);
         }
         if scene == "bullets-x10" {
             at_most("bytes a mover", bytes_a_mover, 1000.0);

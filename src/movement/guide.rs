@@ -46,8 +46,9 @@ pub(crate) struct Errand {
     pub goal: Vec2,
     /// How near is near enough.
     pub range: f32,
-    /// The waypoint after it.
+    /// The waypoints after it and before it.
     pub next: Option<Vec2>,
+    pub previous: Option<Vec2>,
 }
 
 impl Detour {
@@ -79,8 +80,9 @@ impl QuantizedMovement {
     /// For a chase, the goal is where the quarry was last seen.
     #[inline]
     pub(crate) fn errand(&self) -> Option<Errand> {
-        let errand =
-            Errand { goal: self.goal, range: self.order.range(), next: self.path.ahead().first().copied() };
+        let previous = self.path.next.checked_sub(1).and_then(|index| self.path.waypoints.get(index as usize));
+        let (next, previous) = (self.path.ahead().first().copied(), previous.copied());
+        let errand = Errand { goal: self.goal, range: self.order.range(), next, previous };
         matches!(self.order, Order::Go | Order::Chase { .. }).then_some(errand)
     }
 
@@ -148,5 +150,12 @@ impl QuantizedMovement {
     /// Makes for the next waypoint, without having touched this one.
     pub(crate) fn pass_waypoint(&mut self) {
         self.pass_waypoints(1);
+    }
+
+    /// Makes for the waypoint before this one again.
+    pub(crate) fn return_to_waypoint(&mut self) {
+        if let Some(previous) = self.errand().and_then(|errand| errand.previous) {
+            (self.goal, self.path.next, self.struggle) = (previous, self.path.next - 1, None);
+        }
     }
 }

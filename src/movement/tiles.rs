@@ -11,6 +11,7 @@ use super::{
     stride::{Move, Start, Stride},
     verdict::Outcome,
 };
+use crate::step::tolerance::Tolerance;
 
 /// The most tiles that one step of the game covers.
 const MOST_TILES: u32 = 64;
@@ -72,8 +73,8 @@ impl QuantizedMovement {
         self.crossing.filter(is_near).map_or(tile_at(at, cell), |crossing| crossing.to)
     }
 
-    pub(super) fn rests_on_tile(&self, at: Vec2, cell: Vec2) -> bool {
-        self.crossing.is_none() && at == tile_at(at, cell).as_vec2() * cell
+    pub(super) fn rests_on_tile(&self, at: Vec2, cell: Vec2, tolerance: Tolerance) -> bool {
+        self.crossing.is_none() && at.distance(tile_at(at, cell).as_vec2() * cell) <= self.rules(at, tolerance).slop
     }
 
     /// For a walker at `at` whose errand, if it has one, is to `goal`.

@@ -31,6 +31,7 @@ pub(super) struct Walker<'a> {
 pub(super) struct Decision {
     pub mind: Mind,
     pub passes_waypoint: bool,
+    pub returns_to_waypoint: bool,
     /// The idle walkers that are in its way.
     pub asks: SmallVec<[Entity; 4]>,
 }
@@ -48,6 +49,10 @@ impl Walker<'_> {
         let sight = self.movement.speed() * self.look_ahead * k(8, 1.0);
         let (mut neighbours, sides) = eyes.look(self.own, wish.normalize_or_zero(), sight, k(9, 0.07));
         neighbours.retain(|other| Some(other.body.body()) != self.movement.quarry());
+        if !sides.is_empty() && self.is_cut_off(eyes) {
+            let mind = Mind { until: 0.0, gained: 0.0, ..self.take_stock(wish, aim) };
+            return Decision { mind, returns_to_waypoint: true, ..default() };
+        }
         let along_wall = self.along_wall(eyes, [wish, alone], at.distance(aim), &sides);
         let mut mind = self.take_stock(along_wall.unwrap_or(wish), aim);
 
@@ -260,6 +265,17 @@ impl Walker<'_> {
             hazards,
             sides,
         }
+    }
+
+    /// Whether it has been jostled behind a wall that the way from its last waypoint is clear of.
+    fn is_cut_off(&self, eyes: &Eyes) -> bool {
+        let Some(Errand { goal, previous: Some(previous), .. }) = self.errand else { return false };
+        let (at, size) = (self.own.at(), radius(self.own));
+        self.movement.detour.goal.is_none()
+            && at.distance(previous) > k(44, 3.0) * size
+            && at.distance(goal) > at.distance(previous)
+            && !eyes.is_clear(self.own, Vec2::ZERO, (goal - at).clamp_length_max(size))
+            && eyes.is_clear(self.own, previous - at, goal - previous)
     }
 
     /// Whether it is near enough to a waypoint short of the last, with a clear way on.

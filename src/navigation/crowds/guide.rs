@@ -106,6 +106,8 @@ pub(in crate::navigation) fn guide(
             avoidance.mind = decision.mind;
             if decision.passes_waypoint {
                 movement.pass_waypoint();
+            } else if decision.returns_to_waypoint {
+                movement.return_to_waypoint();
             }
         }
         if avoidance.mind.is_awake {

@@ -24,7 +24,7 @@ pub(in crate::navigation) struct Maps(Mutex<Shelf>);
 #[derive(Default)]
 pub(super) struct Shelf {
     /// The latest to be used first.
-    entries: Vec<Box<Entry>>,
+    entries: Vec<Entry>,
     search: Search,
 }
 
@@ -73,11 +73,11 @@ impl Shelf {
                 self.entries.truncate(MOST_MAPS - 1);
                 self.entries.insert(
                     0,
-                    Box::new(Entry { barriers, map: Map::new(footprint, directions), neglect: 0 }),
+                    Entry { barriers, map: Map::new(footprint, directions), neglect: 0 },
                 );
             }
         }
-        let Entry { barriers, map, neglect } = &mut *self.entries[0];
+        let Entry { barriers, map, neglect } = &mut self.entries[0];
         if !map.is_current() {
             map.mend(&|bounds, walls| ground.list(barriers, bounds, walls));
             *neglect = 0;

@@ -67,9 +67,11 @@ fn sliding_along_a_wall_it_enters_a_gap_of_exactly_its_width() {
     for (is_full, from) in [(false, -61.3), (true, -61.3), (false, 47.0), (true, 130.9)] {
         for_each(speeds, |game, speed| {
             door(game, 24.0);
-            let mut movement = steering(eight(speed).with_corner_slip(4.0), 1.0, -f32::signum(from));
+            let mut movement = eight(speed).with_corner_slip(4.0);
             movement.set_slides_at_full_speed(is_full);
             let hero = game.spawn((placed(38.0, from), rect(24, 24), movement));
+            game.update();
+            game.order(hero).steer(vec2(1.0, -f32::signum(from)));
             let track = game.watch(hero, 300.0 / speed + 0.2);
             assert!(game.at(hero).x > 78.0, "from {from}, it ends at {}", game.at(hero));
             assert!(game.top_speed(&track) <= 1.001 * speed);
@@ -81,8 +83,10 @@ fn sliding_along_a_wall_it_enters_a_gap_of_exactly_its_width() {
 fn gap_is_entered_by_one_that_reaches_the_wall_just_before_it() {
     for_each([(120.0, 0.4), (600.0, 3.0), (2000.0, 9.0), (9000.0, 30.0)], |game, (speed, short_by)| {
         door(game, 24.0);
-        let movement = steering(eight(speed).with_corner_slip(4.0), 1.0, 1.0);
+        let movement = eight(speed).with_corner_slip(4.0);
         let hero = game.spawn((placed(1.0, -37.0 - short_by), rect(24, 24), movement));
+        game.update();
+        game.order(hero).steer(Vec2::ONE);
         game.run(300.0 / speed + 0.2);
         assert!(game.at(hero).x > 78.0, "it ends at {}", game.at(hero));
     });

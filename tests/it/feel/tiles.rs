@@ -123,7 +123,9 @@ fn crowd_that_mills_about_comes_to_rest_on_tiles_of_its_own() {
         game.run(1.5);
         let places: Vec<_> = crowd.iter().map(|&it| game.at(it)).collect();
         for (index, at) in places.iter().enumerate() {
-            assert!(is_on_tile(*at) && !places[..index].contains(at), "{at}");
+            // A neighbour that it touches can keep it a rounding short.
+            let tile = (at / CELL).round() * CELL;
+            assert!(at.distance(tile) < 1e-4 && places[..index].iter().all(|other| other.distance(tile) > 1.0), "{at}");
         }
     });
 }

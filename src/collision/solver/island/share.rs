@@ -13,7 +13,7 @@ const FEWEST_ROUNDS: usize = 3;
 /// A small set of like weights needs no more rounds than this for each of its links.
 const ROUNDS_A_LINK: usize = 16;
 /// Unlike weights get more, up to this ratio. Past it, rounding in the normals would squeeze the light ones out sideways.
-const MOST_CONTRAST: f64 = 100.0;
+const MOST_CONTRAST: f64 = 50.0;
 /// Rounds end once no link changes by more than this share of the fastest motion.
 const PRECISION: f64 = 1e-7;
 
