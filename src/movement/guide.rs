@@ -80,7 +80,8 @@ impl QuantizedMovement {
     /// For a chase, the goal is where the quarry was last seen.
     #[inline]
     pub(crate) fn errand(&self) -> Option<Errand> {
-        let previous = self.path.next.checked_sub(1).and_then(|index| self.path.waypoints.get(index as usize));
+        let previous =
+            self.path.next.checked_sub(1).and_then(|index| self.path.waypoints.get(index as usize));
         let (next, previous) = (self.path.ahead().first().copied(), previous.copied());
         let errand = Errand { goal: self.goal, range: self.order.range(), next, previous };
         matches!(self.order, Order::Go | Order::Chase { .. }).then_some(errand)

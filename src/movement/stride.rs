@@ -135,8 +135,8 @@ impl QuantizedMovement {
             return None;
         }
         if matches!(self.order, Order::Idle) {
-            let is_in_place =
-                self.grid.is_none() || self.cell().is_some_and(|cell| self.rests_on_tile(at, cell, tolerance));
+            let is_in_place = self.grid.is_none()
+                || self.cell().is_some_and(|cell| self.rests_on_tile(at, cell, tolerance));
             return (self.pace == 0.0 && is_in_place).then_some(Vec2::ZERO);
         }
         if self.is_assisted() || self.grace.is_some() || self.stalled != 0.0 {

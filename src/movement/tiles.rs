@@ -74,7 +74,8 @@ impl QuantizedMovement {
     }
 
     pub(super) fn rests_on_tile(&self, at: Vec2, cell: Vec2, tolerance: Tolerance) -> bool {
-        self.crossing.is_none() && at.distance(tile_at(at, cell).as_vec2() * cell) <= self.rules(at, tolerance).slop
+        self.crossing.is_none()
+            && at.distance(tile_at(at, cell).as_vec2() * cell) <= self.rules(at, tolerance).slop
     }
 
     /// For a walker at `at` whose errand, if it has one, is to `goal`.

@@ -1,6 +1,6 @@
 //! Giving way.
 //!
-//! About ten times a second each walker looks round (`look`), settles whom it minds (`mind`, `decide`), and picks the
+//! About ten times a second each walker looks round (`look`), settles whom it minds (`mind`, `manners`), and picks the
 //! velocity that gets it farthest with the least bumping (`choose`). Those that give way are lent a light weight, so
 //! that the one with the right of way can shoulder them aside where wishes are not enough.
 
@@ -9,7 +9,9 @@ mod decide;
 mod group;
 mod guide;
 mod look;
+mod manners;
 mod mind;
+mod places;
 
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},

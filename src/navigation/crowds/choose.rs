@@ -21,6 +21,10 @@ const TRIES: [(f32, f32); 14] = [
     (120.0, 1.0),
     (165.0, 1.0),
 ];
+/// What it costs to veer left. All pass on the right, so that two who meet do not mirror each other.
+const LEFTWARD: f32 = 0.07;
+/// What it costs to change the way round, before that is put on a set of directions.
+const IDEAL_LOYALTY: f32 = 0.03;
 
 /// Where the middle of another body may not be, about the walker's own.
 #[derive(Clone, Copy, Debug)]
@@ -130,8 +134,7 @@ impl Situation<'_> {
             let gain = velocity
                 .dot(forward)
                 .lerp(0.5 * (velocity.dot(forward) + velocity.length()), self.impatience);
-            // All pass on the right, so that two who meet do not mirror each other.
-            let leftward = k(1, 0.07) * forward.perp_dot(direction).max(0.0);
+            let leftward = LEFTWARD * forward.perp_dot(direction).max(0.0);
             let turn =
                 if present == Vec2::ZERO { 0.0 } else { self.loyalty * direction.distance(present).min(1.5) };
             let cost = leftward + turn - gain / speed;
@@ -157,7 +160,7 @@ impl Situation<'_> {
             return self.best(self.wish, [present].into_iter().chain(turned).chain([Vec2::ZERO]));
         }
         // On few directions, no single one both gains ground and misses. So it first finds the way round as if it had all.
-        let ideal = Situation { loyalty: k(2, 0.03), ..*self }.best(self.wish, turned.chain([Vec2::ZERO]));
+        let ideal = Situation { loyalty: IDEAL_LOYALTY, ..*self }.best(self.wish, turned.chain([Vec2::ZERO]));
         let ideal = self.slid(ideal);
         let Some(sides) = directions.either_side(ideal) else { return Vec2::ZERO };
         let ways = [self.present.normalize_or_zero(), *sides[0], *sides[1]];
@@ -169,11 +172,3 @@ impl Situation<'_> {
         )
     }
 }
-
-pub(super) fn k(index: usize, default: f32) -> f32 {
-    static K: std::sync::OnceLock<Vec<Option<f32>>> = std::sync::OnceLock::new();
-    K.get_or_init(|| {
-        (0..64).map(|i| std::env::var(format!("K{i}")).ok().map(|v| v.parse().unwrap())).collect()
-    })[index]
-        .unwrap_or(default)
-} //DBG

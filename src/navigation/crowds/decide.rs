@@ -1,10 +1,10 @@
-//! What a walker makes of what it sees: whom it minds, whether it is there, and whether it is getting anywhere.
+//! What a walker makes of what it sees: whether it is getting anywhere, and what it does next.
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    choose::{Hazard, Side, Situation, k},
+    choose::{Hazard, Side, Situation},
     look::{Eyes, Neighbour, radius},
     mind::{Claim, Mind, PERIOD},
 };
@@ -15,6 +15,24 @@ use crate::{
 
 /// Directions whose cosine is more than this are the same.
 const SAME: f32 = 0.999;
+/// The room that it leaves between itself and others, in radii.
+const PADDING: f32 = 0.08;
+/// It minds a wall that it would reach in this time.
+const WALL_SECONDS: f32 = 0.07;
+/// The sine of the angle within which it faces a wall squarely.
+const SQUARE: f32 = 0.15;
+/// The most ground that it must make up before it has got anywhere, in radii.
+const MOST_LOST: f32 = 8.0;
+/// How much longer than its patience it waits in a crowd of which none gets anywhere.
+const HOPE_SECONDS: f32 = 4.0;
+/// On a set of directions, a second turn within this time would show as a flicker.
+const STEADY_SECONDS: f32 = 0.3;
+/// What a turn costs within that time.
+const FIRM_LOYALTY: f32 = 0.5;
+/// What it costs otherwise.
+const LOYALTY: f32 = 0.1;
+/// How much rather it goes round than waits, behind one that will not move on.
+const IMPATIENCE: f32 = 0.65;
 
 /// One walker, as it decides.
 pub(super) struct Walker<'a> {
@@ -46,8 +64,8 @@ impl Walker<'_> {
         let alone = if is_there { Vec2::ZERO } else { self.movement.wish(at, aim, tolerance) };
         let wish =
             if self.errand.is_some() { (aim - at).normalize_or_zero() * alone.length() } else { alone };
-        let sight = self.movement.speed() * self.look_ahead * k(8, 1.0);
-        let (mut neighbours, sides) = eyes.look(self.own, wish.normalize_or_zero(), sight, k(9, 0.07));
+        let sight = self.movement.speed() * self.look_ahead;
+        let (mut neighbours, sides) = eyes.look(self.own, wish.normalize_or_zero(), sight, WALL_SECONDS);
         neighbours.retain(|other| Some(other.body.body()) != self.movement.quarry());
         if !sides.is_empty() && self.is_cut_off(eyes) {
             let mind = Mind { until: 0.0, gained: 0.0, ..self.take_stock(wish, aim) };
@@ -82,7 +100,7 @@ impl Walker<'_> {
             && present.dot(alone.normalize_or_zero()) < SAME
             && situation.room > sight;
         let is_diverted = worst.is_some() || way_aside.is_some() || along_wall.is_some();
-        let is_hopeless = self.errand.is_some() && mind.hopeless > self.movement.patience() + k(27, 4.0);
+        let is_hopeless = self.errand.is_some() && mind.hopeless > self.movement.patience() + HOPE_SECONDS;
         mind.guide = match () {
             () if is_hopeless && (is_crowded || is_diverted) => Guide::GiveUp,
             () if is_diverted || holds_course => Guide::Divert(situation.choose(self.movement.directions())),
@@ -99,9 +117,8 @@ impl Walker<'_> {
         decision
     }
 
-    /// The room that it leaves between itself and others.
-    fn padding(&self) -> f32 {
-        k(10, 0.08) * radius(self.own)
+    pub fn padding(&self) -> f32 {
+        PADDING * radius(self.own)
     }
 
     /// Its mind with this wish, brought up to date with how it has fared, and with nothing yet decided.
@@ -113,7 +130,7 @@ impl Walker<'_> {
                 Some(_) => old.at.distance(aim) - at.distance(aim),
                 None => (at - old.at).dot(old.wish.normalize_or_zero()),
             };
-            gained = (gained + gain).max(-k(37, 8.0) * size);
+            gained = (gained + gain).max(-MOST_LOST * size);
             velocity = ((at - old.at) / old.since).clamp_length_max(self.movement.speed());
         }
         let goal = self.errand.map(|errand| errand.goal).or(old.goal.filter(|_| wish == Vec2::ZERO));
@@ -155,7 +172,7 @@ impl Walker<'_> {
             |from: Vec2, way: Vec2| side.normal.dot(way) < 0.0 && !eyes.is_clear(self.own, from, way * reach);
         let (lean, aside) = (along.dot(way), along * along.dot(way).signum());
         // A corner is gone round, but a wall that it faces squarely is left to block it.
-        let is_square = || lean.abs() < k(38, 0.15) && is_barred(aside * radius(self.own), way);
+        let is_square = || lean.abs() < SQUARE && is_barred(aside * radius(self.own), way);
         match () {
             () if distance < radius(self.own) || is_square() => None,
             () if is_barred(Vec2::ZERO, way) => Some(aside * wish.length()),
@@ -163,74 +180,9 @@ impl Walker<'_> {
         }
     }
 
-    /// How each neighbour bears on its choice. Those that it waits for also bear on its claim and its weight.
-    fn hazards(&self, neighbours: &[Neighbour], decision: &mut Decision) -> SmallVec<[Hazard; 10]> {
-        let (old, size, padding, mind) = (self.old, radius(self.own), self.padding(), &mut decision.mind);
-        let before = Mind { claim: if old.claim.hops > 0 { old.claim } else { mind.claim }, ..*mind };
-        // The longer that nothing moves, the harder one presses that goes first, and the more another holds back.
-        let urgency = (mind.jammed - k(40, 0.2)).max(0.0);
-        let (manners, deference) = ((1.0 + k(39, 2.0) * urgency).recip(), 1.0 + k(41, 0.0) * urgency);
-        let hazard = |other: &Neighbour| {
-            let (touch, is_close) = (other.touch(padding, size), other.gap < size);
-            let (regard, goes_first, velocity) = match other.mind {
-                _ if self.errand.is_some_and(|errand| other.holds(self.own, errand.goal)) => {
-                    (k(36, 0.15), false, other.velocity)
-                }
-                None => {
-                    if is_close && other.velocity.normalize_or(-other.toward).dot(other.toward) > -0.9 {
-                        (mind.jammed, mind.hopeless) = (0.0, 0.0);
-                    }
-                    (k(11, 3.0), true, other.velocity)
-                }
-                Some(theirs) if theirs.wish == Vec2::ZERO => {
-                    let is_in_the_way =
-                        other.lane(other.offset, mind.wish, self.look_ahead, padding).is_some();
-                    decision.asks.extend(is_in_the_way.then_some(other.body.body()));
-                    (k(12, 0.5) * manners, false, other.velocity)
-                }
-                Some(theirs) => {
-                    mind.hopeless = mind.hopeless.min(theirs.hopeless + theirs.since.max(0.5 * old.since));
-                    let yields = mind.wish == Vec2::ZERO || before.yields_to(theirs, other.offset);
-                    if yields && is_close {
-                        mind.jammed = mind.jammed.min(theirs.jammed + old.since);
-                        let is_its_own = theirs.claim.rank == self.own.rank()
-                            || theirs.gives_way_to == Some(self.own.body());
-                        mind.claim = theirs
-                            .claim_on(mind, -other.toward)
-                            .filter(|_| !is_its_own)
-                            .unwrap_or(mind.claim);
-                    }
-                    if yields && touch.is_some() {
-                        mind.weight = mind.weight.min((k(16, 0.5) * theirs.weight).max(k(17, 0.1)));
-                    }
-                    (
-                        if yields { k(18, 0.8) * deference } else { k(19, 0.6) * manners },
-                        yields,
-                        theirs.forecast(),
-                    )
-                }
-            };
-            let least = match touch {
-                None => k(0, 0.25),
-                Some(_) if goes_first => k(43, 2.0) * urgency,
-                Some(_) => 0.0,
-            };
-            Hazard {
-                offset: other.offset,
-                hull: other.hull.grown(padding),
-                touch,
-                velocity,
-                regard,
-                least,
-                goes_first,
-            }
-        };
-        neighbours.iter().map(hazard).collect()
-    }
-
     /// Whether it has turned so lately that another turn would show as a flicker.
     fn is_set_in_its_way(&self, mind: &Mind) -> bool {
-        !self.movement.directions().as_slice().is_empty() && mind.steady < k(21, 0.3)
+        !self.movement.directions().as_slice().is_empty() && mind.steady < STEADY_SECONDS
     }
 
     fn situation<'a>(
@@ -257,35 +209,14 @@ impl Walker<'_> {
         Situation {
             wish,
             present,
-            loyalty: if self.is_set_in_its_way(mind) { k(22, 0.5) } else { k(23, 0.1) },
-            impatience: if neighbours.iter().zip(hazards).any(bars) { k(24, 0.65) } else { k(25, 0.0) },
+            loyalty: if self.is_set_in_its_way(mind) { FIRM_LOYALTY } else { LOYALTY },
+            impatience: if neighbours.iter().zip(hazards).any(bars) { IMPATIENCE } else { 0.0 },
             look_ahead: self.look_ahead,
             room: last_stop
                 .map_or(f32::INFINITY, |errand| self.own.at().distance(errand.goal) - errand.range),
             hazards,
             sides,
         }
-    }
-
-    /// Whether it has been jostled behind a wall that the way from its last waypoint is clear of.
-    fn is_cut_off(&self, eyes: &Eyes) -> bool {
-        let Some(Errand { goal, previous: Some(previous), .. }) = self.errand else { return false };
-        let (at, size) = (self.own.at(), radius(self.own));
-        self.movement.detour.goal.is_none()
-            && at.distance(previous) > k(44, 3.0) * size
-            && at.distance(goal) > at.distance(previous)
-            && !eyes.is_clear(self.own, Vec2::ZERO, (goal - at).clamp_length_max(size))
-            && eyes.is_clear(self.own, previous - at, goal - previous)
-    }
-
-    /// Whether it is near enough to a waypoint short of the last, with a clear way on.
-    fn passes_waypoint(&self, eyes: &Eyes, stalled: f32) -> bool {
-        let Some(Errand { goal, next: Some(next), .. }) = self.errand else { return false };
-        let (at, size) = (self.own.at(), radius(self.own));
-        let (distance, near) = (at.distance(goal), k(28, 4.0) * size * (1.0 + stalled));
-        let is_past = (goal - at).dot(next - goal) < 0.0 && distance < k(29, 3.0) * near;
-        let onward = (next - at).clamp_length_max(distance + k(30, 12.0) * size);
-        distance < size || (distance < near || is_past) && eyes.is_clear(self.own, Vec2::ZERO, onward)
     }
 
     /// The length of the rest of its way. One that is steered has none, and so goes first.
@@ -295,36 +226,5 @@ impl Walker<'_> {
         let (_, beyond) =
             waypoints.fold((errand.goal, 0.0), |(from, sum), to| (to.0, sum + from.distance(to.0)));
         self.own.at().distance(aim) + self.movement.detour.rest(errand.goal) + beyond
-    }
-
-    /// Whether others stand at its destination, and it is as near as it will get.
-    fn is_taken(&self, eyes: &Eyes, neighbours: &[Neighbour], mind: &Mind) -> bool {
-        let Some(Errand { goal, next: None, .. }) = self.errand else { return false };
-        let (old, size, distance) = (self.old, radius(self.own), self.own.at().distance(goal));
-        let has_settled = old.wish == Vec2::ZERO && old.goal.is_some_and(|old| old.distance(goal) < size);
-        let is_stalled = mind.stalled > k(33, 0.4);
-        let slack = if has_settled || is_stalled { size } else { k(31, 0.3) * size };
-        let is_ahead = |other: &&Neighbour| other.gap < slack && other.offset.dot(goal - self.own.at()) > 0.0;
-        let Some(holder) = neighbours.iter().filter(is_ahead).find(|other| other.holds(self.own, goal))
-        else {
-            // Somebody must be the first, though the others jostle it off the very spot.
-            let jostles = |other: &Neighbour| other.gap < self.padding() && other.shares(Some(goal));
-            return distance < k(42, 1.5) * size && neighbours.iter().any(jostles);
-        };
-        let room = || (eyes.filling(self.own, goal, distance) / k(32, 0.7)).sqrt() + size;
-        has_settled || is_stalled || holder.mind.is_some() && distance <= room()
-    }
-
-    /// The velocity at which an idle walker makes room, and for whom.
-    fn way_aside(&self, neighbours: &[Neighbour], mind: &Mind) -> Option<(Vec2, Entity)> {
-        neighbours.iter().filter(|other| self.errand.is_none() && !other.shares(mind.goal)).find_map(
-            |other| {
-                let (its_goal, speed) = (other.mind.and_then(|theirs| theirs.goal), self.movement.speed());
-                let stops_short = its_goal.is_some_and(|goal| goal.distance(other.body.at()) < other.gap);
-                let aside = other.lane(-other.offset, other.wish(), self.look_ahead, self.padding());
-                let (way, length) = Dir2::new_and_length(aside.filter(|_| !stops_short)?).ok()?;
-                Some((way * (length / PERIOD).clamp(0.2 * speed, speed), other.body.body()))
-            },
-        )
     }
 }

@@ -4,7 +4,6 @@ use bevy::prelude::*;
 
 use super::{
     Avoidance,
-    choose::k,
     decide::{Decision, Walker},
     look::Eyes,
     mind::PERIOD,
@@ -14,6 +13,9 @@ use crate::{
     movement::{Errand, Guide, QuantizedMovement},
     step::{digest, hierarchy::Hierarchy, velocity::Velocity, warnings::Warnings},
 };
+
+/// The share of its weight that an idle walker keeps.
+const IDLE_WEIGHT: f32 = 0.1;
 
 type Stirred = Or<(Changed<QuantizedMovement>, Changed<Avoidance>)>;
 type Writer =
@@ -69,7 +71,7 @@ pub(in crate::navigation) fn guide(
                 own,
                 movement,
                 errand,
-                look_ahead: look_ahead.unwrap_or(Avoidance::LOOK_AHEAD) * k(34, 1.0),
+                look_ahead: look_ahead.unwrap_or(Avoidance::LOOK_AHEAD),
                 old: mind,
             };
             (is_new || mind.is_awake && mind.until < 0.5 * seconds).then(|| {
@@ -118,7 +120,7 @@ pub(in crate::navigation) fn guide(
         let weight = match avoidance.mind.wish {
             _ if movement.cell().is_some() => None,
             Vec2::ZERO if avoidance.holds_ground => Some(0.0),
-            Vec2::ZERO => Some(k(35, 0.1)),
+            Vec2::ZERO => Some(IDLE_WEIGHT),
             _ => Some(avoidance.mind.weight),
         };
         ground.lend_weight(entity, collider, &mut state, weight);

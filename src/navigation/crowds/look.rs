@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{
     Avoidance,
-    choose::{Hull, Side, k},
+    choose::{Hull, Side},
     mind::Mind,
 };
 use crate::{
@@ -20,6 +20,10 @@ use crate::{
 /// A walker minds no more bodies than this.
 const MOST_NEIGHBOURS: usize = 10;
 const MOST_SIDES: usize = 3;
+/// How far it looks to the sides, as a share of how far it looks ahead.
+const SIDE_SIGHT: f32 = 0.4;
+/// A body straight ahead counts as nearer by this share, and one behind as farther.
+const FORWARD_BIAS: f32 = 0.4;
 
 #[derive(SystemParam)]
 pub(in crate::navigation) struct Eyes<'w, 's> {
@@ -138,7 +142,7 @@ impl Eyes<'_, '_> {
     ) -> (Neighbours<'a>, SmallVec<[Side; MOST_SIDES]>) {
         let (bounds, close) = (own.bounds(), radius(own));
         let (mut near, mut walls) = (SmallVec::<[(f32, Standing); 64]>::new(), SmallVec::<[_; 8]>::new());
-        self.ground.solids(own, bounds.swept(way * sight).grown(close + k(3, 0.4) * sight), |other| {
+        self.ground.solids(own, bounds.swept(way * sight).grown(close + SIDE_SIGHT * sight), |other| {
             let theirs = other.bounds();
             if !other.is_wall() {
                 // Those ahead matter from farther off.
@@ -148,7 +152,7 @@ impl Eyes<'_, '_> {
                 } else {
                     (offset.abs() - theirs.half_size()).max(Vec2::ZERO).length()
                 };
-                near.push((gap * (1.0 - k(4, 0.4) * way.dot(offset.normalize_or_zero())), other));
+                near.push((gap * (1.0 - FORWARD_BIAS * way.dot(offset.normalize_or_zero())), other));
             } else if theirs.overlaps(bounds.grown(close))
                 && let Some((met, gap, _)) = deepest_at_start(&own.shape(), &other.shape(), close)
                 && gap < close

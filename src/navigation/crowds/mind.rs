@@ -2,11 +2,22 @@
 
 use bevy::prelude::*;
 
-use super::choose::k;
 use crate::movement::Guide;
 
 /// Seconds between two decisions.
 pub(super) const PERIOD: f32 = 0.1;
+/// Two wishes whose cosine is more than this go much the same way.
+const SAME_WAY: f32 = -0.3;
+/// How plainly one of those two must be in front, as a sum of two cosines.
+const CLEAR_LEAD: f32 = 0.1;
+/// Two that have both been jammed for this long may be in a ring.
+const RING_SECONDS: f32 = 1.0;
+/// One that has been jammed for this long passes its claim on.
+const URGENT_SECONDS: f32 = 0.3;
+/// The longest file that backs out for one claim.
+const MOST_HOPS: u32 = 32;
+/// How much a forecast goes by what a walker means to do, and not by what it did.
+const TRUST: f32 = 0.8;
 
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Mind {
@@ -56,9 +67,9 @@ impl Mind {
         let (own, theirs) = (self.wish.normalize_or_zero(), other.wish.normalize_or_zero());
         let lead = offset.normalize_or_zero().dot(own + theirs);
         // Of two that go much the same way, the one in front. But a ring may form so, which claims cannot.
-        let is_plain = own.dot(theirs) > k(5, -0.3)
-            && lead.abs() > k(6, 0.1)
-            && self.jammed.min(other.jammed) < k(7, 1.0);
+        let is_plain = own.dot(theirs) > SAME_WAY
+            && lead.abs() > CLEAR_LEAD
+            && self.jammed.min(other.jammed) < RING_SECONDS;
         if is_plain { lead > 0.0 } else { other.claim < self.claim }
     }
 
@@ -66,14 +77,14 @@ impl Mind {
     pub fn claim_on(&self, other: &Self, toward_other: Vec2) -> Option<Claim> {
         let presses = self.wish.normalize_or_zero() * if self.claim.hops > 0 { -1.0 } else { 1.0 };
         let is_pressed = presses.dot(toward_other) > 0.5 && presses.dot(other.wish) < 0.0;
-        let is_urgent = self.claim.hops > 0 || self.jammed >= k(15, 0.3);
-        (is_pressed && is_urgent && self.claim.hops < k(14, 32.0) as u32 && self.claim < other.claim)
+        let is_urgent = self.claim.hops > 0 || self.jammed >= URGENT_SECONDS;
+        (is_pressed && is_urgent && self.claim.hops < MOST_HOPS && self.claim < other.claim)
             .then_some(Claim { hops: self.claim.hops + 1, ..self.claim })
     }
 
     /// The velocity that others should expect of it.
     pub fn forecast(&self) -> Vec2 {
         let meant = if let Guide::Divert(velocity) = self.guide { velocity } else { self.wish };
-        self.velocity.lerp(meant, k(13, 0.8))
+        self.velocity.lerp(meant, TRUST)
     }
 }

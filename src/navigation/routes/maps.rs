@@ -71,10 +71,7 @@ impl Shelf {
             Some(index) => self.entries[..=index].rotate_right(1),
             None => {
                 self.entries.truncate(MOST_MAPS - 1);
-                self.entries.insert(
-                    0,
-                    Entry { barriers, map: Map::new(footprint, directions), neglect: 0 },
-                );
+                self.entries.insert(0, Entry { barriers, map: Map::new(footprint, directions), neglect: 0 });
             }
         }
         let Entry { barriers, map, neglect } = &mut self.entries[0];

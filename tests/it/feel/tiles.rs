@@ -125,7 +125,10 @@ fn crowd_that_mills_about_comes_to_rest_on_tiles_of_its_own() {
         for (index, at) in places.iter().enumerate() {
             // A neighbour that it touches can keep it a rounding short.
             let tile = (at / CELL).round() * CELL;
-            assert!(at.distance(tile) < 1e-4 && places[..index].iter().all(|other| other.distance(tile) > 1.0), "{at}");
+            assert!(
+                at.distance(tile) < 1e-4 && places[..index].iter().all(|other| other.distance(tile) > 1.0),
+                "{at}"
+            );
         }
     });
 }

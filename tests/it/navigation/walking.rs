@@ -157,8 +157,10 @@ fn a_crowd_finds_a_door_that_is_out_of_its_way_and_gets_through() {
         for walker in walkers {
             assert!(
                 town.news(walker) == (1, 0) && town.at(walker).distance(vec2(100.0, 0.0)) < 75.0,
-                "{:?} at {} on {:?}", town.news(walker),
-                town.at(walker), set.kind()
+                "{:?} at {} on {:?}",
+                town.news(walker),
+                town.at(walker),
+                set.kind()
             );
         }
     }
