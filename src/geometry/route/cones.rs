@@ -1,6 +1,6 @@
 //! The cones between neighbouring directions of a set, and the length of a way on them.
 
-use core::f32::consts::TAU;
+use core::{array::from_fn, f32::consts::TAU};
 
 use bevy::{math::DVec2, prelude::*};
 
@@ -11,7 +11,7 @@ const CONES_OF_ANY: u8 = 48;
 /// Directions whose sine is less than this span half a turn or more. A lone direction is a cone about as wide.
 const LEAST_SINE: f64 = 1e-6;
 /// Up to this many cones, a length is quickest found by trying each.
-const FEW: usize = 16;
+const FEW: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cone {
@@ -23,8 +23,8 @@ pub(super) struct Cone {
 
 pub(super) struct Cones {
     pub all: Vec<Cone>,
-    /// For each, what gives the length of a way within it.
-    gauges: Vec<DVec2>,
+    /// For each, if they are few, the x and the y of what gives the length of a way within it.
+    gauges: Option<[[Vec4; 2]; FEW / 4]>,
     directions: Directions,
 }
 
@@ -66,7 +66,9 @@ impl Cones {
             (true, false) => None,
         };
         let all: Vec<_> = (0..sides.len()).filter_map(cone).collect();
-        let gauges = all.iter().map(|cone| cone.duals[0] + cone.duals[1]).collect();
+        let gauge = |index: usize| all.get(index).map_or(Vec2::ZERO, |cone| (cone.duals[0] + cone.duals[1]).as_vec2());
+        let four = |block: usize| [0, 1].map(|axis| Vec4::from_array(from_fn(|lane| gauge(4 * block + lane)[axis])));
+        let gauges = (all.len() <= FEW).then(|| from_fn(four));
         Self { all, gauges, directions: directions.clone() }
     }
 
@@ -86,15 +88,9 @@ impl Cones {
 
     /// The length of the shortest way by a vector, or somewhat less where the set has many directions or lacks that way.
     #[inline]
-    pub fn estimate(&self, vector: DVec2) -> f64 {
-        match self.gauges.len() {
-            ..=FEW => self
-                .gauges
-                .iter()
-                .map(|gauge| gauge.dot(vector))
-                .fold(0.0, |most, it| if it > most { it } else { most }),
-            _ => vector.length(),
-        }
+    pub fn estimate(&self, vector: Vec2) -> f32 {
+        let Some(gauges) = &self.gauges else { return vector.length() };
+        gauges.iter().fold(Vec4::ZERO, |most, [x, y]| most.max(x * vector.x + y * vector.y)).max_element()
     }
 
     /// That length, for a vector in this cone.

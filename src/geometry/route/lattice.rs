@@ -28,7 +28,7 @@ impl Map {
         } else {
             near.distance(place(to)) + f64::from(size.min_element()) * 0.999
         };
-        let left = |tile: IVec2| self.cones.estimate(near - place(tile)) as f32;
+        let left = |tile: IVec2| self.cones.estimate((near - place(tile)).as_vec2());
         // For each tile: its cost, the step to it and its cell.
         let mut seen = HashMap::<IVec2, (f32, IVec2, CellId)>::from([(from, (0.0, IVec2::ZERO, cell))]);
         let mut open = BinaryHeap::from([Reverse((0, 0, from.to_array()))]);

@@ -13,7 +13,7 @@ use super::{
 };
 
 /// What is left counts this much more than what is done, which settles the many ties between staircases.
-const HASTE: f64 = 1.002;
+const HASTE: f32 = 1.002;
 /// How many margins an end may be inside an obstacle, and count as outside: a tolerance.
 const LEANING: f64 = 5.0;
 const START: u32 = u32::MAX;
@@ -158,7 +158,7 @@ impl Search {
         if cost < visit.cost && !visit.is_closed {
             (visit.cost, visit.from) = (cost, from);
             let at = map.junctions[bend as usize].at;
-            let (estimate, place) = (cost + (HASTE * map.cones.estimate(goal - at)) as f32, at.as_vec2());
+            let (estimate, place) = (cost + HASTE * map.cones.estimate((goal - at).as_vec2()), at.as_vec2());
             let tie = place.x.to_bits() ^ place.y.to_bits().rotate_left(16);
             self.open.push(Reverse((u64::from(estimate.to_bits()) << 32 | u64::from(tie), bend)));
         }
