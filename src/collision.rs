@@ -57,7 +57,7 @@ use self::{
     survey::{Prospect, Survey},
 };
 pub(crate) use self::{
-    ground::{Barriers, Ground, GroundMut, Standing},
+    ground::{Barriers, Ground, GroundMut, Standing, ask_for_edits},
     scenery::Prop,
 };
 use crate::step::{
@@ -69,7 +69,7 @@ use crate::step::{
 /// Has queries see the colliders as they have been restored or set, without waiting for the step.
 pub(crate) fn catch_up(world: &mut World) {
     if world.contains_resource::<registry::Registry>()
-        && let Err(error) = world.run_system_cached(|mut preparer: ecs::Preparer| preparer.catch_up())
+        && let Err(error) = world.run_system_cached(|mut preparer: ecs::Preparer| preparer.catch_up(true))
     {
         error!("the colliders could not be caught up with: {error}");
     }

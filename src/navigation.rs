@@ -19,10 +19,10 @@ pub use self::{
     routes::{Pathfinder, Route, RouteQuery},
 };
 use crate::{
-    collision::Ground,
-    movement::Latecomers,
+    collision::{Ground, ask_for_edits},
+    movement::{Latecomers, QuantizedMovement},
     step::{
-        schedule::{ReportSystems, TopDownSystems, WalkSystems},
+        schedule::{ReportSystems, StartPoseSystems, TopDownSystems, WalkSystems},
         share_step,
     },
 };
@@ -63,6 +63,10 @@ impl Plugin for NavigationPlugin {
             crowds::guide.run_if(any_with_component::<Avoidance>),
         );
         let systems = (
+            ask_for_edits
+                .run_if(any_with_component::<QuantizedMovement>)
+                .in_set(TopDownSystems::Prepare)
+                .before(StartPoseSystems),
             navigate.chain().run_if(time_runs).in_set(WalkSystems::Navigate),
             (slip::guide, tiles::guide).chain().run_if(has_assisted).in_set(WalkSystems::Assist),
             routes::review.run_if(Ground::has_changes).in_set(TopDownSystems::Notify).before(ReportSystems),

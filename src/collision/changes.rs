@@ -43,6 +43,8 @@ pub(super) struct Changes {
     pub collided_at: Tick,
     /// When the registry last agreed with the components.
     pub caught_up_at: Tick,
+    /// Whether walkers will look at the colliders before this step's sweep.
+    pub are_wanted: bool,
 }
 
 pub(super) fn collider_added(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {

@@ -70,12 +70,16 @@ pub(super) struct Preparer<'w, 's> {
 
 impl Preparer<'_, '_> {
     /// Brings the registry in line with whatever has been set or restored since it last was.
-    pub(super) fn catch_up(&mut self) {
+    ///
+    /// Finding what has been set takes a look at every collider, so unless `is_wanted` that is left to the sweep.
+    pub(super) fn catch_up(&mut self, is_wanted: bool) {
         let (Shared { registry, changes, contacts }, now) = (&mut self.shared, self.ticks.this_run());
         let was_restored = contacts.last_changed().is_newer_than(changes.caught_up_at, now);
         let contacts = contacts.bypass_change_detection();
-        self.ecs.p1().find(changes, now);
-        changes.caught_up_at = now;
+        if is_wanted || was_restored {
+            self.ecs.p1().find(changes, now);
+            changes.caught_up_at = now;
+        }
 
         let nodes = &mut self.ecs.p0();
         if was_restored {
@@ -95,7 +99,8 @@ impl Preparer<'_, '_> {
 
 /// Takes the start poses of new, teleported and reparented colliders, before anything moves them.
 pub(super) fn prepare(mut preparer: Preparer, starts: Starts) {
-    preparer.catch_up();
+    let is_wanted = core::mem::take(&mut preparer.shared.changes.are_wanted);
+    preparer.catch_up(is_wanted);
     starts.take(&mut preparer.shared, &mut preparer.ecs.p0());
 }
 

@@ -31,6 +31,7 @@ pub(crate) struct Ground<'w> {
 /// The parts of collision that navigation changes.
 #[derive(SystemParam)]
 pub(crate) struct GroundMut<'w> {
+    changes: ResMut<'w, Changes>,
     registry: ResMut<'w, Registry>,
 }
 
@@ -239,4 +240,9 @@ impl SweptCollider {
         }
         world.get_mut::<Self>(entity).iter_mut().for_each(DetectChangesMut::set_changed);
     }
+}
+
+/// A system that has this step show walkers the settings that colliders have been given since the last.
+pub(crate) fn ask_for_edits(mut ground: GroundMut) {
+    ground.changes.are_wanted = true;
 }

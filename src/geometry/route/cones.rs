@@ -4,6 +4,7 @@ use core::{array::from_fn, f32::consts::TAU};
 
 use bevy::{math::DVec2, prelude::*};
 
+use super::carve::Bend;
 use crate::geometry::{Directions, DirectionsKind};
 
 /// A search for any direction goes by this many, and so finds a way within 0.22% of the shortest.
@@ -44,6 +45,18 @@ impl Cone {
         self.duals[0].length()
     }
 
+    /// Whether a way that is well within it could graze a bend.
+    #[inline]
+    pub fn rounds(&self, bend: &Bend) -> bool {
+        bend.normals.is_none_or(|normals| {
+            // It cannot if neither side leads into either face, or neither away from either.
+            let rates = normals.map(|normal| self.sides.map(|side| normal.dot(side)));
+            [1.0, -1.0]
+                .iter()
+                .all(|sign| rates.as_flattened().iter().any(|rate| sign * rate > 0.1 * LEAST_SINE))
+        })
+    }
+
     pub fn reversed(&self) -> Self {
         Self { sides: self.sides.map(|side| -side), duals: self.duals.map(|dual| -dual) }
     }
@@ -66,8 +79,11 @@ impl Cones {
             (true, false) => None,
         };
         let all: Vec<_> = (0..sides.len()).filter_map(cone).collect();
-        let gauge = |index: usize| all.get(index).map_or(Vec2::ZERO, |cone| (cone.duals[0] + cone.duals[1]).as_vec2());
-        let four = |block: usize| [0, 1].map(|axis| Vec4::from_array(from_fn(|lane| gauge(4 * block + lane)[axis])));
+        let gauge = |index: usize| {
+            all.get(index).map_or(Vec2::ZERO, |cone| (cone.duals[0] + cone.duals[1]).as_vec2())
+        };
+        let four =
+            |block: usize| [0, 1].map(|axis| Vec4::from_array(from_fn(|lane| gauge(4 * block + lane)[axis])));
         let gauges = (all.len() <= FEW).then(|| from_fn(four));
         Self { all, gauges, directions: directions.clone() }
     }

@@ -235,7 +235,7 @@ impl Floor {
             patch.cells.iter().for_each(|&cell| self.cells.remove(cell));
             patch.bends.iter().for_each(|&bend| self.bends.remove(bend));
         });
-        *node = self.build(area, listed());
+        *node = self.build(area, &mut listed(), area);
         fresh.push(area);
     }
 
@@ -251,19 +251,27 @@ impl Floor {
         (is_least || vertices <= MOST_VERTICES).then_some(obstacles)
     }
 
-    fn build(&mut self, area: Area, mut walls: Vec<Wall>) -> Node {
-        let (count, reach) = (walls.len(), self.footprint.reach);
-        if let Some(obstacles) = self.simple(area, &walls) {
-            return Node::Patch(self.patch(area, &obstacles), count);
+    /// Within the area, no wall reaches outside `spread`, which saves sorting them in the many halvings that lead down to a map.
+    fn build(&mut self, area: Area, walls: &mut [Wall], spread: Area) -> Node {
+        if let Some(obstacles) = self.simple(area, walls) {
+            return Node::Patch(self.patch(area, &obstacles), walls.len());
         }
-        let ([low, high], is_in) =
-            (halves(area), |wall: &Wall, area| Area::around(wall.bounds, reach).overlaps(area));
-        let mut of_low = Vec::new();
-        walls.retain(|wall| {
-            of_low.extend(is_in(wall, low).then_some(*wall));
-            is_in(wall, high)
+        let ([low, high], reach) = (halves(area), self.footprint.reach);
+        let nodes = [(low, high), (high, low)].map(|(half, other)| {
+            if !spread.overlaps(other) {
+                return self.build(half, walls, spread);
+            }
+            let (mut count, mut kept) = (0, Area::EMPTY);
+            for index in 0..if spread.overlaps(half) { walls.len() } else { 0 } {
+                let around = Area::around(walls[index].bounds, reach);
+                if around.overlaps(half) {
+                    walls.swap(count, index);
+                    (count, kept) = (count + 1, kept.union(around));
+                }
+            }
+            self.build(half, &mut walls[..count], kept)
         });
-        Node::Halves(Box::new([self.build(low, of_low), self.build(high, walls)]), count)
+        Node::Halves(Box::new(nodes), walls.len())
     }
 
     fn patch(&mut self, area: Area, obstacles: &[Obstacle]) -> Patch {

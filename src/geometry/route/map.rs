@@ -5,15 +5,12 @@ use smallvec::SmallVec;
 
 use super::{
     carve::Bend,
-    cones::{Cone, Cones},
+    cones::Cones,
     floor::{CellId, Floor, Walls},
     obstacle::{Area, Footprint},
     sight::{Eye, Sight},
 };
 use crate::geometry::{Bounds, Directions};
-
-/// The sine of an angle that is only rounding.
-const SQUARE: f64 = 1e-6;
 
 /// A bend, and where a route can go from it.
 #[derive(Clone)]
@@ -34,16 +31,6 @@ pub(crate) struct Map {
     pub(super) regions: Vec<u32>,
     /// Where walls have come or gone since it was last mended.
     changes: Vec<Area>,
-}
-
-/// Whether a way in some direction of a cone could graze a bend. One along a face counts, since the bend then stands for
-/// all that lie beyond it in the cone.
-fn can_pass(bend: &Bend, cone: &Cone) -> bool {
-    bend.normals.is_none_or(|normals| {
-        // It cannot if both sides of the cone lead into both faces, or both away from both.
-        let rates = normals.map(|normal| cone.sides.map(|side| normal.dot(side)));
-        [1.0, -1.0].iter().all(|sign| rates.as_flattened().iter().any(|rate| sign * rate > -SQUARE))
-    })
 }
 
 impl Map {
@@ -91,11 +78,11 @@ impl Map {
                 continue;
             }
             (*junction, *looked_at) = (Junction { at, ways: SmallVec::new() }, Area::EMPTY);
-            for cone in cones.all.iter().filter(|cone| can_pass(&bend, cone)) {
+            for cone in cones.all.iter().filter(|cone| cone.rounds(&bend)) {
                 let area =
                     sight.look(floor, Eye { at, cell, looks_back: false, target: None }, cone, |next| {
                         let other = &floor.bends[next].0;
-                        if can_pass(other, cone) && junction.ways.iter().all(|way| way.0 != next) {
+                        if junction.ways.iter().all(|way| way.0 != next) {
                             junction.ways.push((next, cones.length(cone, other.at - at) as f32));
                         }
                     });

@@ -27,7 +27,10 @@ pub(super) struct Sight {
     views: VecDeque<View>,
     /// The cells that the eye is in, or on the edge of.
     homes: Vec<CellId>,
+    /// The bends that a way in the cone can go round, and so on from.
     seen: Vec<(DVec2, u32)>,
+    /// Of the others, the nearest on each side of the cone. A way along that side may yet graze it.
+    on_sides: [Option<(DVec2, u32)>; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +49,7 @@ impl Sight {
         let stands_for =
             |near: DVec2, far: DVec2| near.cmple(far + thin).all() && (far - near).element_sum() > 4.0 * thin;
         self.seen.clear();
+        self.on_sides = [None; 2];
         self.homes.clear();
         self.homes.push(eye.cell);
         self.views.push_back(View { cell: eye.cell, right: DVec2::X, left: DVec2::Y });
@@ -57,11 +61,17 @@ impl Sight {
                 let split = cone.split(at - eye.at);
                 let is_in_view = right.perp_dot(split) >= -thin * right.element_sum()
                     && split.perp_dot(left) >= -thin * left.element_sum();
-                if is_in_view
-                    && split.element_sum() > 4.0 * thin
-                    && self.seen.iter().all(|seen| seen.1 != bend && !stands_for(seen.0, split))
-                {
+                let is_new = || self.seen.iter().all(|seen| seen.1 != bend && !stands_for(seen.0, split));
+                if !(is_in_view && split.element_sum() > 4.0 * thin && is_new()) {
+                    continue;
+                }
+                let side = &mut self.on_sides[usize::from(split.x < split.y)];
+                if bend == TARGET || cone.rounds(&floor.bends[bend].0) {
                     self.seen.push((split, bend));
+                } else if split.min_element() <= 4.0 * thin
+                    && side.is_none_or(|nearest| split.element_sum() < nearest.0.element_sum())
+                {
+                    *side = Some((split, bend));
                 }
             }
             for portal in cell.portals.iter().filter(|portal| portal.opens[usize::from(eye.looks_back)]) {
@@ -95,7 +105,11 @@ impl Sight {
             }
         }
         let is_nearest = |far: &&(DVec2, u32)| !self.seen.iter().any(|near| stands_for(near.0, far.0));
-        self.seen.iter().filter(is_nearest).for_each(|seen| found(seen.1));
+        self.seen
+            .iter()
+            .chain(self.on_sides.iter().flatten())
+            .filter(is_nearest)
+            .for_each(|seen| found(seen.1));
         looked_at
     }
 }

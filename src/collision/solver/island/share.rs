@@ -8,7 +8,7 @@ use bevy::math::DVec2;
 use super::{graph::Link, graph::Member, graph::WALL};
 
 /// How many links are gone through for one connected set of them, unless that is under the fewest rounds.
-const MOST_WORK: usize = 16_384;
+const MOST_WORK: usize = 8_192;
 const FEWEST_ROUNDS: usize = 3;
 /// A small set of like weights needs no more rounds than this for each of its links.
 const ROUNDS_A_LINK: usize = 16;
@@ -16,6 +16,8 @@ const ROUNDS_A_LINK: usize = 16;
 const MOST_CONTRAST: f64 = 50.0;
 /// Rounds end once no link changes by more than this share of the fastest motion.
 const PRECISION: f64 = 1e-7;
+/// That grows with the square of the number of links, by up to this factor.
+const COARSEST: f64 = 1e4;
 
 /// A link, and the impulse that it has given so far.
 #[derive(Clone, Copy)]
@@ -111,7 +113,7 @@ impl Sharing {
             let speeds = |row: &Row| row.ends.map(|end| motions[end as usize].length_squared());
             let fastest = set.iter().flat_map(speeds).fold(0.0, f64::max).sqrt();
             let fastest = set.iter().fold(fastest, |fastest, row| fastest.max(-row.room));
-            relax(set, motions, PRECISION * fastest);
+            relax(set, motions, PRECISION * (set.len().pow(2) as f64).min(COARSEST) * fastest);
             for end in set.iter().flat_map(|row| row.ends).filter(|&end| end < wall && fastest > 0.0) {
                 motions[end as usize] =
                     motions[end as usize].clamp_length_max(leverage(end as usize) * fastest);
