@@ -17,7 +17,7 @@ use crate::geometry::{FASTEST_ESCAPE, HalfPlane, allowed};
 /// How many times its own pace a pusher may make others go, when it is deep in an island.
 const LEVERAGE_AMONG_MANY: f32 = 2.0;
 /// How many times as fast as the fastest wish a weight may be squeezed out from between others.
-const LEVERAGE_OF_WEIGHT: f32 = 1.125;
+const LEVERAGE_OF_WEIGHT: f32 = 1.06;
 /// How many bodies share their motion at one impact.
 const MOST_SHARERS: usize = 64;
 /// A pair that has had more impacts than this on one spot has its whole island solved.
