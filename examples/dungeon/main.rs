@@ -2,9 +2,11 @@
 
 mod animation;
 mod fixtures;
-pub(crate) mod hero;
-pub(crate) mod level;
-pub(crate) mod slimes;
+mod hero;
+mod level;
+mod slimes;
+#[cfg(test)]
+mod tests;
 mod tiles;
 
 use bevy::{camera::ScalingMode, prelude::*};
@@ -26,7 +28,7 @@ fn main() {
 }
 
 /// The whole game, which also runs with no window.
-pub fn plugin(app: &mut App) {
+fn plugin(app: &mut App) {
     app.add_plugins(TopDownPlugins::default()).add_plugins((
         animation::plugin,
         fixtures::plugin,

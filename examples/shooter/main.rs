@@ -3,26 +3,28 @@
 //! How things face, move and collide is in `assets/presets`, the rules are in `assets/shooter.rules.ron`, and the
 //! level is `assets/arena.level.ron`. Each is reloaded when it is saved.
 
-pub(crate) mod blade;
-pub(crate) mod camera;
-pub(crate) mod controls;
-pub(crate) mod door;
-pub(crate) mod effects;
-pub(crate) mod enemies;
-pub(crate) mod health;
-pub(crate) mod hero;
-pub(crate) mod hud;
-pub(crate) mod journal;
-pub(crate) mod kit;
-pub(crate) mod level;
-pub(crate) mod loading;
-pub(crate) mod pickups;
-pub(crate) mod round;
-pub(crate) mod rules;
-pub(crate) mod shots;
-pub(crate) mod storm;
-pub(crate) mod waves;
-pub(crate) mod weapons;
+mod blade;
+mod camera;
+mod controls;
+mod door;
+mod effects;
+mod enemies;
+mod health;
+mod hero;
+mod hud;
+mod journal;
+mod kit;
+mod level;
+mod loading;
+mod pickups;
+mod round;
+mod rules;
+mod shots;
+mod storm;
+#[cfg(test)]
+mod tests;
+mod waves;
+mod weapons;
 
 use bevy::{
     asset::AssetMetaCheck,
@@ -44,7 +46,7 @@ fn main() -> AppExit {
 }
 
 /// The whole game, less the window and the panel.
-pub(crate) fn plugin(app: &mut App) {
+fn plugin(app: &mut App) {
     app.add_plugins((TopDownPlugins::default(), PresetPlugin));
     app.add_plugins((
         round::plugin,

@@ -12,7 +12,6 @@ mod observe;
 mod panel;
 mod presets;
 mod proof;
-mod shooter;
 mod stage;
 mod sweep;
 mod trace;

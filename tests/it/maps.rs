@@ -2,7 +2,6 @@
 
 mod bad_input;
 mod desk;
-mod dungeon;
 mod ldtk;
 mod live;
 mod marks;

@@ -1,37 +1,38 @@
-//! Plays the dungeon example on a copy of its map, with no window or GPU.
+//! Plays the game on a copy of its map, with no window or GPU.
 
-#[path = "../../../examples/dungeon/main.rs"]
-#[expect(dead_code, reason = "its `main` opens a window")]
-mod game;
-
-use std::fs;
+use std::{fs, thread::sleep, time::Duration};
 
 use bevy::{
     input::{
-        ButtonState,
+        ButtonState, InputPlugin,
         keyboard::{Key, KeyboardInput, NativeKey},
     },
     prelude::*,
+    time::TimeUpdateStrategy,
 };
 use bevy_topdown::prelude::*;
-use game::{
+use tempfile::TempDir;
+
+use crate::{
     hero::Hero,
     level::{MAP, Resident},
     slimes::Slime,
 };
 
-use super::desk::{Desk, assert_near};
-use crate::windowed::{update_until, windowed_app};
-
 #[derive(Deref, DerefMut)]
 struct Dungeon {
     #[deref]
     app: App,
-    desk: Desk,
+    assets: TempDir,
 }
 
 fn map() -> String {
     fs::read_to_string(format!("{}/assets/{MAP}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+#[track_caller]
+fn assert_near(found: Vec2, expected: Vec2) {
+    assert!(found.distance(expected) <= 0.05, "{found} is not {expected}");
 }
 
 /// The middle of a cell.
@@ -41,13 +42,38 @@ fn cell(x: i32, y: i32) -> Vec2 {
 
 impl Dungeon {
     fn start() -> Self {
-        let desk = Desk::new();
-        desk.write(MAP, map());
-        let mut app = windowed_app(desk.0.path(), |app| _ = app.add_plugins(game::plugin));
-        update_until(&mut app, |world| {
-            world.try_query::<&Hero>().is_some_and(|mut all| all.iter(world).count() == 1)
-        });
-        Self { app, desk }
+        let mut dungeon = Self { app: App::new(), assets: tempfile::tempdir().unwrap() };
+        dungeon.save(&map());
+        let assets = AssetPlugin { file_path: dungeon.assets.path().display().to_string(), ..default() };
+        dungeon
+            .add_plugins((MinimalPlugins, TransformPlugin, InputPlugin, WindowPlugin::default(), assets))
+            .init_asset::<Image>()
+            .init_asset::<TextureAtlasLayout>()
+            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(20)))
+            .add_plugins(crate::plugin);
+        dungeon.finish();
+        dungeon.cleanup();
+        dungeon.load_until(|dungeon| dungeon.all::<Hero>().len() == 1);
+        dungeon
+    }
+
+    fn save(&self, map: &str) {
+        let path = self.assets.path().join(MAP);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, map).unwrap();
+    }
+
+    /// Runs frames while another thread reads the map.
+    #[track_caller]
+    fn load_until(&mut self, is_done: impl Fn(&mut Self) -> bool) {
+        for _ in 0..4000 {
+            self.update();
+            if is_done(self) {
+                return;
+            }
+            sleep(Duration::from_millis(5));
+        }
+        panic!("the map was not loaded");
     }
 
     /// With no slimes, and the hero there.
@@ -183,14 +209,8 @@ fn saved_map_changes_the_walls_and_their_picture() {
     };
     assert!(!shows_a_wall(&mut dungeon));
     let doorway = "\n4,0,0,0,0,0,0,0,0,0,0,0,";
-    dungeon.desk.write(MAP, map().replacen(doorway, "\n4,0,0,0,0,0,0,0,0,0,0,4,", 1) + "\n");
-    for _ in 0..1000 {
-        if shows_a_wall(&mut dungeon) && !dungeon.all::<Slime>().is_empty() {
-            dungeon.hold(KeyCode::KeyD, 1.5);
-            return assert_near(dungeon.hero(), cell(10, 5) + 2.0 * Vec2::X);
-        }
-        dungeon.update();
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    panic!("the map was not reloaded");
+    dungeon.save(&(map().replacen(doorway, "\n4,0,0,0,0,0,0,0,0,0,0,4,", 1) + "\n"));
+    dungeon.load_until(|dungeon| shows_a_wall(dungeon) && !dungeon.all::<Slime>().is_empty());
+    dungeon.hold(KeyCode::KeyD, 1.5);
+    assert_near(dungeon.hero(), cell(10, 5) + 2.0 * Vec2::X);
 }

@@ -20,8 +20,7 @@ use bevy::{
 };
 use bevy_topdown::prelude::*;
 
-use super::game::{
-    self,
+use crate::{
     controls::Action,
     enemies::{Enemy, SpawnEnemy},
     health::Health,
@@ -47,7 +46,7 @@ impl Player {
             .disable::<WinitPlugin>()
             .disable::<LogPlugin>();
         let mut app = App::new();
-        app.add_plugins((bevy, game::plugin)).insert_resource(TimeUpdateStrategy::ManualDuration(
+        app.add_plugins((bevy, crate::plugin)).insert_resource(TimeUpdateStrategy::ManualDuration(
             Duration::from_secs_f32(1.0 / FRAMES_A_SECOND),
         ));
         assert_eq!(app.plugins_state(), PluginsState::Ready);

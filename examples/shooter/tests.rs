@@ -1,15 +1,14 @@
-//! Plays the example game, with its own assets, through its keys, mouse and touch screen.
+//! Plays the game, with its own assets, through its keys, mouse and touch screen.
 
-#[path = "../../examples/shooter/main.rs"]
-#[expect(dead_code, reason = "its `main` opens a window")]
-mod game;
 mod player;
 
 use std::f32::consts::TAU;
 
 use bevy::{ecs::system::RunSystemOnce, input::ButtonState, prelude::*};
 use bevy_topdown::prelude::*;
-use game::{
+use player::Player;
+
+use crate::{
     blade::Blade,
     controls::Action,
     enemies::Enemy,
@@ -24,9 +23,6 @@ use game::{
     waves::Wave,
     weapons::Arms,
 };
-use player::Player;
-
-use crate::dice::Dice;
 
 const HERO_RADIUS: f32 = 16.0;
 /// The level has a fence along this line, below the start.
@@ -150,14 +146,14 @@ fn chasers_find_their_way_round_the_fence_and_the_bunker() {
 
 #[test]
 fn every_click_in_the_arena_arrives_or_ends_at_the_nearest_place() {
-    let (mut player, mut dice) = (Player::in_quiet_arena(Vec2::ZERO), Dice::new(1));
+    let (mut player, mut dice) = (Player::in_quiet_arena(Vec2::ZERO), fastrand::Rng::with_seed(1));
     // A hurried hero takes fewer frames, and cuts no more corners.
     let (hero, half) = (player.only::<Hero>(), Vec2::from(player.world().resource::<Level>().size) / 2.0);
     player.world_mut().get_mut::<QuantizedMovement>(hero).unwrap().set_speed(2_000.0);
     player.rules().door.interval = f32::INFINITY;
     let mut beside_walls = 0;
     for _ in 0..200 {
-        let click = dice.within(1.0) * half;
+        let click = (2.0 * vec2(dice.f32(), dice.f32()) - 1.0) * half;
         let mut pointer = player.world_mut().resource_mut::<WorldPointer>();
         pointer.feed(Some(WorldPos(click)));
         pointer.press(ClickButton::Primary);
