@@ -1,4 +1,12 @@
 //! The step's tolerances at one place in the world. All derive from [`Tolerance`].
+//!
+//! Rounding leaves turned tiles uneven, so a solid mover ignores an impact that would stay within the tolerance.
+//!
+//! Limit: a ball that is pressed into a bowl of very short, nearly flat edges can therefore wander by about the
+//! tolerance, and a corner by up to 4 tolerances.
+//!
+//! Limit: near 100,000 units, a body that has sunk in to the tolerance and has no room to be lifted may be rounded a
+//! few spacings of `f32` deeper, each of 0.008.
 
 use bevy::prelude::*;
 
@@ -21,7 +29,7 @@ pub(super) struct Margins {
     pub tolerance: f32,
     /// How far rounding a position to `f32` can shift it, with room to spare.
     pub rounding: f32,
-    /// The gap that a collider keeps that could otherwise slip down a seam.
+    /// The gap that a collider keeps that could otherwise slip down a seam: a sixteenth of the tolerance.
     skin: f32,
 }
 
@@ -98,7 +106,8 @@ impl Margins {
         Self::SUNK * self.tolerance
     }
 
-    /// How far down a seam a sharp tip may get before it is deep enough in either side to be blocked.
+    /// How far down a seam a sharp tip may get before it is deep enough in either side to be blocked. It loses no
+    /// pace there, and is lifted out again.
     #[inline]
     pub fn groove(self) -> f32 {
         8.0 * self.tolerance

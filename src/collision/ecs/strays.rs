@@ -15,6 +15,9 @@ use crate::{
 };
 
 /// The most stretches that a way is cut into for its bends, and for its warps.
+///
+/// Limit: with too few bends the way strays from the true one by more than the tolerance, though its ends are exact.
+/// With too few warps each covers more than the tolerance of change, so a near miss can count as a hit.
 const MOST_BENDS: usize = 128;
 const MOST_WARPS: usize = 1024;
 /// The most vertices that are warped for one collider in one step.

@@ -14,7 +14,8 @@ pub use self::{motion::Motion, part::Part};
 use crate::collision::{Margins, Role, Scene, SlotId, UNLIMITED};
 use crate::geometry::{Moving, Path};
 
-/// A body's share of impacts in one step. Past it, the body waits.
+/// A body's share of impacts in one step. Past it, the body waits: it keeps its `Velocity` and still blocks, and a
+/// shove rouses it once.
 const MOST_IMPACTS: u16 = 64;
 /// Its share of those that come from a turn, which takes many.
 const MOST_TURN_IMPACTS: u16 = 512;

@@ -1,7 +1,7 @@
 //! Easing bodies out of what they start in.
 //!
 //! An ease is added to a body's motion and swept like the rest of it, so it takes nothing through a wall. A body that
-//! has no room stays where it is.
+//! has no room stays where it is. An ease is no shove, even from a pusher.
 
 mod apart;
 mod guards;

@@ -1,6 +1,12 @@
 //! What the two sides of an impact do about it.
 //!
 //! Each first changes its own wish (it stops, or bounces), and then takes a plane that keeps it out of the other.
+//!
+//! At a restitution of 1 or less, bouncers gain energy only from a shove or a turn: never from each other, or from
+//! being eased apart. A body that also has a pushing collider gains none.
+//!
+//! Limit: a turning body that a fast pusher squeezes into a corner can end the step slightly deeper in a wall than the
+//! tolerance, such as 0.06 for a tolerance of 0.05.
 
 mod side;
 

@@ -25,6 +25,7 @@ use crate::collision::{
 use crate::geometry::Meeting;
 
 /// How many times in one step a body may pass again into what it has parted from, or slide on to the next tile.
+/// Limit: later ones in that step are not reported.
 const MOST_RETURNS: u16 = 4096;
 /// A sum of normals that has less than this along an axis does not lean that way.
 const SQUARE: f32 = 1e-3;

@@ -3,6 +3,9 @@
 //! As a step begins, all the simple bodies that press on each other are solved at once. Motions that keep to their
 //! links cannot meet, and so need no events. Later, an impact that passes on a shove or a share of motion has the
 //! bodies near it solved again, and its whole island if those cannot give way by themselves.
+//!
+//! Limit: a link closes its gap over the whole step, so its `Hit` has time 1. Slow sliders get such links if they
+//! already touch other movers, or are near a pusher that ploughs through them.
 
 use bevy::{math::DVec2, prelude::*};
 
@@ -14,7 +17,8 @@ use super::{
 use crate::collision::{Role, SlotId};
 use crate::geometry::{FASTEST_ESCAPE, HalfPlane, allowed};
 
-/// How many times its own pace a pusher may make others go, when it is deep in an island.
+/// How many times its own pace a pusher may make others go, when it is deep in an island. A crowd in a dead end
+/// blocks it, and is crushed.
 const LEVERAGE_AMONG_MANY: f32 = 2.0;
 /// How many times as fast as the fastest wish a weight may be squeezed out from between others.
 const LEVERAGE_OF_WEIGHT: f32 = 1.125;

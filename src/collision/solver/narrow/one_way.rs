@@ -1,4 +1,4 @@
-//! Colliders that are met from one side only.
+//! Colliders that are met from one side only. A tip that has crossed one and swings back onto it meets it too.
 
 use bevy::prelude::*;
 

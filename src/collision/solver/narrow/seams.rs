@@ -1,4 +1,7 @@
 //! Giving an impact at a seam the normal of the surface that the seam is in.
+//!
+//! Limit: as a face turns through flat on uneven tiles, its own normal can count. That is up to half a degree off the
+//! floor's, and changes `Velocity` by as much.
 
 use core::ops::Range;
 

@@ -1,4 +1,6 @@
 //! Which way two bodies are to leave each other, where the shortest way out of one piece will not do.
+//!
+//! Limit: bodies that interlock stay so, and one that starts threaded on a pusher that turns can be crushed.
 
 use bevy::{math::DVec2, prelude::*};
 

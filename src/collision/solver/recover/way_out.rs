@@ -2,6 +2,7 @@
 //!
 //! The shortest way out of one wall may lie in another, or through it: a box that grows in a corner is nearest to
 //! being clear over the end of a side. So a way must end clear of every wall, and take the body's centre across none.
+//! It may be deeper at first. For a body of several colliders it clears them all.
 
 use bevy::{math::DVec2, prelude::*};
 
