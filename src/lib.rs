@@ -9,6 +9,7 @@ pub mod maps;
 pub mod panel;
 #[cfg(feature = "presets")]
 pub mod presets;
+pub mod rollback;
 
 mod collision;
 mod drawing;
@@ -115,5 +116,5 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(collision crowds facing feel maps movement pointer queries recipes routes sweep tuning);
+    pages!(bevy collision crowds facing feel maps movement pointer queries recipes routes sweep tuning);
 }

@@ -1,7 +1,10 @@
-//! The two systems of a step, which carry colliders from the ECS to the registry and back.
+//! The systems of a step, which carry colliders from the ECS to the registry and back.
 
+mod filing;
 mod nodes;
 mod placement;
+mod ranks;
+mod recall;
 mod refresh;
 mod scan;
 mod starts;
@@ -10,15 +13,16 @@ pub(super) mod watch;
 mod write_back;
 
 use bevy::{
-    ecs::system::{NonSendMarker, SystemParam},
+    ecs::system::{NonSendMarker, SystemChangeTick, SystemParam},
     platform::time::Instant,
     prelude::*,
 };
 
 use self::{
+    filing::Filer,
     nodes::Nodes,
     refresh::{Refresher, Work},
-    scan::Scanner,
+    scan::{Edits, Scanner},
     starts::Starts,
 };
 use super::{
@@ -29,6 +33,7 @@ use super::{
     registry::Registry,
     report::{Report, Writers},
     scene::Scene,
+    slot::Rare,
     state::SweptFrom,
     sweeper::Sweeper,
 };
@@ -52,9 +57,46 @@ pub(super) struct Outputs<'w, 's> {
     commands: Commands<'w, 's>,
 }
 
+/// What comes before a step's moves.
+#[derive(SystemParam)]
+pub(super) struct Preparer<'w, 's> {
+    shared: Shared<'w>,
+    queries: ResMut<'w, QueryIndex>,
+    tolerance: Res<'w, Tolerance>,
+    ecs: ParamSet<'w, 's, (Nodes<'static, 'static>, Edits<'static, 'static>)>,
+    ticks: SystemChangeTick,
+    spare: Local<'s, Option<Box<Rare>>>,
+}
+
+impl Preparer<'_, '_> {
+    /// Brings the registry in line with whatever has been set or restored since it last was.
+    pub(super) fn catch_up(&mut self) {
+        let (Shared { registry, changes, contacts }, now) = (&mut self.shared, self.ticks.this_run());
+        let was_restored = contacts.last_changed().is_newer_than(changes.caught_up_at, now);
+        let contacts = contacts.bypass_change_detection();
+        self.ecs.p1().find(changes, now);
+        changes.caught_up_at = now;
+
+        let nodes = &mut self.ecs.p0();
+        if was_restored {
+            if registry.is_empty() {
+                ranks::resume_saved_game(changes, nodes, contacts);
+            }
+            // A collider that was not rolled back keeps its rank.
+            contacts.last_rank = nodes.ranks().map(|(_, rank)| rank).fold(contacts.last_rank, u32::max);
+        }
+        ranks::renew_copies(changes, nodes);
+        let filer = &mut Filer { registry, contacts, spare: &mut self.spare, tolerance: *self.tolerance };
+        if recall::recall_outdated(filer, changes, nodes) {
+            self.queries.invalidate();
+        }
+    }
+}
+
 /// Takes the start poses of new, teleported and reparented colliders, before anything moves them.
-pub(super) fn prepare(mut shared: Shared, mut nodes: Nodes, starts: Starts) {
-    starts.take(&mut shared, &mut nodes);
+pub(super) fn prepare(mut preparer: Preparer, starts: Starts) {
+    preparer.catch_up();
+    starts.take(&mut preparer.shared, &mut preparer.ecs.p0());
 }
 
 /// Runs on the main thread, which would otherwise only wait: that leaves every thread of the pool free to help.
@@ -72,15 +114,16 @@ pub(super) fn collide(
     let Shared { registry, changes, contacts } = &mut shared;
     let (registry, changes, contacts) = (&mut **registry, &mut **changes, &mut **contacts);
     let Outputs { report, writers, queries, stats, commands } = &mut outputs;
-    changes.collided_at = starts.now();
+    (changes.collided_at, changes.caught_up_at) = (starts.now(), starts.now());
+    changes.stale.append(&mut changes.outdated);
+    changes.stale_trees.append(&mut changes.outdated_trees);
+    registry.open_chart(&mut contacts.chart, was_restored);
     registry.begin_step();
     report.begin_step(contacts, seconds > 0.0);
     queries.invalidate();
 
     let mut refresher = Refresher { registry, contacts, report, work: &mut work, tolerance: *tolerance };
-    if was_restored {
-        refresher.adopt_contacts();
-    }
+    refresher.part_the_gone(was_restored, &ecs.p0());
     ecs.p1().find_reconfigured(changes);
     changes.stale_trees.extend(starts.swept_from());
     refresher.refresh(changes, &mut ecs.p0());
@@ -96,6 +139,7 @@ pub(super) fn collide(
     report.tell(writers);
     write_back::correct_plain(&mut sweeper, registry, &mut work, &mut ecs.p2());
     let impacts = write_back::finish(&mut sweeper, registry, changes, &mut work, &mut ecs.p0());
+    registry.close_chart(&mut contacts.chart);
     for entity in work.new_ancestors.drain(..) {
         commands.entity(entity).try_insert(HoldsColliders);
     }
