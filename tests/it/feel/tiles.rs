@@ -13,10 +13,6 @@ fn block(game: &mut Game, x: i32, y: i32) -> Entity {
     game.spawn((placed(16.0 * x as f32, 16.0 * y as f32), rect(16, 16)))
 }
 
-fn is_on_tile(at: Vec2) -> bool {
-    at % CELL == Vec2::ZERO
-}
-
 #[test]
 fn tap_moves_one_tile() {
     let cases = [
