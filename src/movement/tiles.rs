@@ -73,6 +73,17 @@ impl QuantizedMovement {
         self.crossing.filter(is_near).map_or(tile_at(at, cell), |crossing| crossing.to)
     }
 
+    /// Makes for the tile that it came from, if the way on is not clear and the way back is.
+    pub(crate) fn turn_back_if_barred(&mut self, at: Vec2, cell: Vec2, is_clear: impl Fn(Vec2) -> bool) {
+        if let Some(Crossing { to, step }) = self.crossing.filter(|it| it.to == self.next_tile(at, cell))
+            && let back = to.saturating_sub(step)
+            && !is_clear(to.as_vec2() * cell)
+            && is_clear(back.as_vec2() * cell)
+        {
+            (self.crossing, self.stalled) = (Some(Crossing { to: back, step: -step }), 0.0);
+        }
+    }
+
     pub(super) fn rests_on_tile(&self, at: Vec2, cell: Vec2, tolerance: Tolerance) -> bool {
         self.crossing.is_none()
             && at.distance(tile_at(at, cell).as_vec2() * cell) <= self.rules(at, tolerance).slop

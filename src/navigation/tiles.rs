@@ -46,9 +46,11 @@ pub(super) fn guide(
                 .or(movement.errand().map(|it| it.goal));
             let onward = movement.onward(at, goal.unwrap_or(at), cell, time.delta_secs());
             let tile = at + onward.offset;
+            // One that brakes must know of the next tile before it can claim it.
+            let sight = onward.count.max(u32::from(movement.braking().is_some()));
             let free_run = |step: IVec2| {
                 let by = step.as_vec2() * cell;
-                (0..onward.count)
+                (0..sight)
                     .take_while(|&done| is_free(&ground, own, tile + done as f32 * by, by, &claims, longest))
                     .count() as u32
             };
@@ -58,6 +60,7 @@ pub(super) fn guide(
                 .map(|&step| (step, free_run(step)))
                 .find(|run| run.1 > 0)
                 .unwrap_or_default();
+            let count = count.min(onward.count);
             claims.insert(entity, tile + step.as_vec2() * cell * count as f32 - own.at());
             movement.guide = Guide::Tiles(step, count);
         }

@@ -9,6 +9,8 @@ use super::{floor::CellId, map::Map, search::Found};
 
 /// How many tiles a search visits. Past that, it leads to the nearest of them to the goal.
 const MOST_TILES: usize = 1 << 18;
+/// How many tiles from the nearest place to a goal the nearest tile is looked for.
+const AROUND: i32 = 3;
 
 impl Map {
     /// A route between two tiles of this size, by some steps between tiles, with its corners on tiles.
@@ -22,12 +24,19 @@ impl Map {
             .floor
             .nearest(place(to), |cell| self.regions[cell as usize] == region)
             .map_or(place(from), |near| near.0);
-        // No tile is nearer to the goal than the nearest place is, so one about as near ends the search.
-        let enough = if near == place(to) {
-            0.0
-        } else {
-            near.distance(place(to)) + f64::from(size.min_element()) * 0.999
+        // The search ends at any tile that is as near to the goal as the best of those round the nearest place.
+        let (middle, miss) =
+            ((near / size.as_dvec2()).round().as_ivec2(), |tile: IVec2| place(tile).distance(place(to)));
+        let mut around: Vec<_> = (-AROUND..=AROUND)
+            .flat_map(|x| (-AROUND..=AROUND).map(move |y| middle.saturating_add(IVec2::new(x, y))))
+            .collect();
+        around.sort_by(|&a, &b| miss(a).total_cmp(&miss(b)));
+        let is_open = |&tile: &IVec2| {
+            let spot = self.floor.nearest(place(tile), |_| true);
+            spot.is_some_and(|(at, cell)| at == place(tile) && self.regions[cell as usize] == region)
         };
+        let target = around.into_iter().find(is_open).unwrap_or(middle);
+        let (near, enough) = (place(target), miss(target) + 1e-3 * f64::from(size.min_element()));
         let left = |tile: IVec2| self.cones.estimate((near - place(tile)).as_vec2());
         // For each tile: its cost, the step to it and its cell.
         let mut seen = HashMap::<IVec2, (f32, IVec2, CellId)>::from([(from, (0.0, IVec2::ZERO, cell))]);
@@ -36,9 +45,8 @@ impl Map {
         while let Some(Reverse((_, cost, tile))) = open.pop().filter(|_| seen.len() < MOST_TILES) {
             let (tile, cost) = (IVec2::from(tile), f32::from_bits(cost));
             let (least, came_by, cell) = seen[&tile];
-            best =
-                if place(tile).distance(place(to)) < place(best).distance(place(to)) { tile } else { best };
-            if place(best).distance(place(to)) <= enough {
+            best = if miss(tile) < miss(best) { tile } else { best };
+            if miss(best) <= enough {
                 break;
             }
             for &step in steps.iter().filter(|_| cost == least) {

@@ -182,11 +182,11 @@ impl WalkerItem<'_, '_> {
         let ((map, search), movement, at) =
             (self.open(pose.matrix2, ground, shelf), &mut *self.movement, pose.translation);
         let found = match movement.cell() {
-            Some(cell) => map.find_by_tiles(
-                cell,
-                &movement.steps(),
-                [movement.next_tile(at, cell), tile_at(goal, cell)],
-            ),
+            Some(cell) => {
+                movement.turn_back_if_barred(at, cell, |tile| map.is_clear(at, tile));
+                let ends = [movement.next_tile(at, cell), tile_at(goal, cell)];
+                map.find_by_tiles(cell, &movement.steps(), ends)
+            }
             // In the open it sets out as it would without a route.
             None if movement.detour.corners.is_empty() => {
                 search.find(map, at, goal, movement.wish(at, goal, ground.tolerance()))

@@ -172,3 +172,38 @@ fn walker_that_is_off_its_tile_comes_to_rest_on_one() {
         assert_eq!(game.at(hero), vec2(32.0, 16.0));
     });
 }
+
+#[test]
+fn walker_that_brakes_does_not_slow_between_tiles() {
+    at_each_rate(|game| {
+        let hero = game.spawn((steering(four(200.0).with_braking(600.0), 1.0, 0.0), rect(16, 16)));
+        block(game, 16, 0);
+        game.run(0.1);
+        let track = game.watch(hero, 1.0);
+        assert_near(track[track.len() - 1] - track[0], vec2(200.0, 0.0), 0.01);
+        game.run(0.5);
+        assert_eq!(game.at(hero), vec2(240.0, 0.0));
+    });
+}
+
+#[test]
+fn pathfinder_sent_into_a_block_stops_beside_it() {
+    for_each([circle(6), rect(16, 16)], |game, collider| {
+        block(game, 3, 3);
+        let hero =
+            game.spawn((going(eight(200.0).with_grid(CELL), 48.0, 48.0), collider, Pathfinder::default()));
+        game.run(0.8);
+        assert_eq!((game.at(hero).distance(vec2(48.0, 48.0)), game.reports()), (16.0, (0, 1)));
+    });
+}
+
+#[test]
+fn pathfinder_goes_round_a_block_that_comes_on_the_tile_it_has_set_out_for() {
+    at_each_rate(|game| {
+        let hero = game.spawn((going(four(90.0), 48.0, 0.0), rect(8, 8), Pathfinder::default()));
+        game.steps(2);
+        block(game, 1, 0);
+        game.run(1.3);
+        assert_eq!((game.at(hero), game.reports()), (vec2(48.0, 0.0), (1, 0)));
+    });
+}
