@@ -7,6 +7,7 @@ mod crowds;
 mod routes;
 mod slip;
 mod tiles;
+mod waypoints;
 
 use bevy::{
     diagnostic::DiagnosticPath,
@@ -68,7 +69,10 @@ impl Plugin for NavigationPlugin {
                 .in_set(TopDownSystems::Prepare)
                 .before(StartPoseSystems),
             navigate.chain().run_if(time_runs).in_set(WalkSystems::Navigate),
-            (slip::guide, tiles::guide).chain().run_if(has_assisted).in_set(WalkSystems::Assist),
+            (waypoints::guide, slip::guide, tiles::guide)
+                .chain()
+                .run_if(has_assisted)
+                .in_set(WalkSystems::Assist),
             routes::review.run_if(Ground::has_changes).in_set(TopDownSystems::Notify).before(ReportSystems),
         );
         app.register_type::<Pathfinder>()

@@ -125,10 +125,19 @@ impl QuantizedMovement {
         self.is_dashing() || self.is_knocked_back() && self.knockbacks().any(|blow| !blow.leaves_control)
     }
 
-    /// Whether it has a setting that takes a look at the colliders before every move.
+    /// Whether something keeps it from a waypoint short of the last.
+    #[inline]
+    pub(crate) fn is_held_off_waypoint(&self) -> bool {
+        self.struggle.is_some() && !self.path.ahead().is_empty()
+    }
+
+    /// Whether its next move takes a look at the colliders first.
     #[inline]
     pub(super) fn is_assisted(&self) -> bool {
-        self.corner_slip != 0.0 || self.slides_at_full_speed || self.grid.is_some()
+        self.corner_slip != 0.0
+            || self.slides_at_full_speed
+            || self.grid.is_some()
+            || self.is_held_off_waypoint()
     }
 
     /// Whether it is anywhere but where its last move was meant to end.

@@ -52,7 +52,7 @@ pub(super) struct Quiet {
 pub(crate) struct Latecomers(WaitingLists<Vec2>);
 
 impl Latecomers {
-    /// Those with a setting that takes a look at the colliders, in no fixed order.
+    /// Those whose next move takes a look at the colliders first, in no fixed order.
     pub fn assisted(&self) -> impl Iterator<Item = Entity> {
         self.0.assisted().map(|(entity, _)| entity)
     }
@@ -247,7 +247,10 @@ impl Step<'_> {
             movement.stalled = 0.0;
         }
         let mut goal_moves = false;
-        let mut flight = 0.0;
+        // To a walker that drifts away from its goal, the goal is getting away.
+        let drifted = space.offset_to_world(local - undrifted);
+        let is_upstream = drifted.dot(movement.aim() - at) < 0.0;
+        let mut flight = if is_upstream { drifted.length() / self.seconds } else { 0.0 };
         if movement.quarry().is_some() {
             let Some(goal) = quarry else {
                 movement.stride =
@@ -258,7 +261,7 @@ impl Step<'_> {
             let moved = goal - core::mem::replace(&mut movement.goal, goal);
             goal_moves = moved != Vec2::ZERO;
             if moved.dot(goal - at) > 0.0 {
-                flight = (moved.length() / self.seconds).min(movement.speed);
+                flight += (moved.length() / self.seconds).min(movement.speed);
             }
         }
 

@@ -133,3 +133,12 @@ fn drift_that_is_not_finite_gets_one_warning_and_is_ignored() {
     assert_one_warning(&mut rig, hero, |_| {});
     assert_near(rig.at(hero), vec2(5.0, 0.0), 1e-3);
 }
+
+#[test]
+fn walker_that_brakes_arrives_against_a_current() {
+    at_each_rate(|game| {
+        game.spawn((going(eight(110.0).with_braking(300.0), 40.0, 0.0), Drift(vec2(-60.0, 20.0))));
+        game.run(1.5);
+        assert_eq!(game.reports(), (1, 0));
+    });
+}

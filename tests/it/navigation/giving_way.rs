@@ -156,3 +156,22 @@ fn a_bad_look_ahead_gives_one_warning_and_is_ignored() {
         assert_eq!(town.news(walker), (1, 0));
     }
 }
+
+#[test]
+fn two_who_do_not_give_way_also_get_past_a_shared_waypoint() {
+    for hz in [30.0, 60.0, 144.0] {
+        for (set, second) in sets().into_iter().zip([(0, -35), (0, -40), (30, -30)].into_iter().cycle()) {
+            let mut town = Town::at_hz(hz);
+            let pair = [(-40, 0), second].map(|at| town.walker(at, &set, circle(10)));
+            for walker in pair {
+                town.order(walker).follow_path([Vec2::ZERO, vec2(300.0, 0.0)].map(WorldPos));
+            }
+            assert!(
+                town.wait_for(3.0, |town| pair.iter().all(|&it| town.at(it).x > 40.0)).is_some(),
+                "on {:?}",
+                set.kind()
+            );
+            assert!(pair.iter().all(|&it| town.news(it) == (0, 0)));
+        }
+    }
+}
