@@ -14,6 +14,8 @@ const SQUARE: f64 = 0.2;
 /// The walls round a body that presses on one of them.
 pub(crate) struct Surroundings {
     obstacles: Vec<Obstacle>,
+    /// Which of them it presses on.
+    pressed: usize,
     /// Where the body meets that wall, lifted clear of it.
     at: DVec2,
     way: DVec2,
@@ -73,15 +75,18 @@ impl Surroundings {
     pub fn new(footprint: &Footprint, walls: &[Wall], at: Vec2, way: Vec2, stride: f32) -> Option<Self> {
         let (at, way, stride, margin) = (at.as_dvec2(), way.as_dvec2(), f64::from(stride), footprint.margin);
         let obstacles = footprint.obstacles(walls);
-        let entries = obstacles.iter().filter_map(|obstacle| obstacle.entry(at, way));
-        let (distance, normal) = entries
-            .filter(|&(distance, normal)| distance < stride && distance * normal.dot(way) <= AGAINST * margin)
-            .min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let entries =
+            obstacles.iter().enumerate().filter_map(|(index, it)| Some((it.entry(at, way)?, index)));
+        let ((distance, normal), pressed) = entries
+            .filter(|&((distance, normal), _)| {
+                distance < stride && distance * normal.dot(way) <= AGAINST * margin
+            })
+            .min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
         let (along, height) = (normal.perp() * normal.perp().dot(way).signum(), -distance * normal.dot(way));
         let lead = if height > AGAINST * margin { distance * (1.0 - margin / height) } else { 0.0 };
         let at = at + way * lead + normal * (margin - height).max(0.0);
         let reach = footprint.reach.into();
-        Some(Self { obstacles, at, way, lead, stride, normal, along, margin, reach })
+        Some(Self { obstacles, pressed, at, way, lead, stride, normal, along, margin, reach })
     }
 
     /// How far the body can go toward one side before it is clear to go `depth` along `across`, and how wide that opening is.
@@ -108,6 +113,16 @@ impl Surroundings {
         if start > 0.0 { 0.0 } else { width }
     }
 
+    /// For a body against a jamb: the way off the jamb, and that through the wall.
+    fn ways_off_jamb(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
+        let sides = edges(&self.obstacles[self.pressed].points).map(|(from, to)| to - from);
+        sides.filter(|side| side.length() >= self.reach).filter_map(|side| {
+            let along = side.normalize() * side.dot(self.normal).signum();
+            let across = along.perp() * along.perp().dot(self.way).signum();
+            (across.dot(self.normal) < SQUARE && across.dot(self.way) > SQUARE).then_some((along, across))
+        })
+    }
+
     /// Toward an opening that the body misses by no more than `slip`, or that it would slide past in this stride. An
     /// opening leads as far in as the body is large, or to `farthest`.
     pub fn slip(&self, slip: f32, farthest: f32) -> Option<Slip> {
@@ -122,21 +137,37 @@ impl Surroundings {
             (self.along, self.way),
             (-self.along, self.way),
         ];
-        let openings =
-            ways.into_iter().take(if slant < HEAD_ON { 4 } else { 1 }).filter_map(|(along, across)| {
-                let [start, width] = self.opening(along, across, depth);
-                let is_worth = match slant < HEAD_ON {
-                    true => start <= f64::from(slip).max(along.dot(self.way) * stride),
-                    // Sliding takes it into any opening that is wider than a stride.
-                    false => start <= stride && width <= self.stride,
-                };
-                (is_worth && start <= self.room(along)).then_some((
-                    start + self.margin.min(0.5 * width),
-                    along,
-                    across,
-                ))
-            });
-        let (length, along, across) = openings.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (slip, is_head_on) = (f64::from(slip), slant < HEAD_ON);
+        let reachable = |(along, across): (DVec2, DVec2), slip: Option<f64>| {
+            let [start, width] = self.opening(along, across, depth);
+            let is_worth = match slip {
+                Some(slip) => start <= slip.max(along.dot(self.way) * stride),
+                // Sliding takes it into any opening in which it makes a whole stride, and gets past the tolerance.
+                None => start <= stride && width <= 2.0 * self.stride + AGAINST * self.margin,
+            };
+            let length = start + self.margin.min(0.5 * width);
+            (is_worth && start <= self.room(along)).then_some((length, along, across))
+        };
+        let off_jamb = |(along, across): (DVec2, DVec2)| {
+            if across.dot(self.along) >= -SQUARE {
+                return reachable((along, across), None).filter(|_| along.dot(self.way) > SQUARE);
+            }
+            // The jamb would roll it back out. It rolls in instead, which keeps it against that for the next step.
+            let (length, ..) = reachable((along, across), Some(slip + self.lead))?;
+            Some((length, if length <= stride { along } else { -self.along }, across))
+        };
+        // One that is in the mouth of a doorway does not slip back out of it.
+        let doorway = self.ways_off_jamb().find(|&(along, across)| {
+            let [start, width] = self.opening(along, across, depth);
+            along.dot(self.normal) > SQUARE && start <= stride.max(slip + self.lead) && width.is_finite()
+        });
+        let (length, along, across) = ways
+            .into_iter()
+            .take(if is_head_on { 4 } else { 1 })
+            .filter(|&(along, _)| doorway.is_none_or(|(_, inward)| along.dot(inward) > 0.0))
+            .filter_map(|ways| reachable(ways, is_head_on.then_some(slip)))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .or_else(|| doorway.and_then(off_jamb))?;
         Some(Slip {
             by: (self.way * self.lead + along * length.min(stride)).as_vec2(),
             opening: (length <= stride).then_some(across.as_vec2()),

@@ -170,3 +170,41 @@ fn bad_settings_get_one_warning_and_are_ignored() {
         assert_near(rig.at(hero), vec2(5.0, 0.0), 1e-3);
     }
 }
+
+#[test]
+fn gap_that_is_barely_a_stride_wider_than_the_body_is_not_slid_past() {
+    for_each([0.005, 0.02, 0.04], |game, spare| {
+        let way = vec2(1.0, 2.0).normalize();
+        let along = 300.0 * way.y / game.hz;
+        // The third stride ends just short of the far jamb.
+        let width = 300.0 / game.hz + 0.1;
+        door(game, 24.0 + width);
+        let movement = QuantizedMovement::new(Directions::any(), 300.0).with_corner_slip(2.0);
+        let start = placed(38.0, 0.5 * width - spare - 3.0 * along);
+        let hero = game.spawn((start, rect(24, 24), steering(movement, way.x, way.y)));
+        game.run(0.4);
+        assert!(game.at(hero).x > 60.0, "{}", game.at(hero));
+    });
+}
+
+#[test]
+fn round_body_that_is_steered_at_a_shallow_slant_enters_a_gap_of_its_width() {
+    for_each([60.0, 120.0], |game, speed| {
+        door(game, 24.0);
+        let movement = QuantizedMovement::new(Directions::any(), speed).with_corner_slip(5.0);
+        let hero = game.spawn((placed(38.0, -20.0), circle(12), steering(movement, 1.0, 2.0)));
+        game.run(80.0 / speed);
+        assert!(game.at(hero).x > 52.0, "{}", game.at(hero));
+    });
+}
+
+#[test]
+fn small_body_in_the_mouth_of_a_doorway_does_not_slip_back_out() {
+    for_each([(rect(12, 12), 2.0), (circle(6), 1.0)], |game, (collider, lean)| {
+        door(game, 12.0);
+        let movement = QuantizedMovement::new(Directions::any(), 40.0).with_corner_slip(5.0);
+        let hero = game.spawn((placed(44.0, -9.0), collider, steering(movement, 1.0, lean)));
+        game.run(1.2);
+        assert!(game.at(hero).x > 52.0, "{}", game.at(hero));
+    });
+}
