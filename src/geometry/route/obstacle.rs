@@ -131,7 +131,13 @@ impl Footprint {
         let reach = form.pieces().iter().map(furthest).fold(0.0, f32::max);
         let shrunk = |piece: &Convex| {
             let turned = |local: DVec2| rotate(rotation.unwrap_or_default(), local + piece.centre.as_dvec2());
-            let inward = |vertex: DVec2| vertex * (1.0 - margin / piece.half_size.as_dvec2());
+            // Pieces shrink as one, or a post could be routed through the crack between two.
+            let (centre, half_size) = match (form.pieces(), form.bounds()) {
+                ([_], _) => (piece.centre, piece.half_size),
+                (_, whole) => (whole.centre(), 0.5 * (whole.max - whole.min)),
+            };
+            let offset = (piece.centre - centre).as_dvec2();
+            let inward = |vertex: DVec2| (vertex + offset) * (1.0 - margin / half_size.as_dvec2()) - offset;
             match piece.vertices().map(|vertex| vertex.as_dvec2()) {
                 // What is this thin keeps a skin, which also closes the seams between tiles.
                 vertices if piece.girth.max(piece.radius) < tolerance => {
