@@ -13,10 +13,8 @@ pub(super) fn guide(
     mut walkers: Query<&mut QuantizedMovement, Without<Avoidance>>,
     mut rivals: Local<Vec<Entity>>,
 ) {
-    let waypoint = |entity: Entity| {
-        let errand = walkers.get(entity).ok().filter(|movement| movement.cell().is_none())?.errand()?;
-        errand.next.and(Some(errand.goal))
-    };
+    let errand = |entity: Entity| walkers.get(entity).ok().filter(|it| it.cell().is_none())?.errand();
+    let waypoint = |entity: Entity| errand(entity).and_then(|errand| errand.next.and(Some(errand.goal)));
     let size = |body: Standing| body.shape().form.bounds().reach();
     for entity in latecomers.assisted() {
         if walkers.get(entity).is_ok_and(QuantizedMovement::is_held_off_waypoint)
@@ -26,6 +24,11 @@ pub(super) fn guide(
                 let is_near = |point: Vec2| point.distance(goal) <= size(own) + size(other);
                 if is_near(own.at()) && waypoint(other.body()).is_some_and(is_near) {
                     rivals.extend([entity, other.body()]);
+                } else if is_near(own.at())
+                    && errand(other.body()).and_then(|it| it.previous).is_some_and(is_near)
+                {
+                    // The other has been there, and meets it on the way out.
+                    rivals.push(entity);
                 }
             });
         }

@@ -98,7 +98,9 @@ impl Walker<'_> {
         let holds_course = matches!(self.old.guide, Guide::Divert(_))
             && self.is_set_in_its_way(mind)
             && present.dot(alone.normalize_or_zero()) < SAME
-            && situation.room > sight;
+            && situation.room > sight
+            // Only its order takes it round a corner of its route: held to a course, it would swing about that for ever.
+            && (self.movement.detour.corners.is_empty() || mind.stalled <= STEADY_SECONDS);
         let is_diverted = worst.is_some() || way_aside.is_some() || along_wall.is_some();
         let is_hopeless = self.errand.is_some() && mind.hopeless > self.movement.patience() + HOPE_SECONDS;
         mind.guide = match () {
