@@ -95,12 +95,14 @@ impl Walker<'_> {
             self.situation(mind, way_aside.map_or(mind.wish, |it| it.0), &neighbours, &hazards, &sides);
         let (worst, present) = (situation.worst(alone), situation.present.normalize_or_zero());
         let is_crowded = neighbours.iter().any(|other| other.gap < size);
+        // Only its order takes it round a corner of its route. Held to a course, it would swing about that for ever.
+        let nears_corner = !self.movement.detour.corners.is_empty()
+            && at.distance(aim) < self.movement.speed() * STEADY_SECONDS;
         let holds_course = matches!(self.old.guide, Guide::Divert(_))
             && self.is_set_in_its_way(mind)
             && present.dot(alone.normalize_or_zero()) < SAME
             && situation.room > sight
-            // Only its order takes it round a corner of its route: held to a course, it would swing about that for ever.
-            && (self.movement.detour.corners.is_empty() || mind.stalled <= STEADY_SECONDS);
+            && !nears_corner;
         let is_diverted = worst.is_some() || way_aside.is_some() || along_wall.is_some();
         let is_hopeless = self.errand.is_some() && mind.hopeless > self.movement.patience() + HOPE_SECONDS;
         mind.guide = match () {
