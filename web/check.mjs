@@ -127,7 +127,8 @@ async function byTouch({ page, expect }) {
   await page.touchscreen.tap(400 - 60, 180 - 40);
   assertNear(await expect(ARRIVED), [-120, 80], 2);
 
-  await page.touchscreen.tap(450, 360 - 33);
+  // The auto-fire button. At this width the buttons take two rows, and it is in the upper one.
+  await page.touchscreen.tap(505, 360 - 81);
   await expect(/asked for AutoFire/);
   await expect(/Chaser died/);
 }
