@@ -73,7 +73,7 @@ fn crowd() -> String {
         let place = |i: i32| vec2(front + side * 22.0 * (i / 7) as f32, 64.0 + 22.0 * (i % 7) as f32);
         let walkers: Vec<_> =
             (0..count).map(|i| film.walker(place(i), 6.0, 85.0, color, Avoidance::default())).collect();
-        let there = WorldPos(SIZE / 2.0 - side * vec2(120.0, 0.0));
+        let there = WorldPos(SIZE / 2.0 - side * vec2(135.0, 65.0));
         GroupOrder::new(walkers, there).apply(film.app.world_mut());
     }
     film.run_until_idle();
