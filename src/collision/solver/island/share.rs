@@ -8,7 +8,7 @@ use bevy::math::DVec2;
 use super::{graph::Link, graph::Member, graph::WALL};
 
 /// How many links are gone through for one connected set of them, unless that is under the fewest rounds.
-const MOST_WORK: usize = 8_192;
+const MOST_WORK: usize = 16_384;
 const FEWEST_ROUNDS: usize = 3;
 /// A small set of like weights needs no more rounds than this for each of its links.
 const ROUNDS_A_LINK: usize = 16;
@@ -16,8 +16,9 @@ const ROUNDS_A_LINK: usize = 16;
 const MOST_CONTRAST: f64 = 50.0;
 /// Rounds end once no link changes by more than this share of the fastest motion.
 const PRECISION: f64 = 1e-7;
-/// That grows with the square of the number of links, by up to this factor.
-const COARSEST: f64 = 1e4;
+/// Weights that have more links than this, and more links than a row of them would, are a crowd.
+const CROWD: usize = 12;
+const PRECISION_IN_A_CROWD: f64 = 1e-3;
 
 /// A link, and the impulse that it has given so far.
 #[derive(Clone, Copy)]
@@ -43,6 +44,8 @@ pub struct Sharing {
     rows: Vec<Row>,
     /// For each member, another of its set, which leads to the one that stands for them all.
     leads: Vec<u32>,
+    /// For each member that stands for a set, how many of its links close a ring.
+    rings: Vec<u32>,
 }
 
 impl Row {
@@ -61,7 +64,13 @@ impl Sharing {
             a.weight > 0.0 && b.is_none_or(|b| b.weight > 0.0 && b.kind == a.kind)
         };
         let lightness = |member: usize| 1.0 / f64::from(members[member].weight);
-        self.run(links.iter().filter(shares), wishes, lightness, |member| members[member].leverage.into());
+        self.run(
+            links.iter().filter(shares),
+            wishes,
+            lightness,
+            |member| members[member].leverage.into(),
+            PRECISION_IN_A_CROWD,
+        );
     }
 
     /// The members that are free share alike, and the others keep their motions.
@@ -72,6 +81,7 @@ impl Sharing {
             motions,
             |member| f64::from(is_free(member)),
             |_| f64::INFINITY,
+            PRECISION,
         );
     }
 
@@ -81,17 +91,22 @@ impl Sharing {
         motions: &mut Vec<DVec2>,
         lightness: impl Fn(usize) -> f64,
         leverage: impl Fn(usize) -> f64,
+        crowd_precision: f64,
     ) {
         let (mut rows, wall) = (core::mem::take(&mut self.rows), motions.len() as u32);
         self.leads.clear();
         self.leads.extend(0..wall);
+        self.rings.clear();
+        self.rings.resize(wall as usize, 0);
         rows.clear();
         rows.extend(links.map(|&Link { a, b, normal, room, .. }| {
             let lightness = [a, b].map(|end| if end == WALL { 0.0 } else { lightness(end as usize) });
             let (ends, set) = ([a, b.min(wall)], if lightness[0] > 0.0 { a } else { b });
             if lightness[0].min(lightness[1]) > 0.0 {
                 let heads = ends.map(|end| self.head(end));
-                self.leads[heads[0].max(heads[1]) as usize] = heads[0].min(heads[1]);
+                let (head, other) = (heads[0].min(heads[1]), heads[0].max(heads[1]));
+                self.leads[other as usize] = head;
+                self.rings[head as usize] += if head == other { 1 } else { self.rings[other as usize] };
             }
             let (normal, room) = (normal.as_dvec2(), room.into());
             Row {
@@ -113,7 +128,8 @@ impl Sharing {
             let speeds = |row: &Row| row.ends.map(|end| motions[end as usize].length_squared());
             let fastest = set.iter().flat_map(speeds).fold(0.0, f64::max).sqrt();
             let fastest = set.iter().fold(fastest, |fastest, row| fastest.max(-row.room));
-            relax(set, motions, PRECISION * (set.len().pow(2) as f64).min(COARSEST) * fastest);
+            let is_crowd = set.len() > CROWD && self.rings[set[0].set as usize] > 0;
+            relax(set, motions, if is_crowd { crowd_precision } else { PRECISION } * fastest);
             for end in set.iter().flat_map(|row| row.ends).filter(|&end| end < wall && fastest > 0.0) {
                 motions[end as usize] =
                     motions[end as usize].clamp_length_max(leverage(end as usize) * fastest);
