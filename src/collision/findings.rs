@@ -10,9 +10,9 @@ pub(super) struct Findings {
     pub notices: Vec<Notice>,
     pub corrections: Vec<Correction>,
     /// A collider with a hit limit, once for each of its hits.
-    pub counted: Vec<SlotId>,
+    pub counted: Vec<Entity>,
     /// The colliders that are being eased out of an overlap, and so must not rest yet.
-    pub restless: Vec<SlotId>,
+    pub restless: Vec<Entity>,
     pub impacts: usize,
 }
 

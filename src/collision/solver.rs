@@ -32,7 +32,7 @@ pub(super) use self::step::Solver;
 use self::{
     bodies::{Bodies, Body, Motion, Part},
     contacts::{Due, Touching},
-    gather::{Gathering, Links, Neighbour, Place, Standing},
+    gather::{Gathering, Neighbour, Place, Standing},
     island::{Island, Link, Member, Pin},
     narrow::Impact,
     nearby::{Colliders, Nearby},

@@ -57,18 +57,18 @@ pub(super) fn finish(
     for findings in sweeper.findings() {
         impacts += core::mem::take(&mut findings.impacts);
         findings.notices.clear();
-        let restless = findings.restless.drain(..).map(|id| (id, false));
-        for (id, was_hit) in restless.chain(findings.counted.drain(..).map(|id| (id, true))) {
-            match nodes.colliders.get_mut(registry[id].entity) {
+        let restless = findings.restless.drain(..).map(|entity| (entity, false));
+        for (entity, was_hit) in restless.chain(findings.counted.drain(..).map(|entity| (entity, true))) {
+            match nodes.colliders.get_mut(entity) {
                 Ok((mut collider, _)) if was_hit => {
                     collider.hits = collider.hits.saturating_add(1);
                     let is_spent = collider.hit_limit().is_some_and(|limit| collider.hits >= limit);
-                    changes.outdated.extend(is_spent.then_some(registry[id].entity));
+                    changes.outdated.extend(is_spent.then_some(entity));
                 }
                 Ok((_, mut state)) => state.settled_as = None,
                 Err(_) => {}
             }
-            changes.stale.push(registry[id].entity);
+            changes.stale.push(entity);
         }
     }
     changes.stale.append(&mut work.led);

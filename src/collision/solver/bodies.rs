@@ -11,8 +11,8 @@ use bevy::{math::DVec2, prelude::*};
 
 use self::bends::Bent;
 pub use self::{motion::Motion, part::Part};
-use crate::collision::{Margins, Role, Scene, SlotId, UNLIMITED};
-use crate::geometry::{Moving, Path};
+use crate::collision::{Role, Scene, SlotId, UNLIMITED};
+use crate::geometry::Path;
 
 /// A body's share of impacts in one step. Past it, the body waits: it keeps its `Velocity` and still blocks, and a
 /// shove rouses it once.
@@ -115,9 +115,23 @@ impl Bodies {
         self.part_numbers.get(slot as usize)?.checked_sub(1).map(|part| part as usize)
     }
 
-    /// The body that a part is of.
-    pub fn of(&self, part: usize) -> &Body {
-        &self.bodies[self.parts[part].body()]
+    /// The index of a part's body.
+    pub fn owner(&self, part: usize) -> usize {
+        self.parts[part].body()
+    }
+
+    pub fn body_of(&self, part: usize) -> &Body {
+        &self.bodies[self.owner(part)]
+    }
+
+    /// A pair as the part sees it, and as the other does if the step may change that.
+    pub fn both_sides(&self, part: usize, other: SlotId) -> impl Iterator<Item = (usize, SlotId)> + use<> {
+        [(part, other)].into_iter().chain(self.part_of(other).map(|theirs| (theirs, self.parts[part].slot)))
+    }
+
+    /// The parts of those sides.
+    pub fn pair(&self, part: usize, other: SlotId) -> impl Iterator<Item = usize> + Clone + use<> {
+        [part].into_iter().chain(self.part_of(other))
     }
 
     /// Whether the bodies can meet each other, and not only walls.
@@ -128,26 +142,17 @@ impl Bodies {
     /// A part's way from `time` on, at its rates for a whole step.
     #[inline(always)]
     pub fn path(&self, part: usize, time: f64) -> Path {
-        self.parts[part].path(self.of(part), time)
-    }
-
-    #[inline(always)]
-    pub fn moving<'a>(&self, scene: &Scene<'a>, part: usize, time: f64) -> Moving<'a> {
-        Moving { form: self.parts[part].form(scene), path: self.path(part, time) }
-    }
-
-    pub fn margins(&self, scene: &Scene, part: usize) -> Margins {
-        Margins::at(scene.tolerance, self.of(part).at.as_vec2())
+        self.parts[part].path(self.body_of(part), time)
     }
 
     pub fn is_still(&self, part: usize) -> bool {
-        self.of(part).motion.by == DVec2::ZERO && !self.parts[part].spins()
+        self.body_of(part).motion.by == DVec2::ZERO && !self.parts[part].spins()
     }
 
     /// Whether neither moves relative to the other.
     pub fn are_still(&self, part: usize, other: SlotId) -> bool {
         let Some(other) = self.part_of(other) else { return self.is_still(part) };
-        self.of(part).motion.by == self.of(other).motion.by
+        self.body_of(part).motion.by == self.body_of(other).motion.by
             && !self.parts[part].spins()
             && !self.parts[other].spins()
     }

@@ -4,7 +4,7 @@ use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
 use super::Bodies;
-use crate::collision::{Crushed, Findings, Manner, Notice, Role, Scene, Slot, SlotId, UNLIMITED};
+use crate::collision::{Crushed, Findings, Notice, Role, Scene, Slot, SlotId, UNLIMITED};
 use crate::geometry::Meeting;
 
 /// A list that is longer than this is kept in order, to be searched by halves.
@@ -29,7 +29,7 @@ pub struct Touching {
     passed: Vec<[SlotId; 2]>,
     due: Vec<(usize, SlotId, Due)>,
     notices: Vec<Notice>,
-    counted: Vec<SlotId>,
+    counted: Vec<Entity>,
 }
 
 impl Touching {
@@ -66,29 +66,15 @@ impl Touching {
         self.find(part, other).is_some()
     }
 
-    /// Reports a hit, and says whether the pair can go on meeting: not if it was the last of either. `velocities` is
-    /// that of each side's body.
-    pub fn hit(
-        &mut self,
-        (scene, bodies): (&Scene, &mut Bodies),
-        (part, other): (usize, SlotId),
-        meeting: &Meeting,
-        velocity: impl Fn(&Bodies, usize) -> DVec2,
-    ) -> bool {
-        let sides = [Some(part), bodies.part_of(other)];
-        let at_point = |part: usize| {
-            let spins = bodies.part(part).spins() && scene.seconds > 0.0;
-            let spin =
-                || bodies.path(part, meeting.time).velocity_at(meeting.point) - bodies.of(part).motion.by;
-            velocity(bodies, part) + if spins { spin() / f64::from(scene.seconds) } else { DVec2::ZERO }
-        };
-        let relative = at_point(part) - sides[1].map_or(DVec2::ZERO, at_point);
-        let slots = [bodies.part(part).slot, other];
-        self.counted.extend(slots.into_iter().filter(|&id| scene.registry[id].hits_left != UNLIMITED));
-        let is_last = sides.map(|side| side.is_some_and(|part| bodies.count_hit(scene, part, meeting.time)));
-        let relative = relative.as_vec2().clamp(Vec2::MIN, Vec2::MAX);
-        self.notices.push(Notice::hit(slots.map(|id| &scene.registry[id]), meeting, relative, is_last));
-        is_last == [false; 2]
+    /// Reports a hit. `is_last` says of each whether this uses up its hit limit.
+    pub fn hit(&mut self, slots: [&Slot; 2], meeting: &Meeting, relative: DVec2, is_last: [bool; 2]) {
+        self.counted.extend(slots.iter().filter(|slot| slot.hits_left != UNLIMITED).map(|slot| slot.entity));
+        self.notices.push(Notice::hit(
+            slots,
+            meeting,
+            relative.as_vec2().clamp(Vec2::MIN, Vec2::MAX),
+            is_last,
+        ));
     }
 
     /// How many notices there are, which is where the next will be.
@@ -105,7 +91,7 @@ impl Touching {
 
     /// Records a contact whose hit has been reported.
     pub fn begin(&mut self, bodies: &Bodies, part: usize, other: SlotId) {
-        for (part, other) in both_sides(bodies, part, other) {
+        for (part, other) in bodies.both_sides(part, other) {
             let others = &mut self.lists[part];
             if others.len() == SHORT {
                 others.sort_unstable();
@@ -120,7 +106,7 @@ impl Touching {
     /// Says whether there was a contact to end.
     pub fn end(&mut self, scene: &Scene, bodies: &Bodies, part: usize, other: SlotId, time: f64) -> bool {
         let touched = self.contains(part, other);
-        for (part, other) in both_sides(bodies, part, other) {
+        for (part, other) in bodies.both_sides(part, other) {
             self.find(part, other).map(|index| self.lists[part].remove(index));
         }
         let [a, b] = [bodies.part(part).slot, other].map(|id| scene.registry[id].entity);
@@ -164,23 +150,4 @@ impl Touching {
         self.passed.clear();
         self.due.clear();
     }
-}
-
-/// A pair as the part sees it, and as the other does if the step may change that.
-pub fn both_sides(
-    bodies: &Bodies,
-    part: usize,
-    other: SlotId,
-) -> impl Iterator<Item = (usize, SlotId)> + use<> {
-    [(part, other)].into_iter().chain(bodies.part_of(other).map(|theirs| (theirs, bodies.part(part).slot)))
-}
-
-/// The velocity of a part's body as it comes to an impact. One that stops may have had another at the same moment.
-pub fn arriving_velocity(scene: &Scene, bodies: &Bodies, part: usize, time: f64) -> DVec2 {
-    let body = bodies.of(part);
-    let has_just_stopped = body.stop.impacts > 0
-        && scene.registry[bodies.part(part).slot].manner == Manner::Stop
-        && body.motion.by == DVec2::ZERO
-        && body.stop.by.length() * (time - body.stop.time) as f32 <= bodies.margins(scene, part).reach();
-    if has_just_stopped { body.stop.velocity.as_dvec2() } else { body.motion.true_velocity(scene.seconds) }
 }

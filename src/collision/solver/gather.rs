@@ -1,11 +1,11 @@
 //! Finding an island from a few of its bodies outward, at any time in the step.
 
-mod links;
+pub mod links;
 
 use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
-pub use self::links::{Links, Near, Standing};
+pub use self::links::{Near, Standing};
 use super::{Impact, Link, Side, Sparse, State, island::WALL, respond::move_on};
 use crate::collision::{Relation, Role, SlotId, UNLIMITED};
 use crate::geometry::Meeting;
@@ -38,21 +38,21 @@ pub struct Gathering {
     members: Vec<(usize, Place)>,
     /// One more than each body's index among the members.
     numbers: Sparse<u32>,
-    links: Links,
+    links: Vec<Link>,
 }
 
 impl Gathering {
     pub fn clear(&mut self) {
         self.members.clear();
         self.numbers.clear();
-        self.links.truncate(0);
+        self.links.clear();
     }
 
     pub fn members(&self) -> &[(usize, Place)] {
         &self.members
     }
 
-    pub fn links(&self) -> &Links {
+    pub fn links(&self) -> &[Link] {
         &self.links
     }
 
@@ -60,9 +60,14 @@ impl Gathering {
         self.numbers[body].checked_sub(1)
     }
 
+    /// The same, for the body of a collider.
+    pub fn number_of(&self, state: &State, slot: SlotId) -> Option<u32> {
+        self.number(state.owner(state.part_of(slot)?))
+    }
+
     /// Makes a part's body a member, unless it is one already.
     pub fn add(&mut self, state: &State, part: usize, place: Place) -> u32 {
-        let number = &mut self.numbers[state.bodies.part(part).body()];
+        let number = &mut self.numbers[state.owner(part)];
         if *number == 0 {
             self.members.push((part, place));
             *number = self.members.len() as u32;
@@ -74,8 +79,8 @@ impl Gathering {
     pub fn link_sides(&mut self, state: &State, a: &Side, b: Option<&Side>, other: SlotId) {
         let ends = [Some(a), b].map(|side| side.and_then(|side| self.number(side.body)).unwrap_or(WALL));
         let room = -(a.press() + b.map_or(0.0, Side::press)) as f32;
-        let link = Link { a: ends[0], b: ends[1], normal: a.normal.as_vec2(), room, sunk: 0.0 };
-        self.links.push(state, a.part, other, link);
+        let link = Link { a: ends[0], b: ends[1], normal: a.normal.as_vec2(), room, ..default() };
+        self.links.push(links::between(state, a.part, other, link));
     }
 
     /// Finds the links of the inner members, and takes in each neighbour as `place` says. Movers that overlap
@@ -89,17 +94,15 @@ impl Gathering {
     ) {
         let mut member = 0;
         while let Some(&(first, own_place)) = self.members.get(member as usize) {
-            let (body, mut found) = (state.bodies.part(first).body(), SmallVec::<[_; 8]>::new());
+            let (body, mut found) = (state.owner(first), SmallVec::<[_; 8]>::new());
             if own_place == Place::Inner {
-                move_on(state, first, time, state.bodies[body].motion.by.abs().element_sum());
+                move_on(state, first, time, state[body].motion.by.abs().element_sum());
                 self.look_around(state, member, time, &mut found);
             }
             for (from, slot, near, link) in found {
-                let is_mover = state.scene.registry[slot].role == Role::Mover
-                    || state.bodies.part_of(slot).is_some_and(|part| state.bodies.part(part).pushes);
-                let known =
-                    state.bodies.part_of(slot).and_then(|part| self.number(state.bodies.part(part).body()));
-                let other = match known {
+                let is_mover = state.collider(slot).role == Role::Mover
+                    || state.part_of(slot).is_some_and(|part| state.part(part).pushes);
+                let other = match self.number_of(state, slot) {
                     None if !is_mover => Some(WALL),
                     None => match place(state, &Neighbour { from, slot, near, count: self.members.len() }) {
                         Place::Wall => Some(WALL),
@@ -114,7 +117,7 @@ impl Gathering {
                 };
                 let is_kept = near.is_clear && (links_overlaps || !is_mover || !near.overlaps);
                 if let Some(b) = other.filter(|&other| is_kept && (link.b == member || !is_later(other))) {
-                    self.links.push(state, from, slot, Link { a: member, b, ..link });
+                    self.links.push(links::between(state, from, slot, Link { a: member, b, ..link }));
                 }
             }
             member += 1;
@@ -130,26 +133,24 @@ impl Gathering {
         found: &mut SmallVec<[(usize, SlotId, Near, Link); 8]>,
     ) {
         let (first, left) = (self.members[member as usize].0, (1.0 - time) as f32);
-        let (body, drives) = (state.bodies.part(first).body(), state.bodies.part(first).pushes);
-        for part in state.bodies[body].parts() {
-            let (own, parting) = (state.bodies.part(part), state.margins(part).parting());
+        let (body, drives) = (state.owner(first), state.part(first).pushes);
+        for part in state[body].parts() {
+            let (own, parting) = (state.part(part), state.margins(part).parting());
             let reach = if own.is_in_island() { 2.0 * own.stride * left + parting } else { parting };
             for other in state.solids_near(part, time, reach) {
-                let theirs = state.bodies.part_of(other);
-                let number = theirs.and_then(|theirs| self.number(state.bodies.part(theirs).body()));
+                let (theirs, number) =
+                    (state.part_of(other).map(|it| state.part(it)), self.number_of(state, other));
                 let entry = number.map(|number| self.members[number as usize]);
                 if number > Some(member) && entry.is_some_and(|entry| entry.1 == Place::Inner) {
                     continue;
                 }
                 // The other colliders of a body that pushes answer for themselves.
-                let is_bystander = drives && !own.pushes && state.scene.registry[other].is_mover()
-                    || entry.zip(theirs).is_some_and(|(entry, theirs)| {
-                        state.bodies.part(entry.0).pushes && !state.bodies.part(theirs).pushes
-                    });
+                let is_bystander = drives && !own.pushes && state.collider(other).is_mover()
+                    || entry
+                        .zip(theirs)
+                        .is_some_and(|(entry, theirs)| state.part(entry.0).pushes && !theirs.pushes);
                 near_pieces(state, part, other, time, reach, |near, room| {
-                    if near.gap <= parting
-                        || own.is_slow && near.is_wanted(own, theirs.map(|theirs| state.bodies.part(theirs)))
-                    {
+                    if near.gap <= parting || own.is_slow && near.is_wanted(own, theirs) {
                         let link = near.link([member, WALL], left);
                         let near = Near { is_clear: near.is_clear && !is_bystander, ..near };
                         found.push((part, other, near, Link { room: room.unwrap_or(link.room), ..link }));
@@ -160,18 +161,9 @@ impl Gathering {
         for plane in state.planes[body].iter().filter(|plane| {
             state.relation(first, plane.other) == Relation::Solid && state.can_meet(first, plane.other)
         }) {
-            let turns = state
-                .bodies
-                .part_of(plane.other)
-                .is_some_and(|part| time < state.bodies.of(part).motion.spins_until);
-            let near = Near {
-                gap: 0.0,
-                normal: plane.normal.as_vec2(),
-                touches: true,
-                overlaps: false,
-                standing: Standing::Open,
-                is_clear: true,
-            };
+            let turns =
+                state.part_of(plane.other).is_some_and(|part| time < state.body_of(part).motion.spins_until);
+            let near = Near { normal: plane.normal.as_vec2(), touches: true, is_clear: true, ..default() };
             let room = if turns { -plane.press as f32 } else { 0.0 };
             found.push((first, plane.other, near, Link { room, ..near.link([member; 2], left) }));
         }
@@ -187,10 +179,10 @@ fn near_pieces(
     reach: f32,
     mut visit: impl FnMut(Near, Option<f32>),
 ) {
-    let own = state.bodies.part(part);
-    if let Some(theirs) = state.bodies.part_of(other)
-        && let Some(radius) = own.radius_of_discs(state.bodies.part(theirs))
-        && let offset = state.bodies.of(part).position(time) - state.bodies.of(theirs).position(time)
+    let own = state.part(part);
+    if let Some(theirs) = state.part_of(other)
+        && let Some(radius) = own.radius_of_discs(state.part(theirs))
+        && let offset = state.body_of(part).position(time) - state.body_of(theirs).position(time)
         && offset != DVec2::ZERO
     {
         return Near::of_discs(state, part, offset.as_vec2(), radius, reach)
@@ -202,7 +194,7 @@ fn near_pieces(
     let is_plain = couple.slots.iter().all(|slot| slot.hits_left == UNLIMITED)
         && !couple.is_one_way()
         && state.overlaps.passage(part, other).is_none();
-    let turns = couple.parts().any(|part| state.bodies.part(part).pushes && state.bodies.part(part).spins());
+    let turns = couple.parts().any(|part| state.part(part).pushes && state.part(part).spins());
     couple.pieces_within(reach, |pieces| {
         let Some(near) = Near::of_pieces(state, &couple, pieces, reach, true) else { return };
         let room = (turns && couple.slots.iter().any(|slot| slot.is_mover() && !slot.pushes())).then(|| {

@@ -60,11 +60,11 @@ pub fn next_pass(state: &State, couple: &Couple, time: f64) -> Option<Meeting> {
 /// Whether two parts started the step on one spot, where no way is deeper than another.
 pub fn share_a_spot(state: &State, a: usize, b: usize) -> bool {
     let centre = |part: usize| {
-        let (slot, part) = (state.slot(part), state.bodies.part(part));
+        let (slot, part) = (state.slot(part), state.part(part));
         (slot.is_mover() && slot.form.convex().is_some())
             .then(|| part.rotation * (part.arm + slot.local_bounds.centre()))
     };
-    state.bodies.part(a).start == state.bodies.part(b).start
+    state.part(a).start == state.part(b).start
         && centre(a)
             .zip(centre(b))
             .is_some_and(|(of_a, of_b)| of_a.abs_diff_eq(of_b, state.margins(a).tolerance))

@@ -17,8 +17,7 @@ use self::{
     way_out::{Burial, Sunk},
 };
 use super::{
-    Couple, Depth, Impact, Motion, State, contacts::both_sides, narrow::seams::Seam, narrow::share_a_spot,
-    narrow::touches,
+    Couple, Depth, Impact, Motion, State, narrow::seams::Seam, narrow::share_a_spot, narrow::touches,
 };
 use crate::collision::{Manner, Margins, SlotId, UNLIMITED};
 
@@ -35,20 +34,19 @@ fn stride(state: &State) -> f64 {
 }
 
 fn set_ease(state: &mut State, body: usize, ease: DVec2) {
-    let motion = state.bodies[body].motion;
+    let motion = state[body].motion;
     state.bodies.set_motion(body, 0.0, Motion { by: motion.by - motion.ease + ease, ease, ..motion });
 }
 
 fn keep_awake(state: &mut State, body: usize) {
-    state.overlaps.note(body, Depth { is_restless: !state.bodies[body].is_fixed, ..default() });
+    state.overlaps.note(body, Depth { is_restless: !state[body].is_fixed, ..default() });
 }
 
 impl Recovery {
     /// Looks at a wall where a part starts. [`Self::leave_walls`] follows, once its body has no more.
     pub fn inspect_wall(&mut self, state: &mut State, part: usize, wall: SlotId) {
         let (couple, Sunk { planes, lifts, burials }) = (state.couple(part, wall, 0.0), &mut self.sunk);
-        let (count, is_moving) =
-            (planes.len(), !state.bodies.is_still(part) || state.bodies.part(part).fellows > 0);
+        let (count, is_moving) = (planes.len(), !state.is_still(part) || state.part(part).fellows > 0);
         let Some(overlap) = measure(state, &couple, |plane| planes.push(plane)) else {
             // What has come to rest within the tolerance is left in peace, unless a mover may be shoving it.
             return planes.truncate(if is_moving { planes.len() } else { count });
@@ -66,7 +64,7 @@ impl Recovery {
         if !self.sunk.planes.is_empty() {
             let shift = way_out::of_walls(state, body, &self.sunk).clamp_length_max(stride(state));
             keep_awake(state, body);
-            if !state.bodies[body].is_fixed {
+            if !state[body].is_fixed {
                 self.parting.lift(state, body, shift, self.sunk.burials.first().map(|burial| burial.part));
             }
             self.sunk.clear();
@@ -74,7 +72,7 @@ impl Recovery {
     }
 
     pub fn inspect_movers(&mut self, state: &mut State, a: usize, b: usize) {
-        let (couple, mut sunk) = (state.couple(a, state.bodies.part(b).slot, 0.0), DVec2::ZERO);
+        let (couple, mut sunk) = (state.couple(a, state.part(b).slot, 0.0), DVec2::ZERO);
         let Some(mut overlap) = measure(state, &couple, |plane| sunk += plane.normal) else {
             // A lift would shift the other. Rounding no deeper is enough to clear the next of a row of crates.
             return measure::round_apart(state, &couple, sunk.as_vec2());
@@ -87,11 +85,11 @@ impl Recovery {
         }
         record(state, &couple, &overlap);
         // Segments that are laid end to end touch, and are left in peace while they go alike.
-        let [own, theirs] = [a, b].map(|part| state.bodies.of(part));
+        let [own, theirs] = [a, b].map(|part| state.body_of(part));
         let is_at_peace = slots.iter().any(|slot| !slot.form.has_inside())
             && overlap.way.length() <= margins.tolerance.into()
             && own.motion.by.abs_diff_eq(theirs.motion.by, margins.rounding.into())
-            && !couple.parts().any(|part| state.bodies.part(part).spins());
+            && !couple.parts().any(|part| state.part(part).spins());
         let is_convex =
             own.parts().len() + theirs.parts().len() == 2 && !slots.iter().any(|slot| slot.form.has_seams());
         let may_hook = overlap.is_buried && !is_convex && !couple.is_one_way();
@@ -102,16 +100,12 @@ impl Recovery {
         let is_slight = overlap.way.length() <= margins.tolerance.into();
         let [of_a, of_b] = [a, b].map(|part| {
             let slot = state.slot(part);
-            (
-                !slot.is_mover(),
-                matches!(slot.manner, Manner::Push(_)),
-                is_slight && state.bodies.is_still(part),
-            )
+            (!slot.is_mover(), matches!(slot.manner, Manner::Push(_)), is_slight && state.is_still(part))
         });
-        couple.parts().for_each(|part| keep_awake(state, state.bodies.part(part).body()));
+        couple.parts().for_each(|part| keep_awake(state, state.owner(part)));
         let (parts, way) =
             if (of_a, a) <= (of_b, b) { ([a, b], overlap.way) } else { ([b, a], -overlap.way) };
-        let (bodies, is_buried) = (parts.map(|part| state.bodies.part(part).body()), overlap.is_buried);
+        let (bodies, is_buried) = (parts.map(|part| state.owner(part)), overlap.is_buried);
         if state.slot(parts[0]).is_mover() && way != DVec2::ZERO {
             self.parting.add(Apart { bodies, parts, way, is_mutual: of_a == of_b, is_buried, may_hook });
         }
@@ -129,7 +123,7 @@ fn waits_for_hit(state: &mut State, couple: &Couple) -> bool {
     let is_limited = couple.slots.iter().any(|slot| slot.hits_left != UNLIMITED);
     let waits = is_limited && !state.touching.contains(couple.part, couple.other);
     if waits {
-        keep_awake(state, state.bodies.part(couple.part).body());
+        keep_awake(state, state.owner(couple.part));
     }
     waits
 }
@@ -138,7 +132,7 @@ fn waits_for_hit(state: &mut State, couple: &Couple) -> bool {
 pub fn widen_footing(state: &mut State, part: usize) {
     for (Impact { other, meeting, .. }, gap) in touches::grown_into(state, part) {
         let rises = gap < -state.margins(part).buried();
-        state.overlaps.note(state.bodies.part(part).body(), Depth { rises, ..default() });
+        state.overlaps.note(state.owner(part), Depth { rises, ..default() });
         if gap < 0.0 {
             state.touch(part, other, &meeting);
         }
@@ -148,15 +142,15 @@ pub fn widen_footing(state: &mut State, part: usize) {
 /// Lets a part go on along the surface that a seam is in, and eases it up to that by the end of the step.
 pub fn cross(state: &mut State, Seam { impact, level, rise }: Seam) {
     let (part, normal, time) = (impact.part(), impact.meeting.normal, impact.time());
-    for ((part, other), normal) in both_sides(state.bodies, part, impact.other).zip([normal, -normal]) {
+    for ((part, other), normal) in state.both_sides(part, impact.other).zip([normal, -normal]) {
         state.overlaps.add_surface(part, other, normal, level.clone());
     }
-    let (body, normal) = (state.bodies.of(part), normal.as_dvec2());
+    let (body, normal) = (state.body_of(part), normal.as_dvec2());
     if let Some(rise) = rise
         .filter(|&rise| rise <= state.margins(part).groove() && state.slot(part).is_mover() && !body.waits)
     {
         let rate = (f64::from(rise) / (1.0 - time)).min(stride(state));
         let ease = body.motion.ease + normal * (rate - normal.dot(body.motion.ease)).max(0.0);
-        state.bodies.set_motion(state.bodies.part(part).body(), time, Motion { ease, ..body.motion });
+        state.bodies.set_motion(state.owner(part), time, Motion { ease, ..body.motion });
     }
 }

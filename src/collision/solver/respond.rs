@@ -47,7 +47,7 @@ impl Obstacle {
     }
 
     fn of(state: &State, side: &Side) -> Self {
-        let Motion { by, free, ease, .. } = state.bodies[side.body].motion;
+        let Motion { by, free, ease, .. } = state[side.body].motion;
         let (rate, eased) =
             (side.approach(state, by), side.normal.dot(ease).min(side.normal.dot(by - free)).max(0.0));
         let (other, is_wall, press) = (side.slot, side.role == Role::Wall, side.press());
@@ -70,14 +70,14 @@ pub fn steer(state: &mut State, body: usize, time: f64, motion: Motion) {
 pub fn lapse(state: &mut State, body: usize, time: f64) {
     state.bodies.renew(&state.scene, body, time);
     state.planes[body].clear();
-    steer(state, body, time, Motion { lapses_at: f64::INFINITY, ..state.bodies[body].motion.relented() });
+    steer(state, body, time, Motion { lapses_at: f64::INFINITY, ..state[body].motion.relented() });
 }
 
 /// Whether pushers drive the sides of an impact together, of which one could give way. `margin` is what a turn adds.
 pub fn is_squeezed(state: &State, a: &Side, b: Option<&Side>, margin: impl Fn(&Side) -> f64) -> bool {
     let sides = [a].into_iter().chain(b);
-    let is_driven = |side: &Side| side.pushes || state.bodies[side.body].motion.is_shoved();
-    let speed = |side: &Side| state.bodies[side.body].motion.by.abs().element_sum();
+    let is_driven = |side: &Side| side.pushes || state[side.body].motion.is_shoved();
+    let speed = |side: &Side| state[side.body].motion.by.abs().element_sum();
     sides.clone().any(is_driven)
         && sides.clone().any(Side::can_be_shoved)
         && sides.map(|side| side.drive(state) + margin(side) - 10.0 * ROUNDING * speed(side)).sum::<f64>()
@@ -87,7 +87,7 @@ pub fn is_squeezed(state: &State, a: &Side, b: Option<&Side>, margin: impl Fn(&S
 /// Two bouncing movers exchange their approach as equal masses. Says whether that takes them clear.
 pub fn trade(state: &mut State, a: &Side, b: &Side) -> bool {
     let (Manner::Bounce(of_a), Manner::Bounce(of_b)) = (a.manner, b.manner) else { return false };
-    let (body_a, body_b, seconds) = (&state.bodies[a.body], &state.bodies[b.body], state.scene.seconds);
+    let (body_a, body_b, seconds) = (&state[a.body], &state[b.body], state.scene.seconds);
     let closing = a.normal.dot(body_b.motion.wish - body_a.motion.wish);
     let is_free = |body: &Body| !body.waits && !body.pushes;
     if closing <= 0.0 || [a.role, b.role] != [Role::Mover; 2] || !is_free(body_a) || !is_free(body_b) {
@@ -96,7 +96,7 @@ pub fn trade(state: &mut State, a: &Side, b: &Side) -> bool {
     let speed = a.normal.dot(body_b.motion.own_velocity(seconds) - body_a.motion.own_velocity(seconds));
     let restitution = bounded(of_a.min(of_b), closing);
     for side in [a, b] {
-        let (motion, kick) = (state.bodies[side.body].motion, 0.5 * (1.0 + restitution) * side.normal);
+        let (motion, kick) = (state[side.body].motion, 0.5 * (1.0 + restitution) * side.normal);
         let motion =
             bounce(state, side, motion, kick * closing, motion.velocity.as_dvec2() + kick * speed.max(0.0));
         steer(state, side.body, side.time, motion);
@@ -132,7 +132,7 @@ pub fn answer(state: &mut State, a: &Side, b: Option<&Side>, other: SlotId) -> b
 fn push(state: &mut State, pusher: &Side, load: &Side) -> bool {
     if pusher.role == Role::Mover && is_squeezed(state, pusher, Some(load), |_| 0.0) {
         // A door stays on its hinge. A pusher that walks into what is pinned is lifted, as by a wall.
-        let motion = state.bodies[pusher.body].motion;
+        let motion = state[pusher.body].motion;
         if pusher.spin < 0.0 && pusher.normal.dot(motion.intent.as_dvec2()) >= -pusher.tolerance {
             state.bodies.set_motion(pusher.body, pusher.time, motion.without_spin(pusher.time));
         }
@@ -145,7 +145,7 @@ fn push(state: &mut State, pusher: &Side, load: &Side) -> bool {
     let obstacle = Obstacle::of(state, pusher);
     let bounced =
         react(state, load, Obstacle { rebound: if is_pinned { 0.0 } else { obstacle.rebound }, ..obstacle });
-    if state.bodies[pusher.body].motion.ease != DVec2::ZERO {
+    if state[pusher.body].motion.ease != DVec2::ZERO {
         react(state, pusher, Obstacle::of(state, load));
     }
     pass_if_carried(state, pusher, load);
@@ -153,7 +153,7 @@ fn push(state: &mut State, pusher: &Side, load: &Side) -> bool {
 }
 
 fn pass_if_carried(state: &mut State, side: &Side, other: &Side) {
-    let approach = |side: &Side| side.approach(state, state.bodies[side.body].motion.by);
+    let approach = |side: &Side| side.approach(state, state[side.body].motion.by);
     if side.role == Role::Carried && approach(side) + approach(other) > UNSHIFTED * side.tolerance {
         state.touching.pass(side.slot, other.slot);
     }
@@ -164,7 +164,7 @@ fn react(state: &mut State, side: &Side, Obstacle { plane, rebound, lasts }: Obs
     if side.role != Role::Mover {
         return false;
     }
-    let (body, &Side { normal, time, .. }) = (&state.bodies[side.body], side);
+    let (body, &Side { normal, time, .. }) = (&state[side.body], side);
     let (mut motion, mut bounced) = (Motion { leans: leans(state, side, plane.rate), ..body.motion }, false);
     let (rate, rounding) = (normal.dot(motion.wish), ROUNDING * motion.wish.abs().element_sum());
     let is_busy = body.impacts >= BUSY && matches!(side.manner, Manner::Slide(_)) && !motion.is_shoved();
@@ -205,7 +205,7 @@ fn react(state: &mut State, side: &Side, Obstacle { plane, rebound, lasts }: Obs
 /// Whether a side presses on something as it turns. An impact takes the approach out of a motion for good, so a corner
 /// that then swung away would open a gap, and the pair would part and hit again in every step.
 fn leans(state: &State, side: &Side, rate: f64) -> bool {
-    let Body { motion, impacts, turn_impacts, .. } = &state.bodies[side.body];
+    let Body { motion, impacts, turn_impacts, .. } = &state[side.body];
     side.lasts.is_finite()
         && side.time < motion.spins_until
         && side.manner.slides()
@@ -214,5 +214,5 @@ fn leans(state: &State, side: &Side, rate: f64) -> bool {
         && *turn_impacts < MOST_LEANS
         // The nearest face of an overlap can change within the step, and let a wish through that it had denied.
         && !state.overlaps.depth(side.body).is_buried
-        && state.bodies.part(side.part).warp.is_none()
+        && state.part(side.part).warp.is_none()
 }

@@ -2,10 +2,8 @@
 
 use bevy::math::DVec2;
 
-use super::{
-    Bodies, Colliders, Nearby, Overlaps, Planes, Touching, contacts::arriving_velocity, contacts::both_sides,
-};
-use crate::collision::{Margins, Relation, Role, Scene, Slot, SlotId};
+use super::{Bodies, Body, Colliders, Nearby, Overlaps, Planes, Touching};
+use crate::collision::{Manner, Margins, Relation, Role, Scene, Slot, SlotId};
 use crate::geometry::{Bounds, Contact, Convex, Meeting, Moving, Pair, piece_pairs};
 
 pub struct State<'a> {
@@ -75,20 +73,39 @@ impl<'a> Couple<'a> {
     }
 }
 
+/// Anyone may read the bodies.
+impl core::ops::Deref for State<'_> {
+    type Target = Bodies;
+
+    fn deref(&self) -> &Bodies {
+        self.bodies
+    }
+}
+
 impl<'a> State<'a> {
     #[inline(always)]
+    pub fn collider(&self, id: SlotId) -> &'a Slot {
+        &self.scene.registry[id]
+    }
+
+    #[inline(always)]
+    pub fn moving(&self, part: usize, time: f64) -> Moving<'a> {
+        Moving { form: self.part(part).form(&self.scene), path: self.path(part, time) }
+    }
+
+    #[inline(always)]
     pub fn slot(&self, part: usize) -> &'a Slot {
-        &self.scene.registry[self.bodies.part(part).slot]
+        &self.scene.registry[self.part(part).slot]
     }
 
     #[inline(always)]
     pub fn margins(&self, part: usize) -> Margins {
-        self.bodies.margins(&self.scene, part)
+        Margins::at(self.scene.tolerance, self.body_of(part).at.as_vec2())
     }
 
     #[inline(always)]
     pub fn couple(&self, part: usize, other: SlotId, time: f64) -> Couple<'a> {
-        let (slots, theirs) = ([self.slot(part), &self.scene.registry[other]], self.bodies.part_of(other));
+        let (slots, theirs) = ([self.slot(part), self.collider(other)], self.part_of(other));
         let resting = || Moving { form: slots[0].sees(&slots[1].form), ..slots[1].at_rest() };
         let sides = [
             self.seen_by(slots[1], part, time),
@@ -99,17 +116,17 @@ impl<'a> State<'a> {
 
     #[inline(always)]
     fn seen_by(&self, other: &Slot, part: usize, time: f64) -> Moving<'a> {
-        let Moving { form, path } = self.bodies.moving(&self.scene, part, time);
+        let Moving { form, path } = self.moving(part, time);
         Moving { form: other.sees(form), path: path.lasting(1.0 - time) }
     }
 
     #[inline(always)]
     pub fn relation(&self, part: usize, other: SlotId) -> Relation {
-        let (a, b) = (self.slot(part), &self.scene.registry[other]);
+        let (a, b) = (self.slot(part), self.collider(other));
         match (a.relation(b), a.role, b.role) {
             (Relation::Unrelated, ..) | (Relation::Solid, Role::Wall, Role::Wall) => Relation::Unrelated,
             (Relation::Solid, Role::Mover, _) | (Relation::Solid, _, Role::Mover)
-                if !self.touching.has_passed(self.bodies.part(part).slot, other) =>
+                if !self.touching.has_passed(self.part(part).slot, other) =>
             {
                 Relation::Solid
             }
@@ -119,18 +136,18 @@ impl<'a> State<'a> {
 
     /// Whether a collider blocks a part from every side.
     pub fn bars(&self, part: usize, other: SlotId) -> bool {
-        let is_one_way = self.slot(part).one_way().or(self.scene.registry[other].one_way()).is_some();
+        let is_one_way = self.slot(part).one_way().or(self.collider(other).one_way()).is_some();
         self.relation(part, other) == Relation::Solid && !is_one_way
     }
 
     /// The bounds of a part where it is at `time`.
     pub fn bounds(&self, part: usize, time: f64) -> Bounds {
-        self.bodies.moving(&self.scene, part, time).at_start().bounds().0
+        self.moving(part, time).at_start().bounds().0
     }
 
     /// The colliders that block a part, and may be within `reach` of it at `time`.
     pub fn solids_near(&self, part: usize, time: f64, reach: f32) -> Colliders {
-        let (bounds, filter) = (self.bounds(part, time).grown(reach), self.bodies.part(part).filter);
+        let (bounds, filter) = (self.bounds(part, time).grown(reach), self.part(part).filter);
         let mut found = self.nearby.colliders(&self.scene, self.bodies, bounds, filter);
         found.retain(|other| self.relation(part, *other) == Relation::Solid);
         found
@@ -140,35 +157,55 @@ impl<'a> State<'a> {
         self.bodies.wake(&self.scene, id, &mut |slot| self.touching.load(&self.scene, slot))
     }
 
-    /// See [`Touching::hit`].
-    pub fn hit(&mut self, part: usize, other: SlotId, meeting: &Meeting) -> bool {
-        self.wake(other);
-        let velocity = |bodies: &Bodies, part| arriving_velocity(&self.scene, bodies, part, meeting.time);
-        self.touching.hit((&self.scene, self.bodies), (part, other), meeting, velocity)
+    /// Reports a hit, and says whether the pair can go on meeting: not if it was the last of either. A side that
+    /// `was_forestalled` has had another impact of the same moment.
+    pub fn hit(&mut self, part: usize, other: SlotId, meeting: &Meeting, was_forestalled: [bool; 2]) -> bool {
+        let parts = [Some(part), self.wake(other)];
+        let velocity = |side: usize| parts[side].map(|it| self.arriving(it, meeting, was_forestalled[side]));
+        let relative = velocity(0).unwrap_or_default() - velocity(1).unwrap_or_default();
+        let is_last =
+            parts.map(|it| it.is_some_and(|it| self.bodies.count_hit(&self.scene, it, meeting.time)));
+        self.touching.hit([self.slot(part), self.collider(other)], meeting, relative, is_last);
+        is_last == [false; 2]
+    }
+
+    /// The velocity of a part's side of a meeting, as it came to that place.
+    fn arriving(&self, part: usize, &Meeting { time, point, .. }: &Meeting, was_forestalled: bool) -> DVec2 {
+        let (Body { stop, motion, .. }, seconds) = (self.body_of(part), self.scene.seconds);
+        let has_stopped = stop.impacts > 0
+            && (self.slot(part).manner, motion.by) == (Manner::Stop, DVec2::ZERO)
+            && stop.by.length() * (time - stop.time) as f32 <= self.margins(part).reach();
+        let spins = self.part(part).spins() && seconds > 0.0;
+        let spin = spins.then(|| (self.path(part, time).velocity_at(point) - motion.by) / f64::from(seconds));
+        let own = if was_forestalled || has_stopped {
+            stop.velocity.as_dvec2()
+        } else {
+            motion.true_velocity(seconds)
+        };
+        own + spin.unwrap_or_default()
     }
 
     /// False once either has used up its hit limit.
     pub fn can_meet(&self, part: usize, other: SlotId) -> bool {
-        both_sides(self.bodies, part, other).all(|(part, _)| self.bodies.part(part).hits_left > 0)
+        self.pair(part, other).all(|part| self.part(part).hits_left > 0)
     }
 
     /// Has a pair touch, unless it does already.
     pub fn touch(&mut self, part: usize, other: SlotId, meeting: &Meeting) {
         if self.can_meet(part, other)
             && !self.touching.contains(part, other)
-            && self.hit(part, other, meeting)
+            && self.hit(part, other, meeting, [false; 2])
         {
             self.touching.begin(self.bodies, part, other);
         }
     }
 
     /// Has a pair part, and says whether it touched.
-    pub fn part(&mut self, part: usize, other: SlotId, time: f64) -> bool {
+    pub fn separate(&mut self, part: usize, other: SlotId, time: f64) -> bool {
         if self.relation(part, other) != Relation::Unrelated {
             self.wake(other);
         }
-        both_sides(self.bodies, part, other)
-            .for_each(|(part, other)| _ = self.overlaps.reroute(part, other, None));
+        self.both_sides(part, other).for_each(|(part, other)| _ = self.overlaps.reroute(part, other, None));
         self.touching.end(&self.scene, self.bodies, part, other, time)
     }
 }

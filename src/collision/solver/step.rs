@@ -16,8 +16,8 @@ use self::{
     start::Start,
 };
 use super::{
-    Bodies, Due, Impact, Nearby, Overlaps, Planes, Side, Sparse, State, Together, Touching,
-    contacts::both_sides, narrow::seams, narrow::touches, recover, respond,
+    Bodies, Due, Impact, Nearby, Overlaps, Planes, Side, Sparse, State, Together, Touching, narrow::seams,
+    narrow::touches, recover, respond,
 };
 use crate::collision::{
     Correction, Findings, Margins, Move, Prospect, Relation, RiggedMove, Runway, Scene, Survey,
@@ -73,7 +73,7 @@ impl Solver {
     /// Solves bodies that may meet each other. There is a prospect for each.
     pub fn solve_together(&mut self, scene: &Scene, prospects: impl Iterator<Item = Prospect>) {
         let (mut state, start, driver) = self.lend(scene);
-        start.together(&mut state, &mut driver.together, prospects, &mut driver.queue);
+        start.together(&mut state, &mut driver.together, prospects, &mut driver.queue.events);
         driver.run(&mut state);
     }
 
@@ -81,7 +81,7 @@ impl Solver {
     pub fn solve_alone(&mut self, scene: &Scene, motion: &Move, prospect: Prospect) {
         self.add(scene, motion);
         let (mut state, start, driver) = self.lend(scene);
-        start.alone(&mut state, prospect, &mut driver.queue);
+        start.alone(&mut state, prospect, &mut driver.queue.events);
         driver.run(&mut state);
     }
 
@@ -115,11 +115,11 @@ impl Driver {
                         .inspect(|it| state.touch(part, it.other, &it.meeting));
                 }
                 (Kind::Lapse, _) => {
-                    respond::lapse(state, state.bodies.part(part).body(), time);
-                    self.together.follow(state, state.bodies.part(part).body(), time, true);
+                    respond::lapse(state, state.owner(part), time);
+                    self.together.follow(state, state.owner(part), time, true);
                 }
             }
-            if !state.bodies.are_together() && self.flies_clear(state, &event) {
+            if !state.are_together() && self.flies_clear(state, &event) {
                 break;
             }
             self.sweep_changed(state, time);
@@ -137,12 +137,12 @@ impl Driver {
         state.wake(other);
         self.findings.impacts += 1;
         let notice = (!state.touching.contains(part, other)).then(|| state.touching.notice_count());
-        if notice.is_some() && !state.hit(part, other, &impact.meeting) {
+        if notice.is_some() && !state.hit(part, other, &impact.meeting, [false; 2]) {
             return;
         }
         respond::arrive(state, &impact);
         let (a, b) = Side::both(state, &impact);
-        let (b, course) = (b.as_ref(), |state: &State, side: &Side| state.bodies[side.body].motion.course());
+        let (b, course) = (b.as_ref(), |state: &State, side: &Side| state[side.body].motion.course());
         let before = [Some(&a), b].map(|side| side.map(|side| (side, course(state, side))));
         let traded = b.is_some_and(|b| respond::trade(state, &a, b));
         // The island must not take this pair for one that it has pressed together.
@@ -164,13 +164,12 @@ impl Driver {
                 state.bodies.charge(side.body, time, is_turn, is_stalled);
             }
         }
-        let parts = bounced
-            && !impact.is_inside
-            && !before.clone().all(|(side, _)| state.bodies[side.body].rattles());
+        let parts =
+            bounced && !impact.is_inside && !before.clone().all(|(side, _)| state[side.body].rattles());
         match notice.filter(|_| !is_joined) {
             Some(notice) if parts => state.touching.bounce(notice),
             Some(_) => state.touching.begin(state.bodies, part, other),
-            None if parts => _ = state.part(part, other, time),
+            None if parts => _ = state.separate(part, other, time),
             None => {}
         }
     }
@@ -179,15 +178,15 @@ impl Driver {
         let (part, other, time) = (impact.part(), impact.other, impact.time());
         // What had a passage could enter some pieces with no event. From now on it meets them.
         let had_passage = state.overlaps.passage(part, other).is_some();
-        if !state.part(part, other, time) {
+        if !state.separate(part, other, time) {
             return;
         }
         let mut may_return = |state: &State, part: usize| {
-            let returns = &mut self.returns[state.bodies.part(part).body()];
+            let returns = &mut self.returns[state.owner(part)];
             *returns = returns.saturating_add(1);
             *returns <= MOST_RETURNS
         };
-        for (part, left) in both_sides(state.bodies, part, other) {
+        for (part, left) in state.both_sides(part, other) {
             if let Some(tile) =
                 touches::next_tile(state, part, left, time).filter(|_| may_return(state, part))
             {
@@ -200,31 +199,31 @@ impl Driver {
             // Rounding can make a huge shape both touch and part at one moment, over and over.
             && (next.kind != Kind::Pass || next.impact.time() > time && may_return(state, part))
         {
-            self.queue.push(next);
+            self.queue.events.push(next);
         }
     }
 
     /// Finds the events of every body whose motion the last event changed.
     fn sweep_changed(&mut self, state: &mut State, time: f64) {
         let mut next = 0;
-        while let Some(&body) = state.bodies.changed().get(next) {
+        while let Some(&body) = state.changed().get(next) {
             self.together.follow(state, body, time, false);
             next += 1;
         }
         self.queue_due(state, Some(time));
         while let Some(body) = state.bodies.next_changed() {
-            predict::lapse(state, body, time, &mut self.queue);
-            for part in state.bodies[body].parts() {
-                if state.bodies.part(part).hits_left == 0 || time >= 1.0 {
+            predict::lapse(state, body, time, &mut self.queue.events);
+            for part in state[body].parts() {
+                if state.part(part).hits_left == 0 || time >= 1.0 {
                     continue;
                 }
                 let way = Way::of(state, part, time);
-                if state.bodies.are_together() {
+                if state.are_together() {
                     state.nearby.cover(part, way.swept());
-                    predict::awake(state, way, &mut self.queue);
+                    predict::awake(state, way, &mut self.queue.events);
                 }
-                predict::resting(state, way, &mut self.queue);
-                predict::partings(state, part, time, |_| true, &mut self.queue);
+                predict::resting(state, way, &mut self.queue.events);
+                predict::partings(state, part, time, |_| true, &mut self.queue.events);
             }
         }
     }
@@ -232,14 +231,13 @@ impl Driver {
     /// Queues what is due of the contacts. Before the first event, their partings have been looked for already.
     fn queue_due(&mut self, state: &mut State, now: Option<f64>) {
         while let Some((part, other, due)) = state.touching.next_due() {
-            let is_swept =
-                || both_sides(state.bodies, part, other).any(|(part, _)| state.bodies.of(part).is_changed);
+            let is_swept = || state.pair(part, other).any(|part| state.body_of(part).is_changed);
             let event = |kind, meeting| Event::new(state, kind, Impact::new(part, other, meeting));
             match (due, now) {
-                (Due::Overlap(meeting), _) => self.queue.push(event(Kind::Overlap, meeting)),
-                (Due::Closing, _) => self.queue.push(event(Kind::Close, Meeting::at(1.0))),
-                (Due::Parting, Some(time)) if !is_swept() && !state.bodies.are_still(part, other) => {
-                    predict::parting(state, part, other, time, &mut self.queue);
+                (Due::Overlap(meeting), _) => self.queue.events.push(event(Kind::Overlap, meeting)),
+                (Due::Closing, _) => self.queue.events.push(event(Kind::Close, Meeting::at(1.0))),
+                (Due::Parting, Some(time)) if !is_swept() && !state.are_still(part, other) => {
+                    predict::parting(state, part, other, time, &mut self.queue.events);
                 }
                 (Due::Parting, _) => {}
             }
@@ -249,15 +247,15 @@ impl Driver {
     /// Whether an event has sent the only body off on a runway that outlasts the step. One look then serves both for
     /// the rest of this step and for those that follow.
     fn flies_clear(&mut self, state: &State, &Event { kind, impact, .. }: &Event) -> bool {
-        let (slot, wall, left) = (state.slot(0), &state.scene.registry[impact.other], 1.0 - impact.time());
+        let (slot, wall, left) = (state.slot(0), state.collider(impact.other), 1.0 - impact.time());
         if kind != Kind::Block
-            || state.bodies.part(0).spins()
+            || state.part(0).spins()
             || !state.touching.of(0).is_empty()
-            || !state.bodies[0].is_changed
+            || !state[0].is_changed
         {
             return false;
         }
-        let (path, margins) = (state.bodies.path(0, impact.time()), state.margins(0));
+        let (path, margins) = (state.path(0, impact.time()), state.margins(0));
         let survey = Survey { slot, path, margins, is_steady: true, left: Some(impact.other) };
         // Two convex shapes that part along a line never meet again.
         let gap = impact.meeting.normal.as_dvec2().dot(path.by) * left;
@@ -276,10 +274,10 @@ impl Driver {
 
     /// Notes how each body ends the step, and forgets the step.
     fn finish(&mut self, state: &mut State) {
-        for (index, body) in state.bodies.all().iter().enumerate().filter(|(_, body)| !body.is_fixed) {
+        for (index, body) in state.all().iter().enumerate().filter(|(_, body)| !body.is_fixed) {
             let (parts, depth, motion) =
-                (&state.bodies.parts()[body.parts()], state.overlaps.depth(index), &body.motion);
-            self.findings.restless.extend(depth.is_restless.then_some(parts[0].slot));
+                (&state.parts()[body.parts()], state.overlaps.depth(index), &body.motion);
+            self.findings.restless.extend(depth.is_restless.then(|| state.collider(parts[0].slot).entity));
             if body.version == 0 && motion.velocity == body.planned_velocity {
                 continue;
             }
@@ -312,17 +310,11 @@ impl Driver {
 }
 
 /// Reports an impact that another has forestalled, if the pair is left touching.
-fn tie(state: &mut State, &Event { impact, versions, .. }: &Event) {
-    if !touches::is_tie(state, &impact, versions) {
-        return;
-    }
-    let (part, scene) = (impact.part(), state.scene);
-    state.wake(impact.other);
-    let velocity = |bodies: &Bodies, side: usize| match bodies.of(side) {
-        body if body.version != versions[usize::from(side != part)] => body.stop.velocity.as_dvec2(),
-        _ => super::contacts::arriving_velocity(&scene, bodies, side, impact.time()),
-    };
-    if state.touching.hit((&scene, state.bodies), (part, impact.other), &impact.meeting, velocity) {
-        state.touching.begin(state.bodies, part, impact.other);
+fn tie(state: &mut State, event @ &Event { impact, .. }: &Event) {
+    let (part, other, (versions, now)) = (impact.part(), impact.other, event.versions(state));
+    if touches::is_tie(state, &impact, versions)
+        && state.hit(part, other, &impact.meeting, [0, 1].map(|side| versions[side] != now[side]))
+    {
+        state.touching.begin(state.bodies, part, other);
     }
 }

@@ -10,9 +10,8 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{
-    Depth, Due, Gathering, Island, Links, Member, Motion, Neighbour, Part, Pin, Place, Side, Sparse, State,
-    bodies::BUSY, bodies::IN_A_ROW, island::Kind, island::WALL, narrow::touches, respond,
-    respond::turn_lasts,
+    Depth, Due, Gathering, Island, Link, Member, Motion, Neighbour, Part, Pin, Place, Side, Sparse, State,
+    bodies::BUSY, island::Kind, island::WALL, narrow::touches, respond, respond::turn_lasts,
 };
 use crate::collision::{Role, SlotId};
 use crate::geometry::{FASTEST_ESCAPE, HalfPlane, allowed};
@@ -56,20 +55,18 @@ fn shares(a: &Part, weight: f32, pushes: bool) -> bool {
 
 /// Simple bodies that are in or beside more than a row have shared as the step began, and will in the next.
 fn may_share(state: &State, part: usize, with_simple: bool) -> bool {
-    let is_deep = |part: usize| state.bodies.part(part).is_slow && state.bodies.part(part).fellows > IN_A_ROW;
-    let mut around = state.touching.of(part).iter().filter_map(|&other| state.bodies.part_of(other));
-    state.bodies.of(part).impacts < BUSY
-        && !state.bodies.of(part).waits
-        && !(with_simple && (is_deep(part) || around.any(is_deep)))
+    let (body, is_deep) = (state.body_of(part), |part: usize| state.part(part).is_deep());
+    let mut around = state.touching.of(part).iter().filter_map(|&other| state.part_of(other));
+    body.impacts < BUSY && !body.waits && !(with_simple && (is_deep(part) || around.any(is_deep)))
 }
 
 fn are_simple(state: &State, a: &Side, b: Option<&Side>) -> bool {
     // A pair that meets at once had no link.
-    a.time > 0.0 && [a].into_iter().chain(b).all(|side| state.bodies.part(side.part).is_simple)
+    a.time > 0.0 && [a].into_iter().chain(b).all(|side| state.part(side.part).is_simple)
 }
 
 fn is_share(state: &State, a: &Side, b: Option<&Side>) -> bool {
-    b.is_some_and(|b| shares(state.bodies.part(a.part), state.bodies.part(b.part).weight, b.pushes))
+    b.is_some_and(|b| shares(state.part(a.part), state.part(b.part).weight, b.pushes))
         && [a].into_iter().chain(b).all(|side| may_share(state, side.part, are_simple(state, a, b)))
 }
 
@@ -79,17 +76,17 @@ impl Together {
     }
 
     /// Solves the bodies that are linked as the step begins.
-    pub fn start(&mut self, state: &mut State, links: &Links) {
+    pub fn start(&mut self, state: &mut State, links: &[Link]) {
         let mut members = core::mem::take(&mut self.members);
         members.clear();
-        members.extend(state.bodies.all().iter().map(|body| match state.bodies.part(body.parts().start) {
+        members.extend(state.all().iter().map(|body| match state.part(body.parts().start) {
             part if part.is_simple => member(part, body.motion.wish, part.start),
             _ => Member::default(),
         }));
-        self.island.solve(&members, links.links(), slack(state));
-        self.apply(state, &members, links, 0.0, |state, body| state.bodies[body].parts().start);
+        self.island.solve(&members, links, slack(state));
+        self.apply(state, &members, links, 0.0, |state, body| state[body].parts().start);
         for body in (0..members.len()).filter(|&body| members[body].pushes() && self.island.is_linked(body)) {
-            self.accounts[body].course = Some(state.bodies[body].motion.course());
+            self.accounts[body].course = Some(state[body].motion.course());
         }
         self.members = members;
     }
@@ -110,16 +107,15 @@ impl Together {
         };
         let (sides, time) = ([a].into_iter().chain(b), a.time);
         let hardest = sides.clone().max_by(|a, b| a.drive(state).total_cmp(&b.drive(state))).unwrap_or(a);
-        let Motion { by, shove, .. } = state.bodies[hardest.body].motion;
+        let Motion { by, shove, .. } = state[hardest.body].motion;
         let way = if hardest.pushes { by + hardest.normal * hardest.spin } else { shove };
         let ahead = |state: &State, &Neighbour { from, slot, near, count }: &Neighbour| {
-            let (part, slot) = (state.bodies.part_of(slot), &state.scene.registry[slot]);
-            let is_sharer = is_share
-                && count < MOST_SHARERS
-                && shares(state.bodies.part(from), slot.weight(), slot.pushes());
+            let (part, slot) = (state.part_of(slot), state.collider(slot));
+            let is_sharer =
+                is_share && count < MOST_SHARERS && shares(state.part(from), slot.weight(), slot.pushes());
             if is_sharer && part.is_none_or(|part| may_share(state, part, is_simple)) {
                 Place::Inner
-            } else if slot.pushes() || part.is_some_and(|part| state.bodies.of(part).motion.is_shoved()) {
+            } else if slot.pushes() || part.is_some_and(|part| state.body_of(part).motion.is_shoved()) {
                 Place::Edge
             } else if slot.manner.slides() && -near.normal.dot(way.as_vec2()) > near.gap.max(0.0) {
                 Place::Inner
@@ -128,7 +124,7 @@ impl Together {
             }
         };
         // Two parts of an island can undo each other's answers.
-        let is_repeat = sides.clone().all(|side| state.bodies[side.body].stop.impacts > MOST_REPEATS);
+        let is_repeat = sides.clone().all(|side| state[side.body].stop.impacts > MOST_REPEATS);
         for is_whole in [false, true].into_iter().skip(is_repeat.into()) {
             self.gathering.clear();
             for side in sides.clone() {
@@ -150,10 +146,8 @@ impl Together {
 
     /// Works out anew what a pusher shoves, if it has shoved anything and has `lapsed` or changed its course.
     pub fn follow(&mut self, state: &mut State, body: usize, time: f64, has_lapsed: bool) {
-        if self.accounts[body]
-            .course
-            .is_some_and(|old| has_lapsed || old != state.bodies[body].motion.course())
-            && let Some(part) = state.bodies[body].parts().find(|&part| state.bodies.part(part).pushes)
+        if self.accounts[body].course.is_some_and(|old| has_lapsed || old != state[body].motion.course())
+            && let Some(part) = state[body].parts().find(|&part| state.part(part).pushes)
         {
             self.gathering.clear();
             self.gathering.add(state, part, Place::Inner);
@@ -168,14 +162,14 @@ impl Together {
             (core::mem::take(&mut self.gathering), core::mem::take(&mut self.members));
         members.clear();
         for &(index, place) in gathering.members() {
-            let (part, is_mover) = (*state.bodies.part(index), state.slot(index).is_mover());
+            let (part, is_mover) = (*state.part(index), state.slot(index).is_mover());
             let account = &mut self.accounts[part.body()];
             let (is_spent, lead) = (account.work > MOST_WORK, account.lead);
             account.work += gathering.members().len();
             if is_spent && is_mover {
                 state.bodies.wait(part.body(), time, DVec2::ZERO);
             }
-            let (motion, path) = (state.bodies[part.body()].motion, state.bodies.path(index, time));
+            let (motion, path) = (state[part.body()].motion, state.path(index, time));
             let wish = if part.pushes { motion.drive() } else { motion.free };
             let inner = Member {
                 turn: path.turn,
@@ -195,21 +189,21 @@ impl Together {
                 },
             });
         }
-        self.island.solve(&members, gathering.links().links(), slack(state));
+        self.island.solve(&members, gathering.links(), slack(state));
         let is_taken = is_whole || self.island.blocked().is_empty();
         if is_taken {
             self.apply(state, &members, gathering.links(), time, |_, member| gathering.members()[member].0);
             let shoves = (0..members.len())
                 .any(|member| !members[member].pushes() && self.island.shove_of(member) != DVec2::ZERO);
             for &(index, _) in gathering.members() {
-                let part @ &Part { pushes: true, reach, .. } = state.bodies.part(index) else { continue };
+                let part @ &Part { pushes: true, reach, .. } = state.part(index) else { continue };
                 let body = part.body();
-                let motion = state.bodies[body].motion;
+                let motion = state[body].motion;
                 if is_whole || self.accounts[body].course.is_none() {
                     self.accounts[body].course = shoves.then(|| motion.course());
                 }
                 let lasts = turn_lasts(
-                    state.bodies.path(index, time).turn,
+                    state.path(index, time).turn,
                     reach.into(),
                     state.margins(index).tolerance.into(),
                 );
@@ -227,22 +221,21 @@ impl Together {
         &mut self,
         state: &mut State,
         members: &[Member],
-        links: &Links,
+        links: &[Link],
         time: f64,
         part: impl Fn(&State, usize) -> usize,
     ) {
         let slack = slack(state);
-        for (index, link) in links.links().iter().enumerate() {
-            let (part, other, is_contact) = links.ends(index);
+        for link @ &Link { source: (part, other, is_contact), .. } in links {
             if (is_contact && link.b != WALL) || !self.island.is_pressed(members, link, slack) {
                 continue;
             }
             if link.room > 0.0 && !is_contact {
-                state.touching.expect(part, other, Due::Closing);
-            } else if !is_contact && let Some(impact) = touches::pressed(state, part, other, time) {
-                state.touch(part, other, &impact.meeting);
+                state.touching.expect(part as usize, other, Due::Closing);
+            } else if !is_contact && let Some(impact) = touches::pressed(state, part as usize, other, time) {
+                state.touch(impact.part(), other, &impact.meeting);
             }
-            if link.room <= 0.0 && state.scene.registry[other].is_inert() {
+            if link.room <= 0.0 && state.collider(other).is_inert() {
                 self.walls.push((link.a, HalfPlane { normal: link.normal.as_dvec2(), least: 0.0 }));
             }
         }
@@ -250,9 +243,9 @@ impl Together {
             state.touching.block(state.slot(part(state, pusher)), time);
         }
         for &Pin { member, link, pusher } in self.island.pins() {
-            let (own, other, _) = links.ends(link);
-            let [a, b] = [state.slot(own), &state.scene.registry[other]];
-            let [pinned, by] = if links.links()[link].a as usize == member { [a, b] } else { [b, a] };
+            let (own, other, _) = links[link].source;
+            let [a, b] = [state.slot(own as usize), state.collider(other)];
+            let [pinned, by] = if links[link].a as usize == member { [a, b] } else { [b, a] };
             state.touching.crush([pinned, by, state.slot(part(state, pusher))], time);
         }
         self.walls.sort_by_key(|wall| wall.0);
@@ -262,11 +255,11 @@ impl Together {
             let count = walls.iter().take_while(|wall| wall.0 as usize <= index).count();
             let own_walls = walls.split_off(..count).unwrap_or_default().iter().map(|wall| wall.1);
             let (by, part) = (self.island.motion(index), part(state, index));
-            if by != member.wish || shove != state.bodies.of(part).motion.shove {
+            if by != member.wish || shove != state.body_of(part).motion.shove {
                 set_motion(state, part, time, (by, shove), own_walls);
             }
             if let Some(first_choice) = self.island.first_choice(index).filter(|_| shove != DVec2::ZERO) {
-                self.accounts[state.bodies.part(part).body()].lead = (first_choice - shove).as_vec2();
+                self.accounts[state.owner(part)].lead = (first_choice - shove).as_vec2();
             }
         }
         self.walls.clear();
@@ -281,7 +274,7 @@ pub fn slack(state: &State) -> f64 {
 fn member(part: &Part, wish: DVec2, at: Vec2) -> Member {
     let (kind, leverage) = match part.pushes {
         false => (Kind::Slider, LEVERAGE_OF_WEIGHT),
-        true if part.is_slow && part.fellows > IN_A_ROW => (Kind::Pusher, LEVERAGE_AMONG_MANY),
+        true if part.is_deep() => (Kind::Pusher, LEVERAGE_AMONG_MANY),
         true => (Kind::Pusher, FASTEST_ESCAPE as f32),
     };
     Member { wish, at, turn: 0.0, lead: Vec2::ZERO, weight: part.weight, leverage, kind }
@@ -296,9 +289,9 @@ fn set_motion(
     (by, shove): (DVec2, DVec2),
     walls: impl Iterator<Item = HalfPlane> + Clone,
 ) {
-    let (own, body) = (state.bodies.part(part), state.bodies.of(part));
+    let (own, body) = (state.part(part), state.body_of(part));
     let (index, mut motion) = (own.body(), Motion { shove, ..body.motion });
-    let spins = || time < motion.spins_until && state.bodies.parts()[body.parts()].iter().any(Part::spins);
+    let spins = || time < motion.spins_until && state.parts()[body.parts()].iter().any(Part::spins);
     let takes_all = own.is_simple || state.slot(part).manner.slides() && (own.weight > 0.0 || !spins());
     if takes_all {
         // What the shove has added is no wish of its own.

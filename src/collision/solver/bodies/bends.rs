@@ -23,7 +23,7 @@ pub(super) struct Bent {
 impl Bodies {
     /// How long each of a part's warps lasts, if it is still warping at `time`.
     pub fn warp_lasts(&self, part: usize, time: f64) -> Option<f64> {
-        self.parts[part].warp.filter(|_| time < self.of(part).motion.spins_until)?;
+        self.parts[part].warp.filter(|_| time < self.body_of(part).motion.spins_until)?;
         let (first, end) = self.bent.get(self.bent.partition_point(|bent| bent.part < part))?.strays.warps;
         Some(1.0 / (end - first) as f64)
     }

@@ -41,8 +41,7 @@ impl Bodies {
             ploughs |= part.pushes && part.stride > 0.0 && part.fellows > IN_A_ROW;
         }
         // Round a pusher that is deep in an island, one impact can change every motion. So all there are linked.
-        let deep =
-            self.parts.iter().filter(|part| part.is_slow && part.fellows > IN_A_ROW).map(|part| part.start);
+        let deep = self.parts.iter().filter(|part| part.is_deep()).map(|part| part.start);
         let around =
             ploughs.then(|| Bounds::of(deep)).map(|bounds| bounds.grown(bounds.half_size().max_element()));
         for index in 0..self.parts.len() {
@@ -83,7 +82,8 @@ impl Bodies {
     fn number(&mut self, scene: &Scene, part: usize) {
         self.part_numbers[self.parts[part].slot as usize] = part as u32 + 1;
         let (bounds, _) = self.path(part, 0.0).carry(self.parts[part].local_bounds(scene));
-        self.parts[part].start_bounds = bounds.grown(self.margins(scene, part).reach());
+        self.parts[part].start_bounds =
+            bounds.grown(Margins::at(scene.tolerance, self.body_of(part).at.as_vec2()).reach());
     }
 
     fn add_body(&mut self, from: Vec2, to: Vec2, velocity: Vec2, was_awake: bool) {

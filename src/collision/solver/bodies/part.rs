@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::Body;
+use super::{Body, IN_A_ROW};
 use crate::collision::{Filter, Scene, SlotId};
 use crate::geometry::{Bounds, Form, Path};
 
@@ -58,6 +58,11 @@ impl Part {
 
     pub fn is_in_island(&self) -> bool {
         self.is_slow && self.fellows > 0
+    }
+
+    /// Whether it touches more movers than one in a row does.
+    pub fn is_deep(&self) -> bool {
+        self.is_slow && self.fellows > IN_A_ROW
     }
 
     /// The sum of the radii, if both are discs and they block each other.

@@ -45,6 +45,8 @@ pub struct Link {
     pub room: f32,
     /// How much faster they part if that costs neither its ground, because they have sunk in.
     pub sunk: f32,
+    /// The part of `a`, the collider of `b`, and whether they have had their hit. The island reads none of these.
+    pub source: (u32, u32, bool),
 }
 
 impl Member {
@@ -103,7 +105,7 @@ impl Graph {
             *start = end;
         }
         self.edges.resize(end as usize, Edge::default());
-        for (&Link { a, b, normal, room, sunk }, link) in links.iter().zip(0..) {
+        for (&Link { a, b, normal, room, sunk, .. }, link) in links.iter().zip(0..) {
             let mut file = |member: u32, normal: Vec2, other: u32| {
                 let start = &mut self.starts[member as usize];
                 *start -= 1;

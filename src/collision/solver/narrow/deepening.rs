@@ -57,7 +57,7 @@ impl<'a> Approach<'_, 'a> {
         }
         let &Couple { part, other, theirs, slots, margins, .. } = self.couple;
         // Each side's motion is the difference of two rounded positions, until a wall has set it.
-        let is_set = self.state.bodies.of(part).impacts > 0 && slots[1].role == Role::Wall;
+        let is_set = self.state.body_of(part).impacts > 0 && slots[1].role == Role::Wall;
         let Path { pivot, by, .. } = self.couple.sides[1].path;
         let of_other = (pivot.abs() + by.abs()).max_element() * f64::from(2.0 * f32::EPSILON);
         let rounding =
@@ -121,7 +121,7 @@ impl<'a> Approach<'_, 'a> {
     }
 
     fn warp_lasts(&self) -> Option<f64> {
-        self.couple.parts().filter_map(|part| self.state.bodies.warp_lasts(part, self.time)).reduce(f64::min)
+        self.couple.parts().filter_map(|part| self.state.warp_lasts(part, self.time)).reduce(f64::min)
     }
 
     /// Where a piece that warps has grown into the other. They must part by as much before it grows again.
@@ -175,11 +175,11 @@ impl<'a> Approach<'_, 'a> {
     fn undoes_ease(&self, normal: DVec2) -> bool {
         let (mut closing, mut is_eased) = (0.0, false);
         for (part, normal) in self.couple.parts().zip([normal, -normal]) {
-            let body = self.state.bodies.part(part).body();
+            let body = self.state.owner(part);
             if self.state.planes[body].iter().any(|plane| plane.normal.dot(normal) > SAME_NORMAL) {
                 return false;
             }
-            let motion = &self.state.bodies[body].motion;
+            let motion = &self.state[body].motion;
             closing -= normal.dot(motion.free) + ROUNDING * motion.free.abs().element_sum();
             is_eased |= motion.ease.dot(normal) > 0.0;
         }
@@ -189,7 +189,7 @@ impl<'a> Approach<'_, 'a> {
     /// Two movers that are level with each other have two, and each could pick another. That of their ease counts.
     fn nearest_face(&self, pair: &Pair) -> Separation {
         let (nearest, ease) =
-            (pair.separation(), |part: usize| self.state.bodies.of(part).motion.ease.as_vec2());
+            (pair.separation(), |part: usize| self.state.body_of(part).motion.ease.as_vec2());
         let is_against = |theirs: &usize| (ease(self.couple.part) - ease(*theirs)).dot(nearest.normal) < 0.0;
         let opposite = self.couple.theirs.filter(is_against).map(|_| nearest.along(pair, -nearest.normal));
         opposite
@@ -209,7 +209,7 @@ impl<'a> Approach<'_, 'a> {
     /// exchange gets ever less. So does an overlap that is about as deep as the tolerance.
     fn leeway(&self, gap: f32) -> f32 {
         let impacts =
-            self.couple.parts().map(|part| self.state.bodies.of(part).turn_impacts).max().unwrap_or(0);
+            self.couple.parts().map(|part| self.state.body_of(part).turn_impacts).max().unwrap_or(0);
         let tolerance = self.couple.margins.tolerance;
         let most = tolerance / (LEEWAY_PARTS.0 + f32::from(impacts));
         let leeway = (tolerance + gap).abs().clamp(most / LEEWAY_PARTS.1, most);

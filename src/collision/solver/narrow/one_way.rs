@@ -43,7 +43,7 @@ pub fn is_half_through(state: &State, couple: &Couple, [of_a, of_b]: Pieces, mee
     let (State { scene, bodies, .. }, &Couple { part, other, margins, .. }) = (state, couple);
     let id = bodies.part(part).slot;
     let now = |slot: SlotId| match if slot == id { Some(part) } else { bodies.part_of(slot) } {
-        Some(part) => bodies.moving(scene, part, meeting.time),
+        Some(part) => state.moving(part, meeting.time),
         None => scene.registry[slot].at_rest(),
     };
     let way = |slot: SlotId| Some(now(slot).path.rotation * scene.registry[slot].one_way()?);
@@ -85,9 +85,9 @@ pub fn leaning_on(state: &State, couple: &Couple, pair: &Pair) -> Option<Separat
     if !state.touching.contains(couple.part, couple.other) {
         return None;
     }
-    let (ids, nearest) = ([state.bodies.part(couple.part).slot, couple.other], pair.separation());
+    let (ids, nearest) = ([state.part(couple.part).slot, couple.other], pair.separation());
     let is_on_top = !is_open(couple, |side| [pair.rotation_a, pair.rotation_b][side], nearest.normal);
-    let rises = couple.parts().any(|part| state.overlaps.depth(state.bodies.part(part).body()).rises);
+    let rises = couple.parts().any(|part| state.overlaps.depth(state.owner(part)).rises);
     if is_on_top && !rises && nearest.gap > -couple.margins.buried() {
         return Some(nearest);
     }

@@ -38,8 +38,7 @@ impl Seam {
 /// The seam that an impact is at, if its normal is that of a face which a neighbour buries.
 pub fn find(state: &State, impact: &Impact) -> Option<Seam> {
     let Meeting { corner, has_sides, .. } = impact.meeting;
-    let has_sunk = has_sunk(state, impact.part())
-        || state.bodies.part_of(impact.other).is_some_and(|part| has_sunk(state, part));
+    let has_sunk = state.pair(impact.part(), impact.other).any(|part| has_sunk(state, part));
     // For most impacts only one face will do.
     let may_be = corner
         || has_sunk
@@ -57,16 +56,16 @@ pub fn is_at_edge(state: &State, impact: &Impact) -> bool {
 
 /// From the impact's part, and from the other if that has one.
 fn views(state: &State, &impact: &Impact) -> impl Iterator<Item = Impact> {
-    let (other, [own, theirs]) = (state.bodies.part(impact.part()).slot, impact.pieces);
+    let (other, [own, theirs]) = (state.part(impact.part()).slot, impact.pieces);
     let meeting = Meeting { normal: -impact.meeting.normal, ..impact.meeting };
     let back = |part: usize| Impact { pieces: [theirs, own], ..Impact::new(part, other, meeting) };
-    [impact].into_iter().chain(state.bodies.part_of(impact.other).map(back))
+    [impact].into_iter().chain(state.part_of(impact.other).map(back))
 }
 
 fn has_sunk(state: &State, part: usize) -> bool {
-    let depth = state.overlaps.depth(state.bodies.part(part).body());
+    let depth = state.overlaps.depth(state.owner(part));
     // Rounding sinks a shoved body into what it slides along.
-    depth.is_restless || depth.normals != Vec2::ZERO || state.bodies.of(part).motion.is_shoved()
+    depth.is_restless || depth.normals != Vec2::ZERO || state.body_of(part).motion.is_shoved()
 }
 
 fn is_by_other_face(couple: &Couple, impact: &Impact) -> bool {
@@ -92,11 +91,10 @@ fn seam_under(state: &State, impact: &Impact) -> Option<Seam> {
     let ahead = if ahead.is_finite() { ahead.clamp(0.0, GROOVES_AHEAD * margins.groove()) } else { 0.0 };
     let (touch, reach) = (Touch::new(of_a, &a.path, of_b, &b.path), margins.reach() + ahead);
     let (mut neighbours, mut owners) = (SmallVec::<[Touch; 8]>::new(), SmallVec::<[_; 8]>::new());
-    for own in state.bodies.of(part).parts() {
+    for own in state.body_of(part).parts() {
         for near in state.solids_near(own, time, reach).into_iter().map(|id| state.couple(own, id, time)) {
             // What keeps pace with the part is no surface to it.
-            let by =
-                near.theirs.map_or(DVec2::ZERO, |theirs| state.bodies.of(theirs).motion.by) * (1.0 - time);
+            let by = near.theirs.map_or(DVec2::ZERO, |theirs| state.body_of(theirs).motion.by) * (1.0 - time);
             let goes_with_other = by.distance_squared(b.path.by) <= by.distance_squared(a.path.by);
             flat_touches(&near, reach, |beside| {
                 if goes_with_other && touch.is_beside(&beside, margins.reach()) {
@@ -109,8 +107,7 @@ fn seam_under(state: &State, impact: &Impact) -> Option<Seam> {
 
     let (levels, has_inside) =
         (couple.blocking().levels(&touch.pair), a.form.has_inside() || b.form.has_inside());
-    let (way_out, slack) =
-        (state.overlaps.depth(state.bodies.part(part).body()).escape, 2.0 * margins.unevenness());
+    let (way_out, slack) = (state.overlaps.depth(state.owner(part)).escape, 2.0 * margins.unevenness());
     let may_take = |surface @ Surface { normal, gap, is_shared, .. }, index: usize| {
         if normal.dot(way_out) < -margins.buried() {
             return false;

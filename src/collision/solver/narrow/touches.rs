@@ -68,9 +68,9 @@ pub fn pressed(state: &State, part: usize, other: SlotId, time: f64) -> Option<I
 
 /// Whether a collider is one-way and blocks a part, and their hits count toward no limit.
 fn is_ledge(state: &State, part: usize, other: SlotId) -> bool {
-    let slot = &state.scene.registry[other];
+    let slot = state.collider(other);
     slot.one_way().is_some()
-        && [state.bodies.part(part).hits_left, slot.hits_left] == [UNLIMITED; 2]
+        && [state.part(part).hits_left, slot.hits_left] == [UNLIMITED; 2]
         && state.relation(part, other) == Relation::Solid
 }
 
@@ -82,7 +82,7 @@ fn is_on_ledge(state: &State, part: usize) -> bool {
 ///
 /// Only its contacts tell a body that has grown into a ledge from one that is on its way through.
 pub fn next_tile(state: &State, part: usize, left: SlotId, time: f64) -> Option<Impact> {
-    let (body, margins) = (state.bodies.part(part).body(), state.margins(part));
+    let (body, margins) = (state.owner(part), state.margins(part));
     if is_ledge(state, part, left) && !is_on_ledge(state, part) {
         let under = |found: &Found| {
             let (_, normal, _) = found.top().filter(|_| is_ledge(state, part, found.couple.other))?;
@@ -95,12 +95,10 @@ pub fn next_tile(state: &State, part: usize, left: SlotId, time: f64) -> Option<
             return Some(tile);
         }
     }
-    let is_at_wall =
-        state.scene.registry[left].role == Role::Wall && state.bodies.part(part).hits_left == UNLIMITED;
+    let is_at_wall = state.collider(left).role == Role::Wall && state.part(part).hits_left == UNLIMITED;
     let planes = state.planes[body].iter().rev().map(|plane| plane.own());
-    planes
-        .filter(|plane| is_at_wall && plane.normal.dot(state.bodies[body].motion.wish) < plane.least)
-        .find_map(|plane| {
+    planes.filter(|plane| is_at_wall && plane.normal.dot(state[body].motion.wish) < plane.least).find_map(
+        |plane| {
             let under = |found: Found| {
                 let ([a, b], [of_a, of_b]) = (found.couple.standing(), found.pieces);
                 // Far enough to get deep, which a slide past a seam does not.
@@ -123,13 +121,14 @@ pub fn next_tile(state: &State, part: usize, left: SlotId, time: f64) -> Option<
                 .first()
                 .copied()
                 .filter(|_| tiles.iter().all(|tile| !state.touching.contains(part, tile.other)))
-        })
+        },
+    )
 }
 
 /// The tiles that a part has grown into, of the ledge that it stood on, and how far it is above each.
 pub fn grown_into(state: &State, part: usize) -> Vec<(Impact, f32)> {
-    let is_reshaped = |part| state.scene.registry.reshaped.contains(&state.bodies.part(part).slot);
-    if !is_on_ledge(state, part) || !state.bodies.of(part).parts().any(is_reshaped) {
+    let is_reshaped = |part| state.scene.registry.reshaped.contains(&state.part(part).slot);
+    if !is_on_ledge(state, part) || !state.body_of(part).parts().any(is_reshaped) {
         return Vec::new();
     }
     let tiles =
@@ -149,8 +148,8 @@ pub fn grown_into(state: &State, part: usize) -> Vec<(Impact, f32)> {
 /// `versions` are those of the motions that its own was worked out from.
 pub fn is_tie(state: &State, impact: &Impact, versions: [u32; 2]) -> bool {
     let (part, mut changed_at) = (impact.part(), None::<f64>);
-    for (part, version) in [part].into_iter().chain(state.bodies.part_of(impact.other)).zip(versions) {
-        let (body, reach) = (state.bodies.of(part), f64::from(state.margins(part).reach()));
+    for (part, version) in state.pair(part, impact.other).zip(versions) {
+        let (body, reach) = (state.body_of(part), f64::from(state.margins(part).reach()));
         if body.version != version {
             let strayed = (body.stop.by.as_dvec2() - body.motion.by) * (impact.time() - body.stop.time);
             if body.stop.impacts == 0
@@ -161,7 +160,7 @@ pub fn is_tie(state: &State, impact: &Impact, versions: [u32; 2]) -> bool {
             }
             changed_at = Some(body.stop.time.max(changed_at.unwrap_or(0.0)));
         }
-        if state.bodies.part(part).hits_left == 0 || state.bodies.part(part).warp.is_some() {
+        if state.part(part).hits_left == 0 || state.part(part).warp.is_some() {
             return false;
         }
     }
@@ -176,12 +175,11 @@ pub fn is_tie(state: &State, impact: &Impact, versions: [u32; 2]) -> bool {
 /// It must have been within reach at `time`: whether anything further was swept depends on the broad phase.
 fn is_left_touching(state: &State, impact: &Impact, time: f64) -> bool {
     let (part, other, margins) = (impact.part(), impact.other, state.margins(impact.part()));
-    let motion = |part: usize| state.bodies.path(part, impact.time()).velocity_at(impact.meeting.lever);
-    let parting = motion(part) - state.bodies.part_of(other).map_or(DVec2::ZERO, motion);
+    let motion = |part: usize| state.path(part, impact.time()).velocity_at(impact.meeting.lever);
+    let parting = motion(part) - state.part_of(other).map_or(DVec2::ZERO, motion);
     let rate = parting.dot(impact.meeting.normal.as_dvec2());
-    let may_bounce = [state.slot(part), &state.scene.registry[other]]
-        .iter()
-        .any(|it| matches!(it.manner, Manner::Bounce(_)));
+    let may_bounce =
+        [state.slot(part), state.collider(other)].iter().any(|it| matches!(it.manner, Manner::Bounce(_)));
     (rate.abs() <= margins.tolerance.into() || !may_bounce && rate > 0.0)
         && state.relation(part, other) == Relation::Solid
         && !touches(state, part, &[other], time, margins.reach()).is_empty()
@@ -191,9 +189,7 @@ fn is_left_touching(state: &State, impact: &Impact, time: f64) -> bool {
 fn is_level_corner(state: &State, impact: &Impact) -> bool {
     let (couple, normal) = (state.couple(impact.part(), impact.other, impact.time()), impact.meeting.normal);
     let is_level = |(part, normal): (usize, Vec2)| {
-        state.planes[state.bodies.part(part).body()]
-            .iter()
-            .any(|plane| plane.normal.as_vec2().dot(normal) > ONE_SURFACE)
+        state.planes[state.owner(part)].iter().any(|plane| plane.normal.as_vec2().dot(normal) > ONE_SURFACE)
     };
     let pair = couple.pair(couple.pieces(impact.pieces));
     couple.parts().zip([normal, -normal]).any(is_level)

@@ -76,7 +76,7 @@ impl Parting {
     }
 
     pub fn solve(&mut self, state: &mut State) {
-        if self.pairs.len() + self.seeds.len() > 0 && state.bodies.are_together() {
+        if self.pairs.len() + self.seeds.len() > 0 && state.are_together() {
             self.solve_all(state);
         }
         self.pairs.clear();
@@ -98,17 +98,17 @@ impl Parting {
             let is_in_pile = pair.bodies.iter().any(|&body| self.marks[body].burials > 1);
             pair.way = hooks::way_out(state, pair.parts, is_in_pile).unwrap_or(pair.way);
         }
-        self.seeds.iter().for_each(|seed| self.marks[state.bodies.part(seed.0).body()].is_in = true);
+        self.seeds.iter().for_each(|seed| self.marks[state.owner(seed.0)].is_in = true);
         self.seeds.sort_by_key(|seed| !seed.1);
         for index in 0..self.seeds.len() {
             let (part, is_buried) = self.seeds[index];
-            if !self.marks[state.bodies.part(part).body()].is_solved && stride(state) > 0.0 {
+            if !self.marks[state.owner(part)].is_solved && stride(state) > 0.0 {
                 self.solve_island(state, part, is_buried);
             }
         }
         for &Apart { bodies: [a, b], parts, way, .. } in self.pairs.iter().filter(|pair| pair.may_hook) {
             // The others of its island can take a pair another way than its own.
-            let taken = (state.bodies[a].motion.ease - state.bodies[b].motion.ease).try_normalize();
+            let taken = (state[a].motion.ease - state[b].motion.ease).try_normalize();
             let other_way = taken
                 .filter(|taken| taken.dot(way.normalize()) < SAME_WAY)
                 .and_then(|taken| hooks::along(state, parts, taken));
@@ -141,23 +141,19 @@ impl Parting {
                 break;
             }
         }
-        self.gathering
-            .members()
-            .iter()
-            .for_each(|member| self.marks[state.bodies.part(member.0).body()].is_solved = true);
+        self.gathering.members().iter().for_each(|member| self.marks[state.owner(member.0)].is_solved = true);
     }
 
     /// Links the contacts that the sweep would stop an ease at, whose planes only it can tell. Says whether there were any.
     fn link_impacts(&mut self, state: &State) -> bool {
         let count = self.links.len();
         for (&(first, _), a) in self.gathering.members().iter().zip(0..) {
-            for part in state.bodies.of(first).parts() {
+            for part in state.body_of(first).parts() {
                 for &other in state.touching.of(part).iter().filter(|&&other| state.bars(part, other)) {
-                    let couple = state.couple(part, other, 0.0);
-                    let b = couple
-                        .theirs
-                        .and_then(|it| self.gathering.number(state.bodies.part(it).body()))
-                        .unwrap_or(WALL);
+                    let (couple, b) = (
+                        state.couple(part, other, 0.0),
+                        self.gathering.number_of(state, other).unwrap_or(WALL),
+                    );
                     let impact = (b > a && !self.is_buried(state, part, other))
                         .then(|| next_block(state, &couple, 0.0))
                         .flatten();
@@ -172,14 +168,11 @@ impl Parting {
     }
 
     fn is_buried(&self, state: &State, part: usize, other: SlotId) -> bool {
-        let is_buried = |bodies| {
-            self.pairs
-                .binary_search_by_key(&bodies, |pair| pair.bodies)
-                .is_ok_and(|pair| self.pairs[pair].is_buried)
-        };
-        let bodies =
-            state.bodies.part_of(other).map(|other| [part, other].map(|part| state.bodies.part(part).body()));
-        bodies.is_some_and(|[a, b]| is_buried([a, b]) || is_buried([b, a]))
+        let find = |bodies| self.pairs.binary_search_by_key(&bodies, |pair| pair.bodies).ok();
+        let bodies = state.part_of(other).map(|other| [part, other].map(|part| state.owner(part)));
+        bodies.is_some_and(|[a, b]| {
+            [[a, b], [b, a]].into_iter().flat_map(find).any(|it| self.pairs[it].is_buried)
+        })
     }
 
     fn gather(&mut self, state: &mut State, part: usize, is_buried: bool) {
@@ -187,13 +180,9 @@ impl Parting {
         self.gathering.clear();
         self.gathering.add(state, part, Place::Inner);
         self.gathering.spread(state, 0.0, false, |state, &Neighbour { from, slot, count, .. }| {
-            let mark = state
-                .bodies
-                .part_of(slot)
-                .map(|part| marks[state.bodies.part(part).body()])
-                .unwrap_or_default();
+            let mark = state.part_of(slot).map(|part| marks[state.owner(part)]).unwrap_or_default();
             // Pushers make room for their own kind, but no door is shifted by what is leaving a wall.
-            let (own, other) = (state.bodies.part(from), &state.scene.registry[slot]);
+            let (own, other) = (state.part(from), state.collider(slot));
             let is_alike = own.pushes && state.overlaps.depth(own.body()).escape == Vec2::ZERO;
             match other.is_mover() && (is_alike || !other.pushes()) && (is_buried || count < NEAREST) {
                 _ if mark.is_solved => Place::Wall,
@@ -207,16 +196,14 @@ impl Parting {
         self.members.clear();
         self.demands.clear();
         self.links.clear();
-        let (found, body_of) = (self.gathering.links(), |part: usize| state.bodies.part(part).body());
-        for (index, &link) in found.links().iter().enumerate() {
-            let (own, other, _) = found.ends(index);
-            if !self.is_buried(state, own, other) {
+        for &link @ Link { source: (own, other, _), .. } in self.gathering.links() {
+            if !self.is_buried(state, own as usize, other) {
                 self.links.push(Link { sunk: 0.0, ..link });
             }
         }
         for (&(part, _), member) in self.gathering.members().iter().zip(0..) {
             let (body, shares) =
-                (body_of(part), self.marks[body_of(part)].is_in || (member as usize) < NEAREST);
+                (state.owner(part), self.marks[state.owner(part)].is_in || (member as usize) < NEAREST);
             let (kind, weight) = if shares { (Kind::Pusher, 1.0) } else { (Kind::Slider, 0.0) };
             let wish = self.marks[body].lift;
             self.members.push(Member { wish, weight, leverage: LEVERAGE, kind, ..default() });
@@ -245,7 +232,7 @@ impl Parting {
         let fastest =
             (0..self.members.len() as u32).map(|member| motion(member).length()).fold(stride, f64::max);
         for (&(part, _), member) in self.gathering.members().iter().zip(0..) {
-            set_ease(state, state.bodies.part(part).body(), motion(member) * (stride / fastest));
+            set_ease(state, state.owner(part), motion(member) * (stride / fastest));
         }
         let is_stuck = |&(pair, Link { a, b, normal, room, .. }, _): &(usize, Link, bool)| {
             self.pairs[pair].is_buried
@@ -258,5 +245,5 @@ impl Parting {
 /// A link that asks two members to part this way, each at no more than the easing speed.
 fn demand([a, b]: [u32; 2], way: DVec2, stride: f64) -> Link {
     let rate = way.length().min(if b == WALL { stride } else { 2.0 * stride });
-    Link { a, b, normal: way.normalize().as_vec2(), room: -rate as f32, sunk: 0.0 }
+    Link { a, b, normal: way.normalize().as_vec2(), room: -rate as f32, ..default() }
 }

@@ -14,7 +14,7 @@ const LONGEST_DETOUR: f64 = 4.0;
 /// The shift that takes one part's body clear of all of another's. In a pile the shortest ways can contradict each
 /// other, so there it is straight away from the other.
 pub fn way_out(state: &State, parts: [usize; 2], is_in_pile: bool) -> Option<DVec2> {
-    let is_compound = parts.iter().any(|&part| state.bodies.of(part).parts().len() > 1);
+    let is_compound = parts.iter().any(|&part| state.body_of(part).parts().len() > 1);
     match is_in_pile {
         true => along(state, parts, away(state, parts)),
         false => is_compound.then(|| shortest(state, parts)).flatten(),
@@ -39,7 +39,7 @@ pub fn away(state: &State, parts: [usize; 2]) -> DVec2 {
     // The R2 sequence, in which neighbouring ranks are far apart.
     const SCATTER: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
     let [a, b] = parts.map(|part| {
-        let parts = &state.bodies.parts()[state.bodies.of(part).parts()];
+        let parts = &state.parts()[state.body_of(part).parts()];
         let bounds = parts.iter().fold(Bounds::EMPTY, |bounds, part| bounds.union(part.start_bounds));
         bounds.centre().as_dvec2()
             + (f64::from(parts[0].rank) * SCATTER).fract() * f64::from(state.margins(part).tolerance)
@@ -51,10 +51,10 @@ pub fn away(state: &State, parts: [usize; 2]) -> DVec2 {
 pub fn open_way(state: &mut State, parts: [usize; 2], way: DVec2) {
     let pairs: Vec<_> = pairs_of_parts(state.bodies, parts, |bounds| bounds.swept(way.as_vec2())).collect();
     for [own, theirs] in pairs {
-        if state.bars(own, state.bodies.part(theirs).slot) {
+        if state.bars(own, state.part(theirs).slot) {
             let is_joined = is_joined(state, [own, theirs]);
-            guard_detour(state, own, state.bodies.part(theirs).slot, way, |_| is_joined);
-            guard_detour(state, theirs, state.bodies.part(own).slot, -way, |_| is_joined);
+            guard_detour(state, own, state.part(theirs).slot, way, |_| is_joined);
+            guard_detour(state, theirs, state.part(own).slot, -way, |_| is_joined);
         }
     }
 }
@@ -65,7 +65,7 @@ fn is_joined(state: &State, [a, b]: [usize; 2]) -> bool {
     let meet = |a: usize, b: usize| bodies.part(a).start_bounds.overlaps(bodies.part(b).start_bounds);
     [[a, b], [b, a]].iter().any(|&[own, next]| {
         bodies
-            .of(next)
+            .body_of(next)
             .parts()
             .any(|it| it != next && meet(own, it) && meet(it, next) && state.bars(own, bodies.part(it).slot))
     })
@@ -74,7 +74,7 @@ fn is_joined(state: &State, [a, b]: [usize; 2]) -> bool {
 /// The piece of one part's body that another's is deepest in, once that is shifted.
 fn deepest(state: &State, parts: [usize; 2], shift: DVec2) -> Option<Obstacle> {
     let pairs = pairs_of_parts(state.bodies, parts, |bounds| bounds.moved(shift.as_vec2()));
-    measure::deepest(state, pairs.map(|[own, theirs]| (own, state.bodies.part(theirs).slot)), shift)
+    measure::deepest(state, pairs.map(|[own, theirs]| (own, state.part(theirs).slot)), shift)
 }
 
 /// Bodies that interlock, as two of one build on one spot do, must enter more parts to get out at all.
@@ -83,7 +83,7 @@ fn shortest(state: &State, parts: [usize; 2]) -> Option<DVec2> {
     let entered = |shift: DVec2, may_enter_joined: bool| {
         pairs_of_parts(state.bodies, parts, |bounds| bounds.swept(shift.as_vec2())).find_map(
             |[own, theirs]| {
-                let couple = state.couple(own, state.bodies.part(theirs).slot, 0.0);
+                let couple = state.couple(own, state.part(theirs).slot, 0.0);
                 let ([a, b], contact) = (couple.standing(), couple.blocking());
                 let is_clear = || Obstacle::blocking(&a, &b, DVec2::ZERO, contact).is_none();
                 Obstacle::entered(&a, &b, shift, contact).filter(|_| {
@@ -111,10 +111,12 @@ fn pairs_of_parts(
     [a, b]: [usize; 2],
     shifted: impl Fn(Bounds) -> Bounds,
 ) -> impl Iterator<Item = [usize; 2]> {
-    bodies.of(a).parts().flat_map(move |own| {
+    bodies.body_of(a).parts().flat_map(move |own| {
         let bounds = shifted(bodies.part(own).start_bounds);
-        let near =
-            bodies.of(b).parts().filter(move |&theirs| bodies.part(theirs).start_bounds.overlaps(bounds));
+        let near = bodies
+            .body_of(b)
+            .parts()
+            .filter(move |&theirs| bodies.part(theirs).start_bounds.overlaps(bounds));
         near.map(move |theirs| [own, theirs])
     })
 }

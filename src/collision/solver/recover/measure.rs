@@ -3,9 +3,7 @@
 use bevy::{math::DVec2, prelude::*};
 
 use crate::collision::SlotId;
-use crate::collision::solver::{
-    Couple, Depth, Due, State, contacts::both_sides, narrow::one_way::leaning_on,
-};
+use crate::collision::solver::{Couple, Depth, Due, State, narrow::one_way::leaning_on};
 use crate::geometry::{HalfPlane, Meeting, Obstacle, overlap::way_out_of};
 
 /// Pieces that are within this share of their skin are truly in each other.
@@ -63,8 +61,8 @@ pub fn record(state: &mut State, couple: &Couple, &Overlap { meeting, way, is_bu
     // One with no inside that is only just in a polygon may be at the mouth of a seam.
     let is_at_mouth =
         has_seams && way != DVec2::ZERO && couple.slots.iter().any(|slot| !slot.form.has_inside());
-    for ((part, other), way) in both_sides(state.bodies, couple.part, couple.other).zip([way, -way]) {
-        state.overlaps.note(state.bodies.part(part).body(), Depth { is_buried, ..default() });
+    for ((part, other), way) in state.both_sides(couple.part, couple.other).zip([way, -way]) {
+        state.overlaps.note(state.owner(part), Depth { is_buried, ..default() });
         if is_buried && has_seams {
             state.overlaps.bury(part, other, way);
         } else if is_at_mouth {
@@ -82,7 +80,7 @@ pub fn record(state: &mut State, couple: &Couple, &Overlap { meeting, way, is_bu
 /// Has the ends of a pair's motions be rounded away from each other.
 pub fn round_apart(state: &mut State, couple: &Couple, normal: Vec2) {
     for (part, normals) in couple.parts().zip([normal, -normal]).filter(|_| normal != Vec2::ZERO) {
-        state.overlaps.note(state.bodies.part(part).body(), Depth { normals, ..default() });
+        state.overlaps.note(state.owner(part), Depth { normals, ..default() });
     }
 }
 

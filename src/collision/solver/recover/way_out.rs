@@ -61,7 +61,7 @@ pub fn of_walls(state: &mut State, body: usize, sunk @ Sunk { planes, burials, .
     let stride = shift.clamp_length_max(Margins::easing(state.scene.tolerance, state.scene.seconds));
     let (nearby, reach) =
         (walls_in(state, bounds.swept(stride.as_vec2()).grown(margins.reach())), margins.reach());
-    for part in state.bodies[body].parts().filter(|_| shift != DVec2::ZERO) {
+    for part in state[body].parts().filter(|_| shift != DVec2::ZERO) {
         let (mut walls, mut around) = (nearby.clone(), Vec::new());
         walls.retain(|wall| state.bars(part, *wall));
         walls.iter().for_each(|&wall| {
@@ -77,7 +77,7 @@ pub fn of_walls(state: &mut State, body: usize, sunk @ Sunk { planes, burials, .
 /// What nothing shifts within some bounds, in a fixed order.
 fn walls_in(state: &State, bounds: Bounds) -> Colliders {
     let mut walls = nearby::resting(&state.scene, bounds);
-    walls.retain(|wall| !state.scene.registry[*wall].is_mover());
+    walls.retain(|wall| !state.collider(*wall).is_mover());
     walls
 }
 
@@ -94,14 +94,14 @@ struct Buried<'s> {
 impl<'s> Buried<'s> {
     /// Its centre is its origin, which stays put as it grows or mirrors, unless that is both outside it and off its middle.
     fn new(state: &'s State, body: usize) -> Self {
-        let (parts, origin) = (state.bodies[body].parts(), state.bodies[body].start.as_dvec2());
+        let (parts, origin) = (state[body].parts(), state[body].start.as_dvec2());
         let bounds = parts.clone().map(|part| state.bounds(part, 0.0)).fold(Bounds::EMPTY, Bounds::union);
         let (middle, margins) = (bounds.centre().as_dvec2(), state.margins(parts.start));
-        let shape = |part| state.bodies.moving(&state.scene, part, 0.0);
+        let shape = |part| state.moving(part, 0.0);
         // An origin on its outline, as at a sprite's feet, was on its own side of every wall before it mirrored.
         let was_clear = |part: usize| {
             Obstacle::around(origin, DVec2::ZERO, &shape(part), margins.buried()).is_some()
-                && state.scene.registry.rescaled.contains(&state.bodies.part(part).slot)
+                && state.scene.registry.rescaled.contains(&state.part(part).slot)
         };
         let is_central = (origin - middle).abs().cmple(0.5 * bounds.half_size().as_dvec2()).all();
         let centre =
@@ -163,17 +163,16 @@ impl<'s> Buried<'s> {
     /// The piece of wall that it is deepest in once it is shifted.
     fn deepest_wall(&self, shift: DVec2) -> Option<Obstacle> {
         let walls = walls_in(self.state, self.bounds.moved(shift.as_vec2()).grown(self.margins.reach()));
-        let parts = self.state.bodies[self.body].parts();
+        let parts = self.state[self.body].parts();
         deepest(self.state, parts.flat_map(|part| walls.iter().map(move |&wall| (part, wall))), shift)
     }
 
     /// The walls that bar any of its parts, near the way of a point.
     fn walls_along(&self, from: DVec2, shift: DVec2) -> impl Iterator<Item = &'s Slot> {
         let start = Bounds::around(from.as_vec2(), Vec2::splat(2.0 * self.margins.tolerance));
-        let bars =
-            |wall: &SlotId| self.state.bodies[self.body].parts().any(|part| self.state.bars(part, *wall));
+        let bars = |wall: &SlotId| self.state[self.body].parts().any(|part| self.state.bars(part, *wall));
         let walls = walls_in(self.state, start.swept(shift.as_vec2())).into_iter().filter(bars);
-        walls.map(|wall| &self.state.scene.registry[wall])
+        walls.map(|wall| self.state.collider(wall))
     }
 
     /// A piece of the walls that count, which a shift would take a point into.

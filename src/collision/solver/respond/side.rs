@@ -36,17 +36,17 @@ impl Side {
     /// The part's side of an impact, and the other's if the step may change that.
     pub fn both(state: &State, impact: &Impact) -> (Self, Option<Self>) {
         let normal = impact.meeting.normal.as_dvec2().normalize();
-        let theirs = state.bodies.part_of(impact.other).map(|part| Self::new(state, impact, part, -normal));
+        let theirs = state.part_of(impact.other).map(|part| Self::new(state, impact, part, -normal));
         (Self::new(state, impact, impact.part(), normal), theirs)
     }
 
     fn new(state: &State, impact: &Impact, index: usize, normal: DVec2) -> Self {
-        let (part, slot, time) = (state.bodies.part(index), state.slot(index), impact.time());
+        let (part, slot, time) = (state.part(index), state.slot(index), impact.time());
         let (tolerance, lever) = (f64::from(state.margins(index).tolerance), impact.meeting.lever);
         let (mut spin, mut lasts) = (0.0, f64::INFINITY);
         if part.spins() {
-            let path = state.bodies.path(index, time);
-            spin = normal.dot(path.velocity_at(lever) - state.bodies.of(index).motion.by);
+            let path = state.path(index, time);
+            spin = normal.dot(path.velocity_at(lever) - state.body_of(index).motion.by);
             lasts = turn_lasts(path.turn, path.pivot.distance(lever), tolerance);
         }
         let (body, pushes, recoil) = (part.body(), part.pushes, impact.meeting.recoil.into());
@@ -69,13 +69,13 @@ impl Side {
 
     /// The rate of the point of contact toward the other, if the body moved like this.
     pub fn approach(&self, state: &State, by: DVec2) -> f64 {
-        let spins = self.time < state.bodies[self.body].motion.spins_until;
+        let spins = self.time < state[self.body].motion.spins_until;
         -self.normal.dot(by) - if spins { self.spin } else { 0.0 }
     }
 
     /// How much of its approach the other must give way to. Negative if it is driven the other way.
     pub fn drive(&self, state: &State) -> f64 {
-        let motion = &state.bodies[self.body].motion;
+        let motion = &state[self.body].motion;
         if self.pushes { self.approach(state, motion.drive()) } else { -self.normal.dot(motion.shove) }
     }
 }
@@ -87,8 +87,8 @@ pub fn turn_lasts(turn: f32, arm: f64, tolerance: f64) -> f64 {
 
 /// Forgets the planes of any place that a part's body has left, going at `pace` relative to what was there.
 pub fn move_on(state: &mut State, part: usize, time: f64, pace: f64) {
-    let index = state.bodies.part(part).body();
-    let body = &state.bodies[index];
+    let index = state.owner(part);
+    let body = &state[index];
     if time > body.stop.time
         && (time - body.stop.time) * pace > NEW_PLACE * f64::from(state.margins(part).tolerance)
     {
@@ -108,17 +108,16 @@ pub fn move_on(state: &mut State, part: usize, time: f64, pace: f64) {
 
 /// Brings the bodies of an impact up to it.
 pub fn arrive(state: &mut State, impact: &Impact) {
-    let (parts, time) =
-        ([impact.part()].into_iter().chain(state.bodies.part_of(impact.other)), impact.time());
+    let (parts, time) = (state.pair(impact.part(), impact.other), impact.time());
     let pace = |part: usize| {
-        let by = state.bodies.of(part).motion.by;
-        let spin = state.bodies.path(part, time).velocity_at(impact.meeting.lever) - by;
+        let by = state.body_of(part).motion.by;
+        let spin = state.path(part, time).velocity_at(impact.meeting.lever) - by;
         by.abs().element_sum() + spin.abs().element_sum()
     };
     let pace = parts.clone().map(pace).sum();
     for part in parts {
-        let velocity = state.bodies.of(part).motion.true_velocity(state.scene.seconds);
+        let velocity = state.body_of(part).motion.true_velocity(state.scene.seconds);
         move_on(state, part, time, pace);
-        state.bodies.arrive(state.bodies.part(part).body(), velocity);
+        state.bodies.arrive(state.owner(part), velocity);
     }
 }

@@ -1,11 +1,9 @@
 //! Something that will happen to a pair, unless an earlier impact changes either's motion.
 
-use core::cmp::Ordering;
+use core::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::collision::solver::{Impact, State};
-
-pub type Queue = BinaryHeap<Event>;
 
 /// In the order in which events of the same moment are taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,63 +27,64 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub struct Event {
     pub kind: Kind,
-    /// The lesser and the greater rank of the pair.
     ranks: [u32; 2],
-    /// Tells apart the two events of a pair that has been swept from both sides.
-    is_from_lesser: bool,
-    pub versions: [u32; 2],
+    /// Those of the motions that it was worked out from.
+    versions: [u32; 2],
     pub impact: Impact,
+}
+
+/// Its time, its kind, faces before corners, the ranks in order, which of those it was swept from, and its versions.
+type Order = (u64, Kind, [bool; 2], [u32; 2], bool, [u32; 2]);
+
+#[derive(Default)]
+pub struct Queue {
+    /// All that the step has had, in the order in which they were found.
+    pub events: Vec<Event>,
+    /// Those still to come, of the first `sorted`.
+    order: BinaryHeap<Reverse<(Order, u32)>>,
+    sorted: usize,
 }
 
 impl Event {
     pub fn new(state: &State, kind: Kind, impact: Impact) -> Self {
-        let (a, b) = (state.bodies.part(impact.part()).rank, state.scene.registry[impact.other].rank);
-        Self {
-            kind,
-            ranks: [a.min(b), a.max(b)],
-            is_from_lesser: a < b,
-            versions: versions(state, &impact),
-            impact,
-        }
+        let ranks = [state.part(impact.part()).rank, state.collider(impact.other).rank];
+        Self { kind, ranks, versions: versions(state, &impact), impact }
+    }
+
+    /// Those that it was worked out from, and the present ones.
+    pub fn versions(&self, state: &State) -> ([u32; 2], [u32; 2]) {
+        (self.versions, versions(state, &self.impact))
     }
 
     /// Whether the motions that it was worked out from still hold, and both sides can still meet.
     pub fn still_holds(&self, state: &State) -> bool {
-        let mut parts = [self.impact.part()].into_iter().chain(state.bodies.part_of(self.impact.other));
         (matches!(self.kind, Kind::Overlap | Kind::Close) || self.versions == versions(state, &self.impact))
-            && (self.kind == Kind::Lapse || parts.all(|part| state.bodies.part(part).hits_left > 0))
+            && (self.kind == Kind::Lapse || state.can_meet(self.impact.part(), self.impact.other))
     }
 
-    /// Times are never negative, so their bits are in order. Faces go before corners.
-    fn key(&self) -> (u64, Kind, [bool; 2], [u32; 2], bool, [u32; 2]) {
-        let (time, place) =
-            (self.impact.time().to_bits(), [self.impact.is_inside, self.impact.meeting.corner]);
-        (time, self.kind, place, self.ranks, self.is_from_lesser, self.versions)
+    /// Times are never negative, so their bits are in order.
+    fn order(&Self { kind, ranks: [a, b], versions, impact }: &Self) -> Order {
+        let place = [impact.is_inside, impact.meeting.corner];
+        (impact.time().to_bits(), kind, place, [a.min(b), a.max(b)], a < b, versions)
     }
 }
 
 fn versions(state: &State, impact: &Impact) -> [u32; 2] {
-    let theirs = state.bodies.part_of(impact.other).map_or(0, |other| state.bodies.of(other).version);
-    [state.bodies.of(impact.part()).version, theirs]
+    let theirs = state.part_of(impact.other).map_or(0, |other| state.body_of(other).version);
+    [state.body_of(impact.part()).version, theirs]
 }
 
-/// The earliest is the greatest, for the heap.
-impl Ord for Event {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.key().cmp(&self.key())
+impl Queue {
+    pub fn pop(&mut self) -> Option<Event> {
+        let new = self.events[self.sorted..].iter().map(Event::order).zip(self.sorted as u32..);
+        self.order.extend(new.map(Reverse));
+        self.sorted = self.events.len();
+        self.order.pop().map(|Reverse((_, index))| self.events[index as usize])
+    }
+
+    pub fn clear(&mut self) {
+        self.events.clear();
+        self.order.clear();
+        self.sorted = 0;
     }
 }
-
-impl PartialOrd for Event {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Event {
-    fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
-    }
-}
-
-impl Eq for Event {}

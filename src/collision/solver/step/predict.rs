@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{event::Event, event::Kind, event::Queue};
+use super::{event::Event, event::Kind};
 use crate::collision::solver::{Impact, State, narrow::next_block, narrow::next_pass};
 use crate::collision::{Relation, SlotId};
 use crate::geometry::{Bounds, Meeting, parting::parting_time, path::comes_within};
@@ -19,8 +19,8 @@ pub struct Way {
 
 impl Way {
     pub fn of(state: &State, part: usize, time: f64) -> Self {
-        let path = state.bodies.path(part, time).lasting(1.0 - time);
-        let (bounds, by) = path.carry(state.bodies.part(part).local_bounds(&state.scene));
+        let path = state.path(part, time).lasting(1.0 - time);
+        let (bounds, by) = path.carry(state.part(part).local_bounds(&state.scene));
         Self { part, time, bounds: bounds.grown(0.5 * state.margins(part).reach()), by }
     }
 
@@ -29,42 +29,42 @@ impl Way {
     }
 }
 
-pub fn lapse(state: &State, body: usize, time: f64, queue: &mut Queue) {
-    let body = &state.bodies[body];
+pub fn lapse(state: &State, body: usize, time: f64, events: &mut Vec<Event>) {
+    let body = &state[body];
     let (part, lapses_at) = (body.parts().start, body.motion.lapses_at.min(body.bends_at));
     if lapses_at < 1.0 {
-        let impact = Impact::new(part, state.bodies.part(part).slot, Meeting::at(lapses_at.max(time)));
-        queue.push(Event::new(state, Kind::Lapse, impact));
+        let impact = Impact::new(part, state.part(part).slot, Meeting::at(lapses_at.max(time)));
+        events.push(Event::new(state, Kind::Lapse, impact));
     }
 }
 
-pub fn awake(state: &State, way @ Way { part, time, .. }: Way, queue: &mut Queue) {
-    let own = state.bodies.part(part);
+pub fn awake(state: &State, way @ Way { part, time, .. }: Way, events: &mut Vec<Event>) {
+    let own = state.part(part);
     state.nearby.parts(way.swept(), own.filter, |other| {
         // A body that is still to be swept again will find this pair from its own side.
-        if state.bodies.part(other).body() != own.body() && !state.bodies.of(other).is_changed {
-            parts(state, [part, other], time, queue);
+        if state.owner(other) != own.body() && !state.body_of(other).is_changed {
+            parts(state, [part, other], time, events);
         }
     });
 }
 
 /// [`pair`], unless the circles around two parts never meet. That is known without reading their shapes.
-pub fn parts(state: &State, [a, b]: [usize; 2], time: f64, queue: &mut Queue) {
-    let [path_a, path_b] = [a, b].map(|part| state.bodies.path(part, time));
-    let reach = state.bodies.part(a).reach + state.bodies.part(b).reach + 2.0 * state.margins(a).reach();
+pub fn parts(state: &State, [a, b]: [usize; 2], time: f64, events: &mut Vec<Event>) {
+    let [path_a, path_b] = [a, b].map(|part| state.path(part, time));
+    let reach = state.part(a).reach + state.part(b).reach + 2.0 * state.margins(a).reach();
     if comes_within(path_a.pivot - path_b.pivot, (path_a.by - path_b.by) * (1.0 - time), reach) {
-        pair(state, a, state.bodies.part(b).slot, time, queue);
+        pair(state, a, state.part(b).slot, time, events);
     }
 }
 
 /// Walls never change, so of those that block only the first matters, with any that tie with it.
-pub fn resting(state: &State, Way { part, time, bounds, by }: Way, queue: &mut Queue) {
+pub fn resting(state: &State, Way { part, time, bounds, by }: Way, events: &mut Vec<Event>) {
     let (mut first, mut ties) = (None::<(_, Impact)>, SmallVec::<[_; 2]>::new());
     let bounds = bounds.grown(state.margins(part).reach());
     state.scene.registry.resting().along(bounds, by, &mut 1.0, |other, until| {
-        let slot = &state.scene.registry[other];
+        let slot = state.collider(other);
         if !slot.is_inert() || state.relation(part, other) != Relation::Solid {
-            return pair(state, part, other, time, queue);
+            return pair(state, part, other, time, events);
         }
         if let Some(impact) = next_block(state, &state.couple(part, other, time), time) {
             let order = (impact.meeting.order(), slot.rank);
@@ -79,24 +79,22 @@ pub fn resting(state: &State, Way { part, time, bounds, by }: Way, queue: &mut Q
         }
     });
     let Some(first) = first.map(|first| first.1.after(time)) else { return };
-    queue.push(Event::new(state, Kind::Block, first));
+    events.push(Event::new(state, Kind::Block, first));
     for mut tie in ties.into_iter().map(|tie| tie.after(time)) {
         tie.meeting.time = tie.time().max(first.time());
-        queue.push(Event::new(state, Kind::Tie, tie));
+        events.push(Event::new(state, Kind::Tie, tie));
     }
 }
 
-pub fn pair(state: &State, part: usize, other: SlotId, time: f64, queue: &mut Queue) {
-    if let Some(event) = next_event(state, part, other, time) {
-        queue.push(event);
-    }
+pub fn pair(state: &State, part: usize, other: SlotId, time: f64, events: &mut Vec<Event>) {
+    events.extend(next_event(state, part, other, time));
 }
 
 /// When a pair next blocks, or next begins to touch.
 pub fn next_event(state: &State, part: usize, other: SlotId, time: f64) -> Option<Event> {
     let (kind, impact) = match state.relation(part, other) {
         Relation::Unrelated => return None,
-        Relation::Solid if state.bodies.are_still(part, other) => return None,
+        Relation::Solid if state.are_still(part, other) => return None,
         Relation::Solid => (Kind::Block, next_block(state, &state.couple(part, other, time), time)?),
         Relation::Passing => {
             (Kind::Pass, Impact::new(part, other, next_pass(state, &state.couple(part, other, time), time)?))
@@ -106,7 +104,13 @@ pub fn next_event(state: &State, part: usize, other: SlotId, time: f64) -> Optio
 }
 
 /// Finds when each contact of a part ends. `is_wanted` can leave out those with other parts.
-pub fn partings(state: &State, part: usize, time: f64, is_wanted: impl Fn(usize) -> bool, queue: &mut Queue) {
+pub fn partings(
+    state: &State,
+    part: usize,
+    time: f64,
+    is_wanted: impl Fn(usize) -> bool,
+    events: &mut Vec<Event>,
+) {
     let (registry, bodies) = (state.scene.registry, &*state.bodies);
     let is_refreshed =
         |id: SlotId| registry.refreshed_in == registry.step && registry[id].refreshed_in == registry.step;
@@ -120,7 +124,7 @@ pub fn partings(state: &State, part: usize, time: f64, is_wanted: impl Fn(usize)
                 || is_refreshed(bodies.part(part).slot)
                 || is_refreshed(other))
         {
-            parting(state, part, other, time, queue);
+            parting(state, part, other, time, events);
         }
     }
 }
@@ -128,21 +132,21 @@ pub fn partings(state: &State, part: usize, time: f64, is_wanted: impl Fn(usize)
 /// A quick answer for most of an island. False says nothing.
 #[inline(always)]
 fn discs_stay_near(state: &State, [a, b]: [usize; 2], time: f64) -> bool {
-    let Some(radius) = state.bodies.part(a).radius_of_discs(state.bodies.part(b)) else { return false };
+    let Some(radius) = state.part(a).radius_of_discs(state.part(b)) else { return false };
     let (body_a, body_b, near) =
-        (state.bodies.of(a), state.bodies.of(b), f64::from(radius + state.margins(a).parting()));
+        (state.body_of(a), state.body_of(b), f64::from(radius + state.margins(a).parting()));
     [time, 1.0]
         .into_iter()
         .all(|time| body_a.position(time).distance_squared(body_b.position(time)) <= near * near)
 }
 
-pub fn parting(state: &State, part: usize, other: SlotId, time: f64, queue: &mut Queue) {
+pub fn parting(state: &State, part: usize, other: SlotId, time: f64, events: &mut Vec<Event>) {
     let couple = state.couple(part, other, time);
     let parts_at = match state.relation(part, other) {
         Relation::Unrelated => Some(0.0),
         _ => parting_time(&couple.sides[0], &couple.sides[1], couple.margins.parting()),
     };
     if let Some(share) = parts_at {
-        queue.push(Event::new(state, Kind::Part, Impact::new(part, other, Meeting::at(share).after(time))));
+        events.push(Event::new(state, Kind::Part, Impact::new(part, other, Meeting::at(share).after(time))));
     }
 }

@@ -2,9 +2,9 @@
 
 use bevy::math::DVec2;
 
-use super::{event::Queue, predict, predict::Way};
+use super::{event::Event, predict, predict::Way};
 use crate::collision::solver::{
-    Links, Recovery, Standing, State, Together, nearby, nearby::ABOUT_ONE, recover,
+    Link, Recovery, Standing, State, Together, gather::links, nearby, nearby::ABOUT_ONE, recover,
 };
 use crate::collision::{Prospect, Relation, SlotId};
 use crate::geometry::Portion;
@@ -19,12 +19,12 @@ const WORTH_THREADS: usize = 5;
 #[derive(Default)]
 #[repr(align(128))]
 struct Sheet {
-    links: Links,
+    links: Vec<Link>,
     /// The bodies that have been linked to all that rests near them, and whether that settles each.
     linked: Vec<(usize, bool)>,
     /// The pairs of parts that no island will settle.
     unsettled: Vec<([u32; 2], Standing)>,
-    events: Queue,
+    events: Vec<Event>,
 }
 
 /// What a body may meet, of all that rests.
@@ -39,7 +39,7 @@ struct Outlook {
 #[derive(Default)]
 pub struct Start {
     sheets: Vec<Sheet>,
-    links: Links,
+    links: Vec<Link>,
     /// For the bodies that were awake.
     outlooks: Vec<Outlook>,
     recovery: Recovery,
@@ -47,7 +47,7 @@ pub struct Start {
 
 impl Start {
     /// For the only body, which can meet only walls.
-    pub fn alone(&mut self, state: &mut State, prospect: Prospect, queue: &mut Queue) {
+    pub fn alone(&mut self, state: &mut State, prospect: Prospect, events: &mut Vec<Event>) {
         if prospect == Prospect::Unknown {
             recover::widen_footing(state, 0);
             self.inspect_resting(state, 0);
@@ -55,10 +55,10 @@ impl Start {
             state.bodies.next_changed();
         }
         if let Prospect::Only(wall) = prospect {
-            return predict::pair(state, 0, wall, 0.0, queue);
+            return predict::pair(state, 0, wall, 0.0, events);
         }
-        predict::resting(state, Way::of(state, 0, 0.0), queue);
-        predict::partings(state, 0, 0.0, |_| true, queue);
+        predict::resting(state, Way::of(state, 0, 0.0), events);
+        predict::partings(state, 0, 0.0, |_| true, events);
     }
 
     /// For bodies that may meet each other. There is a prospect for each.
@@ -67,20 +67,19 @@ impl Start {
         state: &mut State,
         together: &mut Together,
         prospects: impl Iterator<Item = Prospect>,
-        queue: &mut Queue,
+        events: &mut Vec<Event>,
     ) {
-        let (mut kept, count) =
-            (core::mem::take(&mut self.sheets), state.bodies.parts().len().div_ceil(PORTION));
+        let (mut kept, count) = (core::mem::take(&mut self.sheets), state.parts().len().div_ceil(PORTION));
         kept.resize_with(kept.len().max(count), Sheet::default);
         let sheets = &mut kept[..count];
 
         for &id in &state.scene.registry.reshaped {
-            let parts = state.bodies.part_of(id).map(|part| state.bodies.of(part).parts());
+            let parts = state.part_of(id).map(|part| state.body_of(part).parts());
             parts.into_iter().flatten().for_each(|part| recover::widen_footing(state, part));
         }
         self.outlooks.clear();
         self.outlooks.extend(prospects.map(|prospect| Outlook { prospect, is_settled: false }));
-        let awake = state.bodies[self.outlooks.len() - 1].parts().end;
+        let awake = state[self.outlooks.len() - 1].parts().end;
         fill(sheets, |portion, sheet| inspect(state, portion.of(awake), portion, sheet));
         let mut linked = sheets.iter().flat_map(|sheet| &sheet.linked).peekable();
         for body in 0..self.outlooks.len() {
@@ -98,32 +97,31 @@ impl Start {
                 self.recovery.inspect_movers(state, a as usize, b as usize);
             }
         }
-        if !self.links.links().is_empty() {
+        if !self.links.is_empty() {
             together.start(state, &self.links);
-            self.links.truncate(0);
+            self.links.clear();
         }
         self.recovery.ease(state);
-        predict_diverted(state, queue);
+        predict_diverted(state, events);
 
         fill(sheets, |portion, sheet| self.predict_first(state, portion, sheet));
-        queue.extend(sheets.iter_mut().flat_map(|sheet| sheet.events.drain()));
+        sheets.iter_mut().for_each(|sheet| events.append(&mut sheet.events));
         self.sheets = kept;
     }
 
     /// Looks at what rests where a body starts, and says whether links settle all of that.
     fn inspect_resting(&mut self, state: &mut State, body: usize) -> bool {
-        let first = state.bodies[body].parts().start;
-        let is_linked = state.bodies.are_together() && state.bodies.part(first).is_in_island();
+        let first = state[body].parts().start;
+        let is_linked = state.are_together() && state.part(first).is_in_island();
         let mut worst = if is_linked { Standing::Settled } else { Standing::Open };
-        for part in state.bodies[body].parts() {
+        for part in state[body].parts() {
             let at_start = || state.bounds(part, 0.0).grown(state.margins(part).reach());
             for other in
                 nearby::resting(&state.scene, if is_linked { state.nearby.bounds(part) } else { at_start() })
             {
                 worst = worst.max(match state.relation(part, other) {
-                    Relation::Unrelated => Standing::Settled,
-                    Relation::Passing => Standing::Open,
                     Relation::Solid => self.inspect_solid(state, part, other, is_linked),
+                    relation => Standing::of(relation),
                 });
             }
         }
@@ -132,11 +130,13 @@ impl Start {
     }
 
     fn inspect_solid(&mut self, state: &mut State, part: usize, other: SlotId, is_linked: bool) -> Standing {
-        let slot = &state.scene.registry[other];
+        let slot = state.collider(other);
         let sleeper = slot.is_mover().then(|| state.wake(other)).flatten();
         let standing = match sleeper {
-            Some(sleeper) => self.links.between(state, part, sleeper),
-            None if is_linked && slot.is_inert() => self.links.between_outlines(state, part, other, true),
+            Some(sleeper) => links::of_parts(&mut self.links, state, part, sleeper),
+            None if is_linked && slot.is_inert() => {
+                links::of_outlines(&mut self.links, state, part, other, true)
+            }
             None => Standing::Sunk,
         };
         match sleeper {
@@ -150,7 +150,7 @@ impl Start {
     fn predict_first(&self, state: &State, portion: Portion, Sheet { unsettled, events, .. }: &mut Sheet) {
         let (bodies, registry) = (&*state.bodies, state.scene.registry);
         for part in portion.of(bodies.parts().len()) {
-            let (body, is_still) = (bodies.part(part).body(), bodies.is_still(part));
+            let (body, is_still) = (bodies.owner(part), bodies.is_still(part));
             let is_changed = bodies[body].version > 0;
             match self.outlooks.get(body) {
                 None if !is_changed => {}
@@ -182,11 +182,11 @@ impl Start {
 }
 
 fn inspect(state: &State, parts: core::ops::Range<usize>, portion: Portion, sheet: &mut Sheet) {
-    for part in parts.filter(|&part| state.bodies.part(part).is_in_island()) {
-        let is_settled = sheet.links.with_walls(state, part);
-        sheet.linked.extend(is_settled.map(|is_settled| (state.bodies.part(part).body(), is_settled)));
+    for part in parts.filter(|&part| state.part(part).is_in_island()) {
+        let is_settled = links::with_walls(&mut sheet.links, state, part);
+        sheet.linked.extend(is_settled.map(|is_settled| (state.owner(part), is_settled)));
     }
-    state.nearby.pairs(portion, |a, b| match sheet.links.between(state, a, b) {
+    state.nearby.pairs(portion, |a, b| match links::of_parts(&mut sheet.links, state, a, b) {
         Standing::Settled => {}
         standing => sheet.unsettled.push(([a as u32, b as u32], standing)),
     });
@@ -194,24 +194,23 @@ fn inspect(state: &State, parts: core::ops::Range<usize>, portion: Portion, shee
 
 /// Whether a part is eased, or goes further than its links allowed for.
 fn is_diverted(state: &State, part: usize) -> bool {
-    let (motion, stride) =
-        (&state.bodies.of(part).motion, f64::from(ABOUT_ONE * state.bodies.part(part).stride));
+    let (motion, stride) = (&state.body_of(part).motion, f64::from(ABOUT_ONE * state.part(part).stride));
     motion.ease != DVec2::ZERO || motion.by.length_squared() > stride * stride
 }
 
 /// Looks anew for what each part may meet, if an island or an ease has taken it off the way that was looked along.
-fn predict_diverted(state: &mut State, queue: &mut Queue) {
+fn predict_diverted(state: &mut State, events: &mut Vec<Event>) {
     let mut diverted = smallvec::SmallVec::<[Way; 8]>::new();
     while let Some(body) = state.bodies.next_changed() {
-        for part in state.bodies[body].parts() {
+        for part in state[body].parts() {
             let is_diverted = is_diverted(state, part);
-            if is_diverted || !state.bodies.part(part).is_slow && !state.bodies.is_still(part) {
+            if is_diverted || !state.part(part).is_slow && !state.is_still(part) {
                 let way = Way::of(state, part, 0.0);
                 diverted.extend((state.nearby.cover(part, way.swept()) || is_diverted).then_some(way));
             }
         }
     }
-    diverted.into_iter().for_each(|way| predict::awake(state, way, queue));
+    diverted.into_iter().for_each(|way| predict::awake(state, way, events));
 }
 
 fn fill(sheets: &mut [Sheet], work: impl Fn(Portion, &mut Sheet) + Sync) {
