@@ -16,6 +16,7 @@ mod ground;
 mod layers;
 mod margins;
 mod messages;
+mod moves;
 mod query;
 mod registry;
 mod report;
@@ -49,7 +50,7 @@ use self::{
     findings::{Correction, Findings},
     layers::Filter,
     margins::Margins,
-    registry::{Move, RiggedMove, Strays},
+    moves::{Move, RiggedMove, Strays},
     report::Notice,
     runway::Runway,
     scene::Scene,

@@ -29,7 +29,7 @@ mod spawn;
 mod tmx;
 mod watch;
 
-use bevy::{asset::AssetTrackingSystems, prelude::*};
+use bevy::{asset::AssetTrackingSystems, prelude::*, time::common_conditions::on_real_timer};
 
 pub use self::{
     error::MapError,
@@ -53,7 +53,7 @@ impl Plugin for CollisionMapPlugin {
         let watch = watch::Watch::new(assets);
         let loader = loader::MapLoader::new(app.world().resource(), watch.clone());
         let systems = (
-            watch::reload_changed.run_if(watch::has_files),
+            watch::reload_changed.run_if(on_real_timer(watch::POLL_INTERVAL)).run_if(watch::has_files),
             spawn::follow_changes.run_if(any_with_component::<MapColliders>),
         );
         app.init_asset::<CollisionMap>()

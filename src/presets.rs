@@ -16,7 +16,7 @@ mod values;
 
 use std::path::Path;
 
-use bevy::{asset::AssetTrackingSystems, prelude::*};
+use bevy::{asset::AssetTrackingSystems, prelude::*, time::common_conditions::on_real_timer};
 
 pub use self::{
     error::{PresetError, SaveError},
@@ -53,7 +53,7 @@ impl Plugin for PresetPlugin {
         let systems = (
             files::note_in_use,
             files::note_unread,
-            files::reload_changed.run_if(move || watches),
+            files::reload_changed.run_if(on_real_timer(files::POLL_INTERVAL)).run_if(move || watches),
             follow::forget_unused,
             follow::follow_changes,
         );

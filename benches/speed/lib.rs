@@ -6,6 +6,8 @@ pub mod engines;
 pub mod grids;
 pub mod judge;
 mod loads;
+#[cfg(feature = "maps")]
+mod maps;
 pub mod measure;
 pub mod navigation;
 pub mod pairs;

@@ -61,7 +61,10 @@ pub const LOADS: [Load; 17] = [
         ..load("arrived", arrived, "10,000 who give way have arrived", "they have no Avoidance")
     },
     Load { target: Some(2.0), ..load("walk", walk, "10,000 entities face and walk", "bare Bevy") },
-    load("churn", churn, "2,000 of 10,000 bullets are replaced every step", "bare Bevy, the same churn"),
+    Load {
+        target: Some(2.5),
+        ..load("churn", churn, "2,000 of 10,000 bullets are replaced every step", "bare Bevy, the same churn")
+    },
     load("wall-edit", wall_edit, "a wall comes or goes every step in big-map", "no wall changes"),
     load("idle", idle, "10,000 of big-map's walls are movers at rest", "they are walls"),
     load("polyline", polyline, "1,000 bullets inside a polyline of 65,536 vertices", "1,024 vertices"),

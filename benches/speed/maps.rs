@@ -1,16 +1,12 @@
-//! Measures loading maps beside their parsers alone: `cargo bench --bench maps`.
-//!
-//! `SIDE=1000` is the side of the larger map in cells, and `REPEATS=7` how many loads the quickest is taken from.
+//! The rows for maps: loading them, beside their parsers alone.
 
 use std::{fs, io::Write, path::Path, time::Instant};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bevy_topdown::prelude::*;
 use flate2::{Compression, write::ZlibEncoder};
-use yardstick::measure::{ALLOCATOR, Allocator, setting};
 
-#[global_allocator]
-static GLOBAL: Allocator = ALLOCATOR;
+use super::measure::{ALLOCATOR, setting};
 
 /// The tile or the value of a cell. Tile 2 has a square for its shape, and tile 3 a circle.
 type Plan = fn(u32, u32) -> u32;
@@ -82,16 +78,12 @@ fn parser_ms(format: &str, path: &Path) -> f64 {
     }
 }
 
-fn main() {
-    // `cargo bench -- horde` names rows of the other benchmark.
-    if std::env::args().skip(1).any(|word| word != "--bench") {
-        return;
-    }
+pub fn run() {
     let folder = tempfile::tempdir().unwrap();
     let (path, side) = (folder.path().join("map"), setting("SIDE").unwrap_or(1000) as u32);
     let load = || CollisionMap::from_file(&path, &MapRules::default()).unwrap();
     println!(
-        "{side} × {side} cells. Targets: 3 times the parser, and 15 times what a tenth of the cells costs."
+        "maps: {side} × {side} cells. Targets: 3 times the parser, and 15 times what a tenth of the cells costs."
     );
     println!("{:23} colliders        ms  parser ms  over parser  over a tenth: time  memory", "");
     for ((name, plan), format) in PLANS.into_iter().flat_map(|plan| FORMATS.map(|format| (plan, format))) {

@@ -21,6 +21,7 @@ Name rows, or the groups `scenes`, `crowds` and `loads`. With no name, every row
   SEED=7          changes the scenes
   REPEATS=3       the engines take turns this many times, and the median is shown
   STEPS=1000      times this many steps, to give a profiler more to see
+  SIDE=1000       is the side of the larger map in the row `maps`, in cells
   GRIDS=folder    has the Moving AI grids for the row `routes`
   ENGINES=ours    runs only these, of: ours,bare,control,box2d,rapier,parry,avian,orca,polyanya,astar";
 
@@ -61,6 +62,7 @@ pub fn run(Peers { engines: peers, sweepers, orca, routers }: Peers) -> ExitCode
         .into_iter()
         .chain(crowds::NAMES)
         .chain(["pairs", "snaps", "routes"])
+        .chain(cfg!(feature = "maps").then_some("maps"))
         .chain(LOADS.map(|load| load.name))
         .collect();
     if let Some(word) =
@@ -102,6 +104,10 @@ pub fn run(Peers { engines: peers, sweepers, orca, routers }: Peers) -> ExitCode
         for (name, grid) in navigation::grids() {
             all_right &= navigation::routes(&name, &grid, &routers, repeats);
         }
+    }
+    #[cfg(feature = "maps")]
+    if is_asked("maps", "maps") {
+        super::maps::run();
     }
     for load in LOADS.iter().filter(|load| is_asked(load.name, "loads")) {
         run_load(load, seed, repeats);

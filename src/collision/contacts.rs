@@ -46,6 +46,12 @@ impl Contacts {
         self.visits.of(zone, &self.gone)
     }
 
+    /// [`Self::of`], within a step, when none is hidden.
+    #[inline]
+    pub(super) fn all_of(&self, collider: Entity) -> &[Entity] {
+        self.touching.get(&collider).map_or(&[], |others| others)
+    }
+
     pub(super) fn colliders(&self) -> impl Iterator<Item = Entity> + '_ {
         self.touching.keys().copied()
     }

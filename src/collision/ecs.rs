@@ -13,7 +13,7 @@ pub(super) mod watch;
 mod write_back;
 
 use bevy::{
-    ecs::system::{NonSendMarker, SystemChangeTick, SystemParam},
+    ecs::system::{SystemChangeTick, SystemParam},
     platform::time::Instant,
     prelude::*,
 };
@@ -37,7 +37,7 @@ use super::{
     state::SweptFrom,
     sweeper::Sweeper,
 };
-use crate::step::{diagnostics::Stats, teleport::Teleport, tolerance::Tolerance};
+use crate::step::{diagnostics::Stats, teleport::Teleport, threads::OnMainThread, tolerance::Tolerance};
 
 /// What the steps share.
 #[derive(SystemParam)]
@@ -98,15 +98,14 @@ impl Preparer<'_, '_> {
 }
 
 /// Takes the start poses of new, teleported and reparented colliders, before anything moves them.
-pub(super) fn prepare(mut preparer: Preparer, starts: Starts) {
+pub(super) fn prepare(_: OnMainThread, mut preparer: Preparer, starts: Starts) {
     let is_wanted = core::mem::take(&mut preparer.shared.changes.are_wanted);
     preparer.catch_up(is_wanted);
     starts.take(&mut preparer.shared, &mut preparer.ecs.p0());
 }
 
-/// Runs on the main thread, which would otherwise only wait: that leaves every thread of the pool free to help.
 pub(super) fn collide(
-    (time, tolerance, _): (Res<Time>, Res<Tolerance>, NonSendMarker),
+    (time, tolerance, _): (Res<Time>, Res<Tolerance>, OnMainThread),
     mut shared: Shared,
     mut outputs: Outputs,
     mut ecs: ParamSet<(Nodes, Scanner, write_back::Movers)>,

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     geometry::{Bounds, Moving, route::Wall},
-    step::tolerance::Tolerance,
+    step::{threads::OnMainThread, tolerance::Tolerance},
 };
 
 #[derive(SystemParam)]
@@ -243,6 +243,6 @@ impl SweptCollider {
 }
 
 /// A system that has this step show walkers the settings that colliders have been given since the last.
-pub(crate) fn ask_for_edits(mut ground: GroundMut) {
+pub(crate) fn ask_for_edits(_: OnMainThread, mut ground: GroundMut) {
     ground.changes.are_wanted = true;
 }

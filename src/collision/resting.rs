@@ -86,7 +86,7 @@ impl Resting {
     }
 
     /// See [`Index::overlapping`].
-    #[inline]
+    #[inline(always)]
     pub fn overlapping(&self, bounds: Bounds, mut visit: impl FnMut(SlotId)) {
         for tier in self.tiers.iter().filter(|tier| tier.count > 0) {
             tier.index.overlapping(bounds, &mut visit);

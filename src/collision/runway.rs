@@ -53,7 +53,7 @@ impl Runway {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn course(&self, from: Vec2, to: Vec2) -> Course {
         match (self.carries(from, to), self.ending) {
             ((true, true), _) => Course::Coasting,

@@ -6,7 +6,7 @@ use super::{
     findings::Findings,
     layers::Filter,
     margins::Margins,
-    registry::Move,
+    moves::Move,
     report::Notice,
     runway::{Course, Runway},
     scene::Scene,

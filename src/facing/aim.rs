@@ -2,10 +2,7 @@
 
 use core::f32::consts::PI;
 
-use bevy::{
-    ecs::{query::QueryData, system::NonSendMarker},
-    prelude::*,
-};
+use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
     Aim, FaceTarget, Facing, Upright,
@@ -21,6 +18,7 @@ use crate::{
         pose::{BAD_DIRECTION, unit},
         teleport::Teleport,
         threads,
+        threads::OnMainThread,
         velocity::{Drift, SelfPropelled, Velocity},
         waiting::{Waiting, WaitingLists},
         warnings::Warnings,
@@ -51,7 +49,7 @@ struct Step<'a> {
 }
 
 pub(super) fn face(
-    (time, clock, _): (Res<Time>, Res<Time<Virtual>>, NonSendMarker),
+    (time, clock, _): (Res<Time>, Res<Time<Virtual>>, OnMainThread),
     pointer: Res<WorldPointer>,
     mut world: ParamSet<(Query<Facer>, Hierarchy)>,
     (velocities, teleports): (

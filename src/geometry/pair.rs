@@ -256,8 +256,12 @@ impl Pair<'_> {
     /// A [separation](Self::separation), measured truly even between corners.
     #[inline]
     pub fn truly(&self, separation: Separation) -> Separation {
-        let is_true = self.is_rounded() || self.are_points() || separation.gap <= self.rounding();
-        if is_true { separation } else { self.nearest() }
+        match separation.feature {
+            Feature::Face(axis) if !self.is_rounded() && separation.gap > self.rounding() => {
+                self.nearest(axis)
+            }
+            _ => separation,
+        }
     }
 
     fn separation_of_outlines(&self) -> Separation {
@@ -265,7 +269,7 @@ impl Pair<'_> {
         self.each_axis(Vec2::ZERO, |gap, _, group| widest.offer(gap, group));
         let (gap, axis) = (widest.value(), widest.axis());
         if self.radius() > 0.0 && gap > self.rounding() {
-            return self.nearest();
+            return self.nearest(axis);
         }
         Separation { gap: gap - self.radius(), normal: self.normal(axis), feature: Feature::Face(axis) }
     }

@@ -1,9 +1,14 @@
 //! Pairs with a radius. The radius rounds each edge into a capsule, so the pieces meet where a vertex of
 //! one reaches a side or an end of such a capsule.
 
+use core::ops::Range;
+
 use bevy::prelude::*;
 
-use super::pair::{Feature, Pair, Separation};
+use super::{
+    convex::Convex,
+    pair::{Axis, Feature, Pair, Separation},
+};
 
 /// Where a line of motion enters a rounded pair.
 #[derive(Clone, Copy, Debug)]
@@ -39,9 +44,15 @@ impl Pair<'_> {
         self.a.vertices().map(move |vertex| offset + turn * vertex)
     }
 
-    /// The true separation of two pieces whose cores are apart.
-    pub(super) fn nearest(&self) -> Separation {
-        let (on_b, on_a) = (self.nearest_on_b(), self.flipped().nearest_on_b());
+    /// The true separation of two pieces whose cores are apart. `widest` is the face that parts them most.
+    pub(super) fn nearest(&self, widest: Axis) -> Separation {
+        // A point is nearest to some part of the face that it is furthest out of.
+        let faces = |own: &Convex, other: &Convex| match (own.sides(), other.sides()) {
+            (3.., 0) => widest.face.min(own.sides() - 1)..own.sides().min(widest.face + 1),
+            (sides, _) => 0..sides,
+        };
+        let on_b = self.nearest_on_b(faces(self.b, self.a));
+        let on_a = self.flipped().nearest_on_b(faces(self.a, self.b));
         let of_a = on_a.0 < on_b.0;
         let (distance, normal, point, on_side) = if of_a { on_a } else { on_b };
         let (normal, point) =
@@ -51,12 +62,13 @@ impl Pair<'_> {
         Separation { gap: distance - self.radius(), normal, feature }
     }
 
-    /// The least distance from a vertex of `a` to `b`'s outline, with its direction, its foot on `b`, and
+    /// The least distance from a vertex of `a` to some faces of `b`, with its direction, its foot on `b`, and
     /// whether that is on a side.
-    fn nearest_on_b(&self) -> (f32, Vec2, Vec2, bool) {
+    #[inline(always)]
+    fn nearest_on_b(&self, faces: Range<usize>) -> (f32, Vec2, Vec2, bool) {
         let mut best = (f32::INFINITY, Vec2::X, Vec2::ZERO, false);
-        for vertex in self.vertices_seen_from_b().take(if self.b.sides() > 0 { usize::MAX } else { 0 }) {
-            for face in 0..self.b.sides() {
+        for vertex in self.vertices_seen_from_b().take(if faces.is_empty() { 0 } else { usize::MAX }) {
+            for face in faces.clone() {
                 let ((normal, level), [start, end]) = (self.b.plane(face), self.b.ends(face));
                 let height = normal.dot(vertex) - level;
                 let (before, beyond) =

@@ -18,7 +18,7 @@ use bevy::{
 use super::CollisionMap;
 
 /// Longer than the delay of Bevy's own watcher, so a change that it sees is not loaded twice.
-const POLL_INTERVAL: Duration = Duration::from_millis(350);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(350);
 
 /// A file's time and length, if it is there.
 type Stamp = Option<(SystemTime, u64)>;
@@ -97,17 +97,7 @@ pub(super) fn has_files(watch: Res<Watch>) -> bool {
     !watch.lock().is_empty()
 }
 
-pub(super) fn reload_changed(
-    watch: Res<Watch>,
-    server: Res<AssetServer>,
-    time: Res<Time<Real>>,
-    mut next_poll: Local<Duration>,
-) {
-    if time.elapsed() < *next_poll {
-        return;
-    }
-    *next_poll = time.elapsed() + POLL_INTERVAL;
-
+pub(super) fn reload_changed(watch: Res<Watch>, server: Res<AssetServer>) {
     let mut changed = Vec::new();
     watch.lock().retain(|map, trail| {
         let is_in_use = server.get_handle::<CollisionMap>(map).is_some();

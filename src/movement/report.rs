@@ -11,6 +11,7 @@ use crate::step::{
     hierarchy::{Hierarchy, Space},
     space::WorldPos,
     tell,
+    threads::OnMainThread,
     tolerance::Tolerance,
     velocity::Velocity,
 };
@@ -25,6 +26,7 @@ pub(super) struct News<'w, 's> {
 }
 
 pub(super) fn report(
+    _: OnMainThread,
     (time, tolerance): (Res<Time>, Res<Tolerance>),
     (places, mut eventful): (Query<(Entity, &Transform, &Quiet)>, Local<Vec<(Entity, Vec2)>>),
     mut walkers: Query<(&mut QuantizedMovement, &mut Velocity)>,

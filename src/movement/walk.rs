@@ -1,6 +1,6 @@
 //! The system that moves walkers.
 
-use bevy::{ecs::system::NonSendMarker, prelude::*};
+use bevy::prelude::*;
 
 use super::{
     QuantizedMovement,
@@ -13,6 +13,7 @@ use crate::step::{
     column::{self, BATCH, Column},
     hierarchy::{BAD_POSE, Hierarchy, Space, WorldSpace, place},
     threads,
+    threads::OnMainThread,
     tolerance::Tolerance,
     velocity::{SelfPropelled, Velocity},
     waiting::{Waiting, WaitingLists},
@@ -65,7 +66,7 @@ struct Step<'a> {
 }
 
 pub(super) fn walk(
-    (time, tolerance, _): (Res<Time>, Res<Tolerance>, NonSendMarker),
+    (time, tolerance, _): (Res<Time>, Res<Tolerance>, OnMainThread),
     mut walkers: Query<(Walker, Has<ChildOf>)>,
     warnings: Warnings,
     mut latecomers: ResMut<Latecomers>,
@@ -77,7 +78,7 @@ pub(super) fn walk(
 }
 
 pub(super) fn walk_latecomers(
-    (time, tolerance, _): (Res<Time>, Res<Tolerance>, NonSendMarker),
+    (time, tolerance, _): (Res<Time>, Res<Tolerance>, OnMainThread),
     mut world: ParamSet<(Query<(Walker, Has<ChildOf>)>, Hierarchy)>,
     warnings: Warnings,
     mut latecomers: ResMut<Latecomers>,

@@ -6,10 +6,11 @@ use crate::{
     collision::Ground,
     geometry::route::{Footprint, Slip, Surroundings},
     movement::{Guide, Latecomers, QuantizedMovement},
-    step::hierarchy::Hierarchy,
+    step::{hierarchy::Hierarchy, threads::OnMainThread},
 };
 
 pub(super) fn guide(
+    _: OnMainThread,
     (time, latecomers): (Res<Time>, Res<Latecomers>),
     mut walkers: Query<&mut QuantizedMovement>,
     (ground, hierarchy): (Ground, Hierarchy),

@@ -6,13 +6,14 @@ use crate::{
     collision::{Ground, Standing},
     geometry::{Cast, Contact, Moving, Path, impact::first_of_pieces},
     movement::{Guide, Latecomers, QuantizedMovement},
-    step::hierarchy::Hierarchy,
+    step::{hierarchy::Hierarchy, threads::OnMainThread},
 };
 
 /// For each walker that is on its way, from where it stands to the tile that it has set out for.
 type Claims = EntityHashMap<Vec2>;
 
 pub(super) fn guide(
+    _: OnMainThread,
     (time, latecomers): (Res<Time>, Res<Latecomers>),
     mut walkers: Query<&mut QuantizedMovement>,
     (ground, hierarchy): (Ground, Hierarchy),

@@ -6,9 +6,11 @@ use super::Avoidance;
 use crate::{
     collision::{Ground, Standing},
     movement::{Latecomers, QuantizedMovement},
+    step::threads::OnMainThread,
 };
 
 pub(super) fn guide(
+    _: OnMainThread,
     (latecomers, ground): (Res<Latecomers>, Ground),
     mut walkers: Query<&mut QuantizedMovement, Without<Avoidance>>,
     mut rivals: Local<Vec<Entity>>,

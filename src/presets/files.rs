@@ -19,7 +19,7 @@ use bevy::{
 use super::{Preset, PresetError, save};
 
 /// Longer than the delay of Bevy's own watcher, so a change that it sees is not loaded twice.
-const POLL_INTERVAL: Duration = Duration::from_millis(350);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(350);
 
 /// What is known of the files that presets came from. The loader shares it.
 #[derive(Resource, Clone, TypePath)]
@@ -144,17 +144,7 @@ pub(super) fn note_unread(
 }
 
 /// Bevy's watcher is optional, and it misses a file that is replaced by renaming, as many editors do.
-pub(super) fn reload_changed(
-    files: Res<PresetFiles>,
-    server: Res<AssetServer>,
-    time: Res<Time<Real>>,
-    mut next_poll: Local<Duration>,
-) {
-    if time.elapsed() < *next_poll {
-        return;
-    }
-    *next_poll = time.elapsed() + POLL_INTERVAL;
-
+pub(super) fn reload_changed(files: Res<PresetFiles>, server: Res<AssetServer>) {
     let mut changed = Vec::new();
     files.lock().retain(|path, file| {
         if files.on_disk(path).is_some_and(|on_disk| file.has_changed(on_disk)) {

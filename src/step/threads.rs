@@ -7,6 +7,10 @@ use std::sync::{Mutex, PoisonError};
 
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 
+/// A parameter that keeps a system on the main thread. A step's systems run one after another, so each that ran on the
+/// pool would only add the time that it takes to wake a thread and to wake this one again.
+pub(crate) type OnMainThread = bevy::ecs::system::NonSendMarker;
+
 /// How many threads to share work between. `is_worth_it` if it takes longer than waking a thread does.
 pub(crate) fn count(is_worth_it: bool) -> usize {
     if is_worth_it { ComputeTaskPool::get_or_init(TaskPool::default).thread_num() + 1 } else { 1 }

@@ -9,6 +9,7 @@ use bevy::{
 
 use crate::step::{
     hierarchy::{BAD_POSE, Hierarchy, Space, place},
+    threads::OnMainThread,
     warnings::{Warned, Warnings},
 };
 
@@ -69,6 +70,7 @@ fn note_drift(mut walkers: Query<(&mut SelfPropelled, &Transform), With<Drift>>)
 }
 
 fn advance<V: Component + Deref<Target = Vec2>, F: QueryFilter + 'static>(
+    _: OnMainThread,
     time: Res<Time>,
     mut transforms: ParamSet<(
         Query<(Entity, &mut Transform, &V), (F, Without<ChildOf>)>,

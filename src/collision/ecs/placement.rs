@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::nodes::Link;
 use crate::{
     collision::{
-        registry::{Move, RiggedMove},
+        moves::{Move, RiggedMove},
         runway::Course,
         slot::{Pose, SlotId},
         state::{Joint, SweptState},

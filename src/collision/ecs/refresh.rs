@@ -13,8 +13,10 @@ use crate::{
         changes::Changes,
         contacts::Contacts,
         findings::Correction,
-        registry::{Move, Registry, RiggedMove, clear_and_trim},
+        moves::{Move, RiggedMove},
+        registry::{Registry, clear_and_trim},
         report::{Notice, Report},
+        runway::Course,
         slot::{Rare, Relation, Role, SlotId},
     },
     step::{hierarchy::BAD_POSE, tolerance::Tolerance},
@@ -163,7 +165,11 @@ impl Refresher<'_> {
             self.work.new_walls.extend(is_changed.then_some(id));
             return None;
         }
-        let motion = placement.motion(id, is_round, level, chain[level].velocity.unwrap_or_default());
+        let mut motion = placement.motion(id, is_round, level, chain[level].velocity.unwrap_or_default());
+        // What sets out for the first time, as a bullet does, may well fly on straight.
+        if self.registry[id].is_plain && self.registry[id].awake_in == 0 && motion.motion.turn == 0.0 {
+            motion.motion.course = Course::Steady;
+        }
         let (form, Registry { bends, warps, .. }) = (self.registry[id].form.clone(), &mut *self.registry);
         // Now, so that the step in which it first meets a segment need not allocate.
         form.sealed();

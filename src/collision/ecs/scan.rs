@@ -14,7 +14,8 @@ use crate::{
     collision::{
         changes::{Changes, HoldsColliders},
         collider::SweptCollider,
-        registry::{Move, Registry},
+        moves::Move,
+        registry::Registry,
         runway::Course,
         slot::Pose,
         state::{Joint, SweptState},

@@ -6,7 +6,7 @@ use bevy::{math::Affine2, prelude::*};
 
 use super::{nodes::Link, placement::Placement};
 use crate::{
-    collision::registry::{RiggedMove, Strays},
+    collision::moves::{RiggedMove, Strays},
     geometry::{
         form::{Form, is_even},
         path::Path,

@@ -4,6 +4,7 @@ use bevy::{
     ecs::{
         component::{ComponentId, ComponentIdFor},
         entity_disabling::{DefaultQueryFilters, Disabled},
+        event::EntityComponentsTrigger,
         world::DeferredWorld,
     },
     prelude::*,
@@ -45,8 +46,19 @@ fn disabler(world: &mut World, id: ComponentId) {
     world.spawn(Observer::new(enabled).with_component(id));
 }
 
-fn body_changed<E: EntityEvent>(event: On<E, Velocity>, mut world: DeferredWorld) {
-    note(event.event_target(), &mut world, |changes, entity| changes.outdated_trees.push(entity));
+/// Whether an entity is being spawned or despawned whole. It then has no children yet, or they leave by themselves, and
+/// the hooks of its own collider say all that there is to say.
+fn is_whole(trigger: &EntityComponentsTrigger) -> bool {
+    trigger.old_archetype.is_none() || trigger.new_archetype.is_none()
+}
+
+fn body_changed<E>(event: On<E, Velocity>, mut world: DeferredWorld)
+where
+    E: EntityEvent + for<'a> Event<Trigger<'a> = EntityComponentsTrigger<'a>>,
+{
+    if !is_whole(event.trigger()) {
+        note(event.event_target(), &mut world, |changes, entity| changes.outdated_trees.push(entity));
+    }
 }
 
 fn parent_changed<E: EntityEvent>(event: On<E, ChildOf>, mut world: DeferredWorld) {
@@ -58,7 +70,7 @@ fn parent_changed<E: EntityEvent>(event: On<E, ChildOf>, mut world: DeferredWorl
 
 /// An ancestor that gets its first `Transform` takes its colliders there as a teleport would.
 fn ancestor_placed(event: On<Add, Transform>, mut world: DeferredWorld) {
-    if has::<HoldsColliders>(&world, event.entity) {
+    if !is_whole(event.trigger()) && has::<HoldsColliders>(&world, event.entity) {
         forget_starts_under(event.entity, 0, &mut world);
     }
 }

@@ -20,6 +20,9 @@ use crate::{
     step::{hierarchy::place, pose, velocity::Velocity},
 };
 
+/// How many corrections are fetched from memory together.
+const BATCH: usize = 64;
+
 pub(in crate::collision) type Movers<'w, 's> =
     Query<'w, 's, (&'static mut Transform, Option<&'static mut Velocity>, &'static mut SweptState)>;
 
@@ -31,17 +34,38 @@ pub(super) fn correct_plain(
     movers: &mut Movers,
 ) {
     sweeper.runways().for_each(|(id, runway)| registry[id].runway = runway);
-    for correction in sweeper.findings().flat_map(|findings| findings.corrections.drain(..)) {
-        let slot = &registry[correction.slot];
-        if !slot.is_plain || correction.turn_lost > 0.0 && correction.turn != 0.0 {
-            work.rigged.push((0, correction));
-        } else if let Some(to) = correction.end(slot.pose.at)
-            && let Ok((mut transform, velocity, mut state)) = movers.get_mut(slot.entity)
-        {
-            correct(&correction, to, &mut transform, velocity);
-            state.own.iter_mut().for_each(|own| own.translation = to);
-            relocate(correction.slot, Pose { at: to, ..slot.pose }, correction.runway, registry);
+    for findings in sweeper.findings() {
+        for batch in findings.corrections.chunks(BATCH) {
+            warm(batch, registry, movers);
+            batch.iter().for_each(|correction| correct_one(correction, registry, work, movers));
         }
+        findings.corrections.clear();
+    }
+}
+
+/// Reads what some corrections will write. In a loop as short as this, their waits for memory overlap.
+fn warm(batch: &[Correction], registry: &Registry, movers: &Movers) {
+    let mut entities = [Entity::PLACEHOLDER; BATCH];
+    entities
+        .iter_mut()
+        .zip(batch)
+        .for_each(|(entity, correction)| *entity = registry[correction.slot].entity);
+    for (transform, _, state) in movers.iter_many(&entities[..batch.len()]) {
+        core::hint::black_box((transform.translation.x, state.own.is_some()));
+    }
+}
+
+#[inline]
+fn correct_one(correction: &Correction, registry: &mut Registry, work: &mut Work, movers: &mut Movers) {
+    let slot = &registry[correction.slot];
+    if !slot.is_plain || correction.turn_lost > 0.0 && correction.turn != 0.0 {
+        work.rigged.push((0, *correction));
+    } else if let Some(to) = correction.end(slot.pose.at)
+        && let Ok((mut transform, velocity, mut state)) = movers.get_mut(slot.entity)
+    {
+        correct(correction, to, &mut transform, velocity);
+        state.own.iter_mut().for_each(|own| own.translation = to);
+        relocate(correction.slot, Pose { at: to, ..slot.pose }, correction.runway, registry);
     }
 }
 

@@ -158,6 +158,7 @@ impl Bodies {
     }
 
     /// Gives a body its motion from `time` on. If that takes it another way, its events are out of date.
+    #[inline]
     pub fn set_motion(&mut self, index: usize, time: f64, motion: Motion) {
         let body = &mut self.bodies[index];
         (body.at, body.since) = (body.position(time), time);

@@ -35,10 +35,12 @@ pub struct Touching {
 impl Touching {
     /// Takes in the contacts of the next part, and returns how many are with movers. Any event wakes both of its pair
     /// first, so those of a collider that has rested so far are still as the step found them.
+    #[inline]
     pub fn load(&mut self, scene: &Scene, slot: &Slot) -> u8 {
         let (mut fellows, others) = (0_u8, self.lists.push_mut(SmallVec::new()));
         if slot.may_touch {
-            for id in scene.contacts.of(slot.entity).filter_map(|other| scene.registry.id(other)) {
+            for &other in scene.contacts.all_of(slot.entity) {
+                let Some(id) = scene.registry.id(other) else { continue };
                 let other = &scene.registry[id];
                 let is_fellow = other.role == Role::Mover && !other.passes.intersects(slot.filter.member);
                 fellows = fellows.saturating_add(is_fellow.into());

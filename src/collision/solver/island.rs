@@ -126,6 +126,7 @@ impl Island {
     }
 
     /// Whether a link has changed the motion of either side.
+    #[inline]
     pub fn is_pressed(&self, members: &[Member], link: &Link, slack: f64) -> bool {
         let normal = link.normal.as_dvec2();
         let is_held = |member: usize, normal: DVec2| {

@@ -98,6 +98,7 @@ impl Overlaps {
         self.passages.entry((part, other)).or_default().surfaces.push((normal, level));
     }
 
+    #[inline]
     pub fn clear(&mut self) {
         self.depths.clear();
         self.passages.clear();

@@ -1,5 +1,7 @@
 //! Picking a velocity: the one that gets farthest with the least bumping. Pure functions.
 
+use std::sync::LazyLock;
+
 use bevy::prelude::*;
 
 use crate::geometry::Directions;
@@ -21,6 +23,15 @@ const TRIES: [(f32, f32); 14] = [
     (120.0, 1.0),
     (165.0, 1.0),
 ];
+/// Each of those as a complex factor, to the right and then to the left.
+static TURNS: LazyLock<Vec<Vec2>> = LazyLock::new(|| {
+    let both = |(degrees, share): (f32, f32)| {
+        [-degrees, degrees].map(|it| share * Vec2::from_angle(it.to_radians()))
+    };
+    let mut turns: Vec<_> = TRIES.into_iter().flat_map(both).collect();
+    turns.dedup();
+    turns
+});
 /// What it costs to veer left. All pass on the right, so that two who meet do not mirror each other.
 const LEFTWARD: f32 = 0.07;
 /// What it costs to change the way round, before that is put on a set of directions.
@@ -75,7 +86,7 @@ pub(super) struct Situation<'a> {
 
 impl Hazard {
     /// In how many seconds a walker at this velocity bumps into it, and how fast. `None` if it never does.
-    #[inline]
+    #[inline(always)]
     pub fn bump(&self, velocity: Vec2) -> Option<(f32, f32)> {
         let closing = velocity - self.velocity;
         if let Some(toward) = self.touch {
@@ -108,19 +119,23 @@ impl Situation<'_> {
         })
     }
 
-    /// What a bump into one hazard costs, at a velocity that has slid.
-    #[inline]
-    pub fn harm(&self, hazard: &Hazard, velocity: Vec2) -> f32 {
-        let Some((seconds, speed)) = hazard.bump(velocity) else { return 0.0 };
-        let soon = (1.0 - seconds / self.look_ahead).max(0.0);
-        let is_reached = seconds * velocity.length() <= self.room;
-        let severity = speed / self.wish.length() + hazard.least;
-        if is_reached { hazard.regard * soon * soon * severity } else { 0.0 }
+    /// What a bump into each hazard costs, at a velocity that has slid.
+    #[inline(always)]
+    fn harms(&self, velocity: Vec2) -> impl Iterator<Item = f32> {
+        let (pace, per_speed, per_second) =
+            (velocity.length(), self.wish.length_recip(), self.look_ahead.recip());
+        self.hazards.iter().map(move |hazard| match hazard.bump(velocity) {
+            Some((seconds, speed)) if seconds * pace <= self.room => {
+                let soon = (1.0 - seconds * per_second).max(0.0);
+                hazard.regard * soon * soon * (speed * per_speed + hazard.least)
+            }
+            _ => 0.0,
+        })
     }
 
     /// The hazard that a velocity is worst for.
     pub fn worst(&self, velocity: Vec2) -> Option<usize> {
-        let harms = self.hazards.iter().map(|hazard| self.harm(hazard, self.slid(velocity))).enumerate();
+        let harms = self.harms(self.slid(velocity)).enumerate();
         harms.filter(|harm| harm.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|worst| worst.0)
     }
 
@@ -139,7 +154,7 @@ impl Situation<'_> {
                 if present == Vec2::ZERO { 0.0 } else { self.loyalty * direction.distance(present).min(1.5) };
             let cost = leftward + turn - gain / speed;
             if cost < best.0 {
-                let cost = cost + self.hazards.iter().map(|hazard| self.harm(hazard, velocity)).sum::<f32>();
+                let cost = cost + self.harms(velocity).sum::<f32>();
                 best = if cost < best.0 { (cost, tried) } else { best };
             }
         }
@@ -148,13 +163,7 @@ impl Situation<'_> {
 
     /// The best velocity on a set of directions.
     pub fn choose(&self, directions: &Directions) -> Vec2 {
-        let turned = TRIES.into_iter().flat_map(|(degrees, share)| {
-            let turn = Vec2::from_angle(degrees.to_radians());
-            [turn * Vec2::new(1.0, -1.0), turn]
-                .into_iter()
-                .take(1 + usize::from(degrees > 0.0))
-                .map(move |turn| turn.rotate(self.wish) * share)
-        });
+        let turned = TURNS.iter().map(|turn| turn.rotate(self.wish));
         if directions.as_slice().is_empty() {
             let present = self.present.normalize_or_zero() * self.wish.length();
             return self.best(self.wish, [present].into_iter().chain(turned).chain([Vec2::ZERO]));

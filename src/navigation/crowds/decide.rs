@@ -33,6 +33,11 @@ const FIRM_LOYALTY: f32 = 0.5;
 const LOYALTY: f32 = 0.1;
 /// How much rather it goes round than waits, behind one that will not move on.
 const IMPATIENCE: f32 = 0.65;
+/// How many degrees to the right it bears when it gets nowhere, if it has more than so many radii to go.
+const BEARING: f32 = 32.0;
+const FAR: f32 = 30.0;
+/// It is not held up while it gains ground at this share of its speed, as it does on a set of directions.
+const UNHINDERED: f32 = 0.9;
 
 /// One walker, as it decides.
 pub(super) struct Walker<'a> {
@@ -73,6 +78,15 @@ impl Walker<'_> {
         }
         let along_wall = self.along_wall(eyes, [wish, alone], at.distance(aim), &sides);
         let mut mind = self.take_stock(along_wall.unwrap_or(wish), aim);
+        let is_crowded = neighbours.iter().any(|other| other.gap < size);
+        if along_wall.is_some() && !is_crowded {
+            // Nobody will jostle it into a narrow gap, so it must not walk past that between two looks. If it does
+            // though it looks in every step, it slows down.
+            mind.until = PERIOD.min(0.5 * size / wish.length());
+            if mind.stalled > STEADY_SECONDS {
+                mind.wish = mind.wish.clamp_length_max(0.5 * size / self.old.since);
+            }
+        }
 
         let is_taken = wish != Vec2::ZERO && self.is_taken(eyes, &neighbours, &mind);
         let way_aside = (wish == Vec2::ZERO).then(|| self.way_aside(&neighbours, &mind)).flatten();
@@ -94,7 +108,6 @@ impl Walker<'_> {
         let situation =
             self.situation(mind, way_aside.map_or(mind.wish, |it| it.0), &neighbours, &hazards, &sides);
         let (worst, present) = (situation.worst(alone), situation.present.normalize_or_zero());
-        let is_crowded = neighbours.iter().any(|other| other.gap < size);
         // Only its order takes it round a corner of its route. Held to a course, it would swing about that for ever.
         let nears_corner = !self.movement.detour.corners.is_empty()
             && at.distance(aim) < self.movement.speed() * STEADY_SECONDS;
@@ -210,8 +223,13 @@ impl Walker<'_> {
                 && hazard.bump(mind.wish).is_some_and(|bump| bump.0 < self.look_ahead)
         };
         let last_stop = self.errand.filter(|errand| errand.next.is_none());
+        // Where all that are held up bear the same way, a jam turns like a roundabout and lets them through.
+        let is_far = self.errand.is_some()
+            && self.old.wish != Vec2::ZERO
+            && self.own.at().distance(self.movement.aim()) > FAR * radius(self.own);
+        let lost = (1.0 - mind.velocity.dot(wish) / (UNHINDERED * wish.length_squared())).clamp(0.0, 1.0);
         Situation {
-            wish,
+            wish: if is_far { Rot2::degrees(-BEARING * lost) * wish } else { wish },
             present,
             loyalty: if self.is_set_in_its_way(mind) { FIRM_LOYALTY } else { LOYALTY },
             impatience: if neighbours.iter().zip(hazards).any(bars) { IMPATIENCE } else { 0.0 },

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     collision::{GroundMut, SweptCollider, SweptState},
     movement::{Errand, Guide, QuantizedMovement},
-    step::{digest, hierarchy::Hierarchy, velocity::Velocity, warnings::Warnings},
+    step::{digest, hierarchy::Hierarchy, threads::OnMainThread, velocity::Velocity, warnings::Warnings},
 };
 
 /// The share of its weight that an idle walker keeps.
@@ -29,6 +29,7 @@ pub(in crate::navigation) struct Work {
 }
 
 pub(in crate::navigation) fn guide(
+    _: OnMainThread,
     (time, hierarchy, warnings): (Res<Time>, Hierarchy, Warnings),
     mut world: ParamSet<(
         (

@@ -14,7 +14,7 @@ use crate::{
     },
     movement::{QuantizedMovement, tile_at},
     navigation::NavigationPlugin,
-    step::{diagnostics::Stats, digest, hierarchy::Hierarchy, pose},
+    step::{diagnostics::Stats, digest, hierarchy::Hierarchy, pose, threads::OnMainThread},
 };
 
 /// A goal that keeps moving is planned for again once it has gone this share of the way that is left.
@@ -49,6 +49,7 @@ pub(in crate::navigation) struct Task {
 }
 
 pub(in crate::navigation) fn guide(
+    _: OnMainThread,
     (time, maps, mut stats): (Res<Time>, Res<Maps>, Stats),
     mut walkers: Query<Walker, Changed<QuantizedMovement>>,
     (ground, hierarchy): (Ground, Hierarchy),

@@ -29,6 +29,26 @@ fn a_crowd_gets_through_a_door_and_a_slit() {
 }
 
 #[test]
+fn the_last_of_a_crowd_does_not_walk_to_and_fro_past_a_slit() {
+    for_seeds(60, |dice| {
+        let (mut town, set) = (Town::at_hz(dice.pick(&[30.0, 60.0, 144.0])), &sets()[dice.below(3)]);
+        town.wall_with_gap(0.0, dice.range(13.0, 18.0));
+        let (at, speed) = (vec2(dice.range(-16.0, -14.0), dice.range(-30.0, 30.0)), dice.range(60.0, 400.0));
+        let mut movement = QuantizedMovement::new(set.clone(), speed);
+        movement.follow_path([WorldPos::new(0.0, 0.0), WorldPos::new(40.0, 0.0)]);
+        let walker = town.put(at, (movement, circle(6), Avoidance::default()));
+        town.wait_for(4.0, |town| town.news(walker) != (0, 0));
+        ensure!(
+            town.news(walker) == (1, 0),
+            "at {} from {at}, at {speed} on {:?}",
+            town.at(walker),
+            set.kind()
+        );
+        Ok(())
+    });
+}
+
+#[test]
 fn crowds_pass_each_other_head_on() {
     assert_gets_through("pair", 1);
     assert_gets_through("two-way", 1);

@@ -79,6 +79,7 @@ impl Bodies {
         self.part_of(id)
     }
 
+    #[inline(always)]
     fn number(&mut self, scene: &Scene, part: usize) {
         self.part_numbers[self.parts[part].slot as usize] = part as u32 + 1;
         let (bounds, _) = self.path(part, 0.0).carry(self.parts[part].local_bounds(scene));

@@ -7,18 +7,23 @@ use bevy::math::DVec2;
 
 use super::{graph::Link, graph::Member, graph::WALL};
 
-/// How many links are gone through for one connected set of them, unless that is under the fewest rounds.
-const MOST_WORK: usize = 16_384;
 const FEWEST_ROUNDS: usize = 3;
 /// A small set of like weights needs no more rounds than this for each of its links.
 const ROUNDS_A_LINK: usize = 16;
 /// Unlike weights get more, up to this ratio. Past it, rounding in the normals would squeeze the light ones out sideways.
 const MOST_CONTRAST: f64 = 50.0;
-/// Rounds end once no link changes by more than this share of the fastest motion.
-const PRECISION: f64 = 1e-7;
 /// Weights that have more links than this, and more links than a row of them would, are a crowd.
 const CROWD: usize = 12;
-const PRECISION_IN_A_CROWD: f64 = 1e-3;
+const FULL: Effort = Effort { work: 16_384, precision: 1e-7 };
+const IN_A_CROWD: Effort = Effort { work: 4096, precision: 1e-3 };
+
+#[derive(Clone, Copy)]
+struct Effort {
+    /// How many links are gone through for one connected set of them, unless that is under the fewest rounds.
+    work: usize,
+    /// Rounds end once no link changes by more than this share of the fastest motion.
+    precision: f64,
+}
 
 /// A link, and the impulse that it has given so far.
 #[derive(Clone, Copy)]
@@ -69,7 +74,7 @@ impl Sharing {
             wishes,
             lightness,
             |member| members[member].leverage.into(),
-            PRECISION_IN_A_CROWD,
+            IN_A_CROWD,
         );
     }
 
@@ -81,7 +86,7 @@ impl Sharing {
             motions,
             |member| f64::from(is_free(member)),
             |_| f64::INFINITY,
-            PRECISION,
+            FULL,
         );
     }
 
@@ -91,7 +96,7 @@ impl Sharing {
         motions: &mut Vec<DVec2>,
         lightness: impl Fn(usize) -> f64,
         leverage: impl Fn(usize) -> f64,
-        crowd_precision: f64,
+        in_a_crowd: Effort,
     ) {
         let (mut rows, wall) = (core::mem::take(&mut self.rows), motions.len() as u32);
         self.leads.clear();
@@ -129,7 +134,8 @@ impl Sharing {
             let fastest = set.iter().flat_map(speeds).fold(0.0, f64::max).sqrt();
             let fastest = set.iter().fold(fastest, |fastest, row| fastest.max(-row.room));
             let is_crowd = set.len() > CROWD && self.rings[set[0].set as usize] > 0;
-            relax(set, motions, if is_crowd { crowd_precision } else { PRECISION } * fastest);
+            let Effort { work, precision } = if is_crowd { in_a_crowd } else { FULL };
+            relax(set, motions, work, precision * fastest);
             for end in set.iter().flat_map(|row| row.ends).filter(|&end| end < wall && fastest > 0.0) {
                 motions[end as usize] =
                     motions[end as usize].clamp_length_max(leverage(end as usize) * fastest);
@@ -148,12 +154,12 @@ impl Sharing {
     }
 }
 
-fn relax(rows: &mut [Row], motions: &mut [DVec2], precision: f64) {
+fn relax(rows: &mut [Row], motions: &mut [DVec2], work: usize, precision: f64) {
     // A light body passes a push on slowly between heavy ones.
     let (lightest, heaviest) = (rows.iter().flat_map(|row| row.lightness).filter(|&it| it > 0.0))
         .fold((0.0, f64::INFINITY), |(most, least), it| (it.max(most), it.min(least)));
     let enough = (ROUNDS_A_LINK * rows.len()) as f64 * (lightest / heaviest).min(MOST_CONTRAST).sqrt();
-    let rounds = (MOST_WORK / rows.len()).min(enough as usize).max(FEWEST_ROUNDS);
+    let rounds = (work / rows.len()).min(enough as usize).max(FEWEST_ROUNDS);
     let mut last_error = 0.0;
     for left in (0..rounds).rev() {
         let (mut error, mut worst) = (0.0, 0.0_f64);

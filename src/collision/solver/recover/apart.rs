@@ -5,7 +5,7 @@ use bevy::{math::DVec2, prelude::*};
 use super::{hooks, set_ease, stride};
 use crate::collision::SlotId;
 use crate::collision::solver::{
-    Gathering, Island, Link, Member, Neighbour, Place, Sparse, State, island::Kind, island::WALL,
+    Colliders, Gathering, Island, Link, Member, Neighbour, Place, Sparse, State, island::Kind, island::WALL,
     narrow::next_block, narrow::seams, together::slack,
 };
 
@@ -149,7 +149,9 @@ impl Parting {
         let count = self.links.len();
         for (&(first, _), a) in self.gathering.members().iter().zip(0..) {
             for part in state.body_of(first).parts() {
-                for &other in state.touching.of(part).iter().filter(|&&other| state.bars(part, other)) {
+                let mut others = Colliders::from_slice(state.touching.of(part));
+                others.sort_unstable_by_key(|&other| state.collider(other).rank);
+                for other in others.into_iter().filter(|&other| state.bars(part, other)) {
                     let (couple, b) = (
                         state.couple(part, other, 0.0),
                         self.gathering.number_of(state, other).unwrap_or(WALL),

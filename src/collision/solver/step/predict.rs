@@ -29,6 +29,7 @@ impl Way {
     }
 }
 
+#[inline(always)]
 pub fn lapse(state: &State, body: usize, time: f64, events: &mut Vec<Event>) {
     let body = &state[body];
     let (part, lapses_at) = (body.parts().start, body.motion.lapses_at.min(body.bends_at));
@@ -104,6 +105,7 @@ pub fn next_event(state: &State, part: usize, other: SlotId, time: f64) -> Optio
 }
 
 /// Finds when each contact of a part ends. `is_wanted` can leave out those with other parts.
+#[inline(always)]
 pub fn partings(
     state: &State,
     part: usize,
