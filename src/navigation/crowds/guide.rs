@@ -11,11 +11,23 @@ use super::{
 use crate::{
     collision::{GroundMut, SweptCollider, SweptState},
     movement::{Errand, Guide, QuantizedMovement},
-    step::{digest, hierarchy::Hierarchy, threads::OnMainThread, velocity::Velocity, warnings::Warnings},
+    step::{
+        digest,
+        hierarchy::Hierarchy,
+        threads::{self, OnMainThread},
+        velocity::Velocity,
+        warnings::Warnings,
+    },
 };
 
 /// The share of its weight that an idle walker keeps.
 const IDLE_WEIGHT: f32 = 0.1;
+/// A goal that has moved by this share of its distance is a new one.
+const NEW_GOAL: f32 = 0.3;
+/// The walkers that a thread takes at a time.
+const BATCH: usize = 32;
+/// Fewer walkers than this take less time than waking another thread does.
+const WORTH_THREADS: usize = 128;
 
 type Stirred = Or<(Changed<QuantizedMovement>, Changed<Avoidance>)>;
 type Writer =
@@ -23,9 +35,49 @@ type Writer =
 
 #[derive(Default)]
 pub(in crate::navigation) struct Work {
-    /// Each walker that may need a guide, and what it has decided in this step.
-    stirred: Vec<(Entity, Option<Decision>)>,
+    /// The walkers that may need a guide.
+    stirred: Vec<Entity>,
+    /// By thread. Each decision rests only on the last step, so their order does not matter.
+    decided: Vec<Decided>,
     asked: Vec<Entity>,
+}
+
+#[derive(Default)]
+#[repr(align(128))]
+struct Decided(Vec<(Entity, Decision)>);
+
+/// What a walker decides in this step, if it is time to.
+fn decide(
+    (entity, avoidance, movement): (Entity, &Avoidance, &QuantizedMovement),
+    (eyes, hierarchy, warnings): (&Eyes, &Hierarchy, &Warnings),
+    seconds: f32,
+) -> Option<Decision> {
+    let own =
+        eyes.ground.collider(entity).filter(|_| movement.cell().is_none() && !movement.is_out_of_hand())?;
+    let (mind, quarry) = (&avoidance.mind, movement.quarry().map(|quarry| hierarchy.position(quarry)));
+    let errand = movement
+        .errand()
+        .and_then(|errand| Some(Errand { goal: quarry.unwrap_or(Some(errand.goal))?, ..errand }));
+    let is_new = match errand {
+        Some(Errand { goal, .. }) => {
+            !mind.is_awake
+                || mind.goal.is_none_or(|old| old.distance(goal) > NEW_GOAL * old.distance(own.at()))
+        }
+        None => movement.wish(own.at(), own.at(), eyes.ground.tolerance()) != mind.wish,
+    };
+    let mut look_ahead = avoidance.look_ahead;
+    if !(look_ahead > 0.0 && look_ahead.is_finite()) {
+        warnings.once(entity, "has an Avoidance whose look-ahead is not positive and finite: it is ignored");
+        look_ahead = Avoidance::LOOK_AHEAD;
+    }
+    (is_new || mind.is_awake && mind.until < 0.5 * seconds).then(|| {
+        let mut decision = Walker { own, movement, errand, look_ahead, old: mind }.decide(eyes);
+        if !mind.is_awake {
+            // A group that sets out together does not go on deciding in the same steps.
+            decision.mind.until = PERIOD * (digest([own.rank()]) >> 24) as f32 / 256.0;
+        }
+        decision
+    })
 }
 
 pub(in crate::navigation) fn guide(
@@ -41,52 +93,16 @@ pub(in crate::navigation) fn guide(
     )>,
     mut work: Local<Work>,
 ) {
-    let (seconds, Work { stirred, asked }) = (time.delta_secs(), &mut *work);
+    let (seconds, Work { stirred, decided, asked }) = (time.delta_secs(), &mut *work);
     let (eyes, walkers, others) = world.p0();
-    for (entity, avoidance, movement) in &walkers {
-        let (mind, quarry) = (&avoidance.mind, movement.quarry().map(|quarry| hierarchy.position(quarry)));
-        let errand = movement
-            .errand()
-            .and_then(|errand| Some(Errand { goal: quarry.unwrap_or(Some(errand.goal))?, ..errand }));
-        let own =
-            eyes.ground.collider(entity).filter(|_| movement.cell().is_none() && !movement.is_out_of_hand());
-        let decision = own.and_then(|own| {
-            let is_new = match errand {
-                Some(errand) => {
-                    !mind.is_awake
-                        || mind
-                            .goal
-                            .is_none_or(|goal| goal.distance(errand.goal) > 0.3 * goal.distance(own.at()))
-                }
-                None => movement.wish(own.at(), own.at(), eyes.ground.tolerance()) != mind.wish,
-            };
-            let look_ahead =
-                Some(avoidance.look_ahead).filter(|seconds| *seconds > 0.0 && seconds.is_finite());
-            if look_ahead.is_none() {
-                warnings.once(
-                    entity,
-                    "has an Avoidance whose look-ahead is not positive and finite: it is ignored",
-                );
-            }
-            let walker = Walker {
-                own,
-                movement,
-                errand,
-                look_ahead: look_ahead.unwrap_or(Avoidance::LOOK_AHEAD),
-                old: mind,
-            };
-            (is_new || mind.is_awake && mind.until < 0.5 * seconds).then(|| {
-                let mut decision = walker.decide(&eyes);
-                if !mind.is_awake {
-                    // A group that sets out together does not go on deciding in the same steps.
-                    decision.mind.until = PERIOD * (digest([own.rank()]) >> 24) as f32 / 256.0;
-                }
-                asked.extend(decision.asks.drain(..));
-                decision
-            })
-        });
-        stirred.push((entity, decision));
-    }
+    stirred.extend(walkers.iter().map(|(entity, ..)| entity));
+    let threads = threads::count(stirred.len() >= WORTH_THREADS);
+    decided.resize_with(decided.len().max(threads), Decided::default);
+    threads::share_between(&mut decided[..threads], stirred.chunks(BATCH), |Decided(decided), batch| {
+        for walker in walkers.iter_many(batch) {
+            decided.extend(decide(walker, (&eyes, &hierarchy, &warnings), seconds).map(|it| (walker.0, it)));
+        }
+    });
     // A walker that does not give way is still made room for.
     for (entity, movement, velocity) in &others {
         if let Some(own) =
@@ -101,18 +117,20 @@ pub(in crate::navigation) fn guide(
     }
 
     let (mut ground, mut walkers) = world.p1();
-    for (entity, decision) in stirred.drain(..) {
+    for (entity, decision) in decided.iter_mut().flat_map(|decided| decided.0.drain(..)) {
+        let Ok((mut avoidance, mut movement, ..)) = walkers.get_mut(entity) else { continue };
+        avoidance.mind = decision.mind;
+        asked.extend(decision.asks);
+        if decision.passes_waypoint {
+            movement.pass_waypoint();
+        } else if decision.returns_to_waypoint {
+            movement.return_to_waypoint();
+        }
+    }
+    for entity in stirred.drain(..) {
         let Ok((mut avoidance, mut movement, collider, mut state)) = walkers.get_mut(entity) else {
             continue;
         };
-        if let Some(decision) = decision {
-            avoidance.mind = decision.mind;
-            if decision.passes_waypoint {
-                movement.pass_waypoint();
-            } else if decision.returns_to_waypoint {
-                movement.return_to_waypoint();
-            }
-        }
         if avoidance.mind.is_awake {
             let mind = &mut avoidance.mind;
             (mind.since, mind.until) = (mind.since + seconds, mind.until - seconds);
