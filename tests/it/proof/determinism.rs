@@ -6,6 +6,7 @@ use bevy::{
     tasks::{ComputeTaskPool, TaskPoolBuilder},
 };
 use bevy_topdown::{Contacts, Facing, SweptState, prelude::*};
+use yardstick::crowds::{self, Crowd};
 
 use super::{
     own_process::in_own_process,
@@ -23,6 +24,20 @@ fn one_two_and_eight_threads_give_the_stored_hash() {
         let hash = replay::hash();
         assert_eq!(ComputeTaskPool::get().thread_num(), threads);
         assert!(hash == STORED_HASH, "if the arithmetic changed on purpose, set STORED_HASH to {hash:#018x}");
+    });
+}
+
+#[test]
+fn crowd_walks_the_same_whichever_thread_decides_for_whom() {
+    in_own_process(&[8], |threads| {
+        ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(threads).build());
+        let scene = crowds::Scene::named("door", 3);
+        let [first, second] = [(); 2].map(|()| {
+            let mut crowd = crowds::ours(&scene, &Directions::eight());
+            (0..150).for_each(|_| crowd.step());
+            (0..scene.walkers.len()).map(|walker| crowd.position(walker)).collect::<Vec<_>>()
+        });
+        assert!(first == second && first.iter().any(|at| at.x > 0.0));
     });
 }
 
