@@ -203,18 +203,11 @@ impl<'a, const ROTATED: bool> Pair<'a, ROTATED> {
         let down = Self::rotate(pair.rotation_a.inverse(), normal_in_world);
         let heights = |lanes: &Lanes| lanes.x * down.x + lanes.y * down.y;
         let highest_touch = Vec4::splat(pair.a.reduce(heights, Vec4::min).min_element() + flat);
-        let (first, last) = pair.a.reduce(
-            #[inline(always)]
-            |lanes| {
-                let (touches, along) =
-                    (heights(lanes).cmple(highest_touch), lanes.y * down.x - lanes.x * down.y);
-                (
-                    Vec4::select(touches, along, Vec4::INFINITY),
-                    Vec4::select(touches, along, Vec4::NEG_INFINITY),
-                )
-            },
-            |one, other| (one.0.min(other.0), one.1.max(other.1)),
-        );
+        let stretch = |lanes: &Lanes| {
+            let (touches, along) = (heights(lanes).cmple(highest_touch), lanes.y * down.x - lanes.x * down.y);
+            (Vec4::select(touches, along, Vec4::INFINITY), Vec4::select(touches, along, Vec4::NEG_INFINITY))
+        };
+        let (first, last) = pair.a.reduce(stretch, |one, other| (one.0.min(other.0), one.1.max(other.1)));
         let (first, last) = (first.min_element(), last.max_element());
         let shift = normal_in_world.perp_dot(pair.offset);
         let (first, last, [start, end]) = (first + shift, last + shift, pair.b.ends(axis.face));
