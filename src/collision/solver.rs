@@ -15,6 +15,7 @@
 
 mod bodies;
 mod contacts;
+mod couple;
 mod gather;
 mod island;
 mod narrow;
@@ -30,17 +31,17 @@ mod together;
 
 pub(super) use self::step::Solver;
 use self::{
-    bodies::{Bodies, Body, Motion, Part},
+    bodies::{Bodies, Body, IN_A_ROW, Motion, Part},
     contacts::{Due, Touching},
-    gather::{Gathering, Neighbour, Place, Standing},
-    island::{Island, Link, Member, Pin},
-    narrow::Impact,
+    couple::{Couple, Impact, Pieces},
+    gather::{Gathering, Near, Place, Standing},
+    island::{Island, Link, Member, Outcome, WALL},
     nearby::{Colliders, Nearby},
-    overlaps::{Depth, Guard, Overlaps, Passage},
+    overlaps::{Guard, Overlaps, Passage},
     planes::{Plane, Planes},
     recover::Recovery,
     respond::Side,
     sparse::Sparse,
-    state::{Couple, Pieces, State},
+    state::State,
     together::Together,
 };

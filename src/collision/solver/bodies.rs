@@ -24,7 +24,7 @@ pub const BUSY: u16 = 8;
 /// The most movers that a body touches in a row of them. With more, it is deep in an island.
 pub const IN_A_ROW: u8 = 2;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Body {
     /// Where its origin is at the time `since`.
     pub at: DVec2,
@@ -186,16 +186,22 @@ impl Bodies {
         self.changed.pop().inspect(|&body| self.bodies[body].is_changed = false)
     }
 
+    pub fn set_fellows(&mut self, part: usize, fellows: u8) {
+        self.parts[part].fellows = fellows;
+    }
+
     /// Has a body's next impact be the first at a new place.
     pub fn move_on(&mut self, body: usize, time: f64) {
+        self.set_motion(body, time, self.bodies[body].motion.relented());
         self.bodies[body].stop = Stop { time, ..default() };
     }
 
     /// Notes an impact at the place where a body is.
-    pub fn arrive(&mut self, body: usize, velocity: DVec2) {
+    pub fn arrive(&mut self, body: usize, seconds: f32) {
         let Body { stop, version, motion, .. } = &mut self.bodies[body];
         if stop.impacts == 0 {
-            (stop.version, stop.by, stop.velocity) = (*version, motion.by.as_vec2(), velocity.as_vec2());
+            (stop.version, stop.by) = (*version, motion.by.as_vec2());
+            stop.velocity = motion.true_velocity(seconds).as_vec2();
         }
         stop.impacts = stop.impacts.saturating_add(1);
     }
@@ -217,13 +223,10 @@ impl Bodies {
 
     /// Leaves a body no motion of its own for the rest of the step.
     pub fn wait(&mut self, index: usize, time: f64, shove: DVec2) {
-        let body = &mut self.bodies[index];
-        let still = Motion {
-            spins_until: body.motion.spins_until.min(time),
-            ..Motion::new(DVec2::ZERO, body.motion.velocity)
-        };
-        body.waits = true;
-        self.set_motion(index, time, Motion { by: shove, shove, ..still });
+        let Motion { velocity, spins_until, .. } = self.bodies[index].motion;
+        let motion = Motion { by: shove, shove, spins_until, ..Motion::new(DVec2::ZERO, velocity) };
+        self.bodies[index].waits = true;
+        self.set_motion(index, time, motion.without_spin(time));
     }
 
     /// Counts a hit toward a part's limit, and says whether that was its last.
@@ -234,9 +237,8 @@ impl Bodies {
         }
         part.hits_left -= 1;
         let (slot, index, is_last) = (&scene.registry[part.slot], part.body(), part.hits_left == 0);
-        let is_whole_body =
-            slot.entity == slot.carrier || self.bodies[index].parts.len() == 1 && !part.spins();
-        if is_last && slot.role == Role::Mover && is_whole_body {
+        let is_only_part = self.bodies[index].parts.len() == 1 && !part.spins();
+        if is_last && slot.role == Role::Mover && (slot.entity == slot.carrier || is_only_part) {
             self.bodies[index].motion.velocity = Vec2::ZERO;
             self.wait(index, time, DVec2::ZERO);
             self.sweep_again(index);

@@ -33,24 +33,23 @@ pub struct Touching {
 }
 
 impl Touching {
-    /// Takes in the contacts of the next part, and returns how many are with movers. Any event wakes both of its pair
-    /// first, so those of a collider that has rested so far are still as the step found them.
+    /// Takes in the contacts of the parts that have been added. Any event wakes both of its pair first, so those of a
+    /// collider that has rested so far are still as the step found them.
     #[inline]
-    pub fn load(&mut self, scene: &Scene, slot: &Slot) -> u8 {
-        let (mut fellows, others) = (0_u8, self.lists.push_mut(SmallVec::new()));
-        if slot.may_touch {
-            for &other in scene.contacts.all_of(slot.entity) {
-                let Some(id) = scene.registry.id(other) else { continue };
-                let other = &scene.registry[id];
-                let is_fellow = other.role == Role::Mover && !other.passes.intersects(slot.filter.member);
-                fellows = fellows.saturating_add(is_fellow.into());
-                others.push(id);
+    pub fn load(&mut self, Scene { registry, contacts, .. }: &Scene, bodies: &mut Bodies) {
+        for part in self.lists.len()..bodies.parts().len() {
+            let (slot, others) = (&registry[bodies.part(part).slot], self.lists.push_mut(SmallVec::new()));
+            if slot.may_touch {
+                others.extend(contacts.all_of(slot.entity).iter().filter_map(|&other| registry.id(other)));
+                let is_fellow =
+                    |it: &&Slot| it.role == Role::Mover && !it.passes.intersects(slot.filter.member);
+                let fellows = others.iter().map(|&id| &registry[id]).filter(is_fellow).count();
+                bodies.set_fellows(part, fellows.try_into().unwrap_or(u8::MAX));
             }
             if others.len() > SHORT {
                 others.sort_unstable();
             }
         }
-        fellows
     }
 
     pub fn of(&self, part: usize) -> &[SlotId] {
@@ -71,22 +70,13 @@ impl Touching {
     /// Reports a hit. `is_last` says of each whether this uses up its hit limit.
     pub fn hit(&mut self, slots: [&Slot; 2], meeting: &Meeting, relative: DVec2, is_last: [bool; 2]) {
         self.counted.extend(slots.iter().filter(|slot| slot.hits_left != UNLIMITED).map(|slot| slot.entity));
-        self.notices.push(Notice::hit(
-            slots,
-            meeting,
-            relative.as_vec2().clamp(Vec2::MIN, Vec2::MAX),
-            is_last,
-        ));
+        let relative = relative.as_vec2().clamp(Vec2::MIN, Vec2::MAX);
+        self.notices.push(Notice::hit(slots, meeting, relative, is_last));
     }
 
-    /// How many notices there are, which is where the next will be.
-    pub fn notice_count(&self) -> usize {
-        self.notices.len()
-    }
-
-    /// Has the hit at this place be followed at once by its parting.
-    pub fn bounce(&mut self, notice: usize) {
-        if let Notice::Hit { bounced, .. } = &mut self.notices[notice] {
+    /// Has the hit that was just reported be followed at once by its parting.
+    pub fn bounce(&mut self) {
+        if let Some(Notice::Hit { bounced, .. }) = self.notices.last_mut() {
             *bounced = true;
         }
     }
@@ -98,9 +88,8 @@ impl Touching {
             if others.len() == SHORT {
                 others.sort_unstable();
             }
-            let index =
-                if others.len() < SHORT { others.len() } else { others.partition_point(|&id| id < other) };
-            others.insert(index, other);
+            // In a short list, any place will do.
+            others.insert(others.partition_point(|&id| id < other), other);
         }
         self.due.push((part, other, Due::Parting));
     }

@@ -7,40 +7,8 @@ pub mod seams;
 pub mod touches;
 
 pub use self::blocking::next_block;
-use super::{Couple, State};
-use crate::collision::SlotId;
+use super::{Couple, Impact, State};
 use crate::geometry::{Cast, Meeting, impact::first_of_pieces, impact::overlap_at_start};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Impact {
-    pub part: u32,
-    pub other: SlotId,
-    /// Which piece of each form it is, if the pair blocks.
-    pub pieces: [u16; 2],
-    /// The pair overlaps already, so that no bounce parts it.
-    pub is_inside: bool,
-    /// Its normal points at `part`.
-    pub meeting: Meeting,
-}
-
-impl Impact {
-    pub fn new(part: usize, other: SlotId, meeting: Meeting) -> Self {
-        Self { part: part as u32, other, pieces: [0; 2], is_inside: false, meeting }
-    }
-
-    pub fn part(&self) -> usize {
-        self.part as usize
-    }
-
-    pub fn time(&self) -> f64 {
-        self.meeting.time.abs()
-    }
-
-    /// The same, for a span of time that began at `start` and ends at 1.
-    pub fn after(self, start: f64) -> Self {
-        Self { meeting: self.meeting.after(start), ..self }
-    }
-}
 
 /// When a pair that does not block begins to touch, as a share of what is left of the step.
 pub fn next_pass(state: &State, couple: &Couple, time: f64) -> Option<Meeting> {
@@ -58,14 +26,14 @@ pub fn next_pass(state: &State, couple: &Couple, time: f64) -> Option<Meeting> {
 }
 
 /// Whether two parts started the step on one spot, where no way is deeper than another.
-pub fn share_a_spot(state: &State, a: usize, b: usize) -> bool {
+pub fn share_a_spot(state: &State, couple: &Couple) -> bool {
     let centre = |part: usize| {
         let (slot, part) = (state.slot(part), state.part(part));
-        (slot.is_mover() && slot.form.convex().is_some())
-            .then(|| part.rotation * (part.arm + slot.local_bounds.centre()))
+        let is_plain = slot.is_mover() && slot.form.convex().is_some();
+        is_plain.then(|| part.rotation * (part.arm + slot.local_bounds.centre()))
     };
-    state.part(a).start == state.part(b).start
-        && centre(a)
-            .zip(centre(b))
-            .is_some_and(|(of_a, of_b)| of_a.abs_diff_eq(of_b, state.margins(a).tolerance))
+    let theirs = couple.theirs.filter(|&theirs| state.part(theirs).start == state.part(couple.part).start);
+    theirs
+        .and_then(|it| centre(it).zip(centre(couple.part)))
+        .is_some_and(|(a, b)| a.abs_diff_eq(b, couple.margins.tolerance))
 }

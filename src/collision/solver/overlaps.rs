@@ -62,14 +62,9 @@ impl Overlaps {
         &self.depths[body]
     }
 
-    /// Adds to what is known of a body.
-    pub fn note(&mut self, body: usize, more: Depth) {
-        let depth = &mut self.depths[body];
-        depth.is_restless |= more.is_restless;
-        depth.is_buried |= more.is_buried;
-        depth.rises |= more.rises;
-        depth.normals += more.normals;
-        depth.escape += more.escape;
+    /// The same, to add to.
+    pub fn note(&mut self, body: usize) -> &mut Depth {
+        &mut self.depths[body]
     }
 
     pub fn passage(&self, part: usize, other: SlotId) -> Option<&Passage> {

@@ -9,16 +9,14 @@ mod hooks;
 mod measure;
 mod way_out;
 
-use bevy::{math::DVec2, prelude::*};
+use bevy::math::DVec2;
 
 use self::{
     apart::{Apart, Parting},
     measure::{measure, record},
     way_out::{Burial, Sunk},
 };
-use super::{
-    Couple, Depth, Impact, Motion, State, narrow::seams::Seam, narrow::share_a_spot, narrow::touches,
-};
+use super::{Couple, Motion, State, narrow::seams::Seam, narrow::share_a_spot, narrow::touches};
 use crate::collision::{Manner, Margins, SlotId, UNLIMITED};
 
 #[derive(Default)]
@@ -39,7 +37,7 @@ fn set_ease(state: &mut State, body: usize, ease: DVec2) {
 }
 
 fn keep_awake(state: &mut State, body: usize) {
-    state.overlaps.note(body, Depth { is_restless: !state[body].is_fixed, ..default() });
+    state.overlaps.note(body).is_restless |= !state[body].is_fixed;
 }
 
 impl Recovery {
@@ -78,7 +76,7 @@ impl Recovery {
             return measure::round_apart(state, &couple, sunk.as_vec2());
         };
         let Couple { slots, margins, .. } = couple;
-        if share_a_spot(state, a, b) {
+        if share_a_spot(state, &couple) {
             // On one spot every way out is as good.
             let apart = hooks::away(state, [a, b]);
             (overlap.way, overlap.meeting.normal) = (apart * overlap.way.length(), apart.as_vec2());
@@ -130,11 +128,11 @@ fn waits_for_hit(state: &mut State, couple: &Couple) -> bool {
 
 /// Has a part that grew on a tile of a ledge hit the others that it has grown into, so that it is lifted out of them all.
 pub fn widen_footing(state: &mut State, part: usize) {
-    for (Impact { other, meeting, .. }, gap) in touches::grown_into(state, part) {
+    for (impact, gap) in touches::grown_into(state, part) {
         let rises = gap < -state.margins(part).buried();
-        state.overlaps.note(state.owner(part), Depth { rises, ..default() });
+        state.overlaps.note(state.owner(part)).rises |= rises;
         if gap < 0.0 {
-            state.touch(part, other, &meeting);
+            state.touch(&impact);
         }
     }
 }

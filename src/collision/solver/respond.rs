@@ -38,14 +38,6 @@ struct Obstacle {
 }
 
 impl Obstacle {
-    fn wall(side: &Side, other: SlotId) -> Self {
-        Self {
-            plane: Plane { normal: side.normal, other, is_wall: true, ..default() },
-            rebound: 0.0,
-            lasts: f64::INFINITY,
-        }
-    }
-
     fn of(state: &State, side: &Side) -> Self {
         let Motion { by, free, ease, .. } = state[side.body].motion;
         let (rate, eased) =
@@ -74,14 +66,11 @@ pub fn lapse(state: &mut State, body: usize, time: f64) {
 }
 
 /// Whether pushers drive the sides of an impact together, of which one could give way. `margin` is what a turn adds.
-pub fn is_squeezed(state: &State, a: &Side, b: Option<&Side>, margin: impl Fn(&Side) -> f64) -> bool {
-    let sides = [a].into_iter().chain(b);
-    let is_driven = |side: &Side| side.pushes || state[side.body].motion.is_shoved();
-    let speed = |side: &Side| state[side.body].motion.by.abs().element_sum();
-    sides.clone().any(is_driven)
-        && sides.clone().any(Side::can_be_shoved)
-        && sides.map(|side| side.drive(state) + margin(side) - 10.0 * ROUNDING * speed(side)).sum::<f64>()
-            > 0.0
+pub fn is_squeezed(state: &State, sides: &[Side], margin: impl Fn(&Side) -> f64) -> bool {
+    let rounding = |side: &Side| 10.0 * ROUNDING * state[side.body].motion.by.abs().element_sum();
+    sides.iter().any(|side| side.pushes || state[side.body].motion.is_shoved())
+        && sides.iter().any(Side::can_be_shoved)
+        && sides.iter().map(|side| side.drive(state) + margin(side) - rounding(side)).sum::<f64>() > 0.0
 }
 
 /// Two bouncing movers exchange their approach as equal masses. Says whether that takes them clear.
@@ -96,24 +85,27 @@ pub fn trade(state: &mut State, a: &Side, b: &Side) -> bool {
     let speed = a.normal.dot(body_b.motion.own_velocity(seconds) - body_a.motion.own_velocity(seconds));
     let restitution = bounded(of_a.min(of_b), closing);
     for side in [a, b] {
-        let (motion, kick) = (state[side.body].motion, 0.5 * (1.0 + restitution) * side.normal);
-        let motion =
-            bounce(state, side, motion, kick * closing, motion.velocity.as_dvec2() + kick * speed.max(0.0));
+        let (kick, velocity) = (0.5 * (1.0 + restitution) * side.normal, state[side.body].motion.velocity);
+        let motion = bounce(state, side, kick * closing, velocity.as_dvec2() + kick * speed.max(0.0));
         steer(state, side.body, side.time, motion);
     }
     restitution * closing > a.tolerance
 }
 
 /// A bounce takes a body away from all that it has met here, but for what shoves it.
-fn bounce(state: &mut State, side: &Side, motion: Motion, kick: DVec2, velocity: DVec2) -> Motion {
+fn bounce(state: &mut State, side: &Side, kick: DVec2, velocity: DVec2) -> Motion {
+    let motion = state[side.body].motion;
     state.planes[side.body].retain(|plane| plane.normal.dot(motion.shove) > 0.0);
     let wish = motion.wish + kick;
     Motion { wish, intent: wish.as_vec2(), wished_velocity: velocity.as_vec2(), ..motion }
 }
 
 /// Has each side answer for itself, once any shove has been passed on. Says whether either bounced clear.
-pub fn answer(state: &mut State, a: &Side, b: Option<&Side>, other: SlotId) -> bool {
-    let Some(b) = b else { return react(state, a, Obstacle::wall(a, other)) };
+pub fn answer(state: &mut State, sides: &[Side], other: SlotId) -> bool {
+    let [a, b] = sides else {
+        let plane = Plane { normal: sides[0].normal, other, is_wall: true, ..default() };
+        return react(state, &sides[0], Obstacle { plane, rebound: 0.0, lasts: f64::INFINITY });
+    };
     for (pusher, load) in [(a, b), (b, a)] {
         if pusher.pushes && load.can_be_shoved() {
             return push(state, pusher, load);
@@ -130,7 +122,7 @@ pub fn answer(state: &mut State, a: &Side, b: Option<&Side>, other: SlotId) -> b
 
 /// What runs into a pusher does not hold it back. What is pinned does.
 fn push(state: &mut State, pusher: &Side, load: &Side) -> bool {
-    if pusher.role == Role::Mover && is_squeezed(state, pusher, Some(load), |_| 0.0) {
+    if pusher.role == Role::Mover && is_squeezed(state, &[*pusher, *load], |_| 0.0) {
         // A door stays on its hinge. A pusher that walks into what is pinned is lifted, as by a wall.
         let motion = state[pusher.body].motion;
         if pusher.spin < 0.0 && pusher.normal.dot(motion.intent.as_dvec2()) >= -pusher.tolerance {
@@ -141,10 +133,9 @@ fn push(state: &mut State, pusher: &Side, load: &Side) -> bool {
         react(state, pusher, Obstacle { plane, lasts: f64::INFINITY, ..pinned });
     }
     // Before a carried collider that it cannot escape, a bouncer would gain speed in every step.
-    let is_pinned = is_squeezed(state, pusher, Some(load), |_| 0.0);
     let obstacle = Obstacle::of(state, pusher);
-    let bounced =
-        react(state, load, Obstacle { rebound: if is_pinned { 0.0 } else { obstacle.rebound }, ..obstacle });
+    let rebound = if is_squeezed(state, &[*pusher, *load], |_| 0.0) { 0.0 } else { obstacle.rebound };
+    let bounced = react(state, load, Obstacle { rebound, ..obstacle });
     if state[pusher.body].motion.ease != DVec2::ZERO {
         react(state, pusher, Obstacle::of(state, load));
     }
@@ -174,12 +165,12 @@ fn react(state: &mut State, side: &Side, Obstacle { plane, rebound, lasts }: Obs
     match side.manner {
         Manner::Stop if rate < -rounding => (motion.wish, motion.wished_velocity) = (DVec2::ZERO, Vec2::ZERO),
         Manner::Bounce(restitution) if rebound - rate > rounding && !body.waits => {
-            let (velocity, seconds) = (motion.wished_velocity.as_dvec2(), f64::from(state.scene.seconds));
+            let velocity = motion.wished_velocity.as_dvec2();
             let restitution = bounded(restitution, velocity.abs().max_element().max(rebound - rate));
-            let (kick, speed) =
-                ((1.0 + restitution) * normal, if seconds > 0.0 { rebound / seconds } else { 0.0 });
+            let (kick, seconds) = ((1.0 + restitution) * normal, f64::from(state.scene.seconds));
+            let speed = if seconds > 0.0 { rebound / seconds } else { 0.0 };
             let velocity = velocity + kick * (speed - normal.dot(velocity)).max(0.0);
-            motion = bounce(state, side, motion, kick * (rebound - rate), velocity);
+            motion = Motion { leans: motion.leans, ..bounce(state, side, kick * (rebound - rate), velocity) };
             bounced = rebound + restitution * (rebound - rate) - plane.rate > side.tolerance;
         }
         _ => {}

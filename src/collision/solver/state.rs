@@ -2,9 +2,9 @@
 
 use bevy::math::DVec2;
 
-use super::{Bodies, Body, Colliders, Nearby, Overlaps, Planes, Touching};
+use super::{Bodies, Body, Colliders, Couple, Impact, Nearby, Overlaps, Planes, Touching};
 use crate::collision::{Manner, Margins, Relation, Role, Scene, Slot, SlotId};
-use crate::geometry::{Bounds, Contact, Convex, Meeting, Moving, Pair, piece_pairs};
+use crate::geometry::{Bounds, Meeting, Moving};
 
 pub struct State<'a> {
     pub scene: Scene<'a>,
@@ -13,64 +13,6 @@ pub struct State<'a> {
     pub nearby: &'a mut Nearby,
     pub overlaps: &'a mut Overlaps,
     pub planes: &'a mut Planes,
-}
-
-/// A part and another collider.
-#[derive(Clone, Copy)]
-pub struct Couple<'a> {
-    pub part: usize,
-    pub other: SlotId,
-    /// The other's part, if the step may change it.
-    pub theirs: Option<usize>,
-    pub slots: [&'a Slot; 2],
-    /// Their motions over what is left of the step.
-    pub sides: [Moving<'a>; 2],
-    pub margins: Margins,
-}
-
-pub type Pieces<'a> = [&'a Convex; 2];
-
-impl<'a> Couple<'a> {
-    pub fn parts(&self) -> impl Iterator<Item = usize> + use<> {
-        [self.part].into_iter().chain(self.theirs)
-    }
-
-    /// What it takes for the two to block each other.
-    pub fn blocking(&self) -> Contact {
-        self.margins.blocking(self.slots[0], self.slots[1])
-    }
-
-    pub fn is_one_way(&self) -> bool {
-        self.slots.iter().any(|slot| slot.one_way().is_some())
-    }
-
-    pub fn turns(&self) -> bool {
-        self.sides.iter().any(|side| side.path.turn != 0.0)
-    }
-
-    pub fn pieces(&self, indices: [u16; 2]) -> Pieces<'a> {
-        [0, 1].map(|side| &self.sides[side].form.pieces()[usize::from(indices[side])])
-    }
-
-    pub fn pair(&self, [of_a, of_b]: Pieces<'a>) -> Pair<'a> {
-        Pair::new(of_a, &self.sides[0].path, of_b, &self.sides[1].path)
-    }
-
-    /// The two where they are, with no motion.
-    pub fn standing(&self) -> [Moving<'a>; 2] {
-        self.sides.map(|side| side.at_start())
-    }
-
-    /// Visits the pairs of pieces that may be within `reach` where they are.
-    pub fn pieces_within(&self, reach: f32, mut visit: impl FnMut(Pieces<'a>)) {
-        let [a, b] = self.standing();
-        piece_pairs(&a, &b, reach, |of_a, of_b, _| visit([of_a, of_b]));
-    }
-
-    /// How fast the part's side of a point moves, relative to the other's.
-    pub fn velocity_at(&self, world_point: DVec2) -> DVec2 {
-        self.sides[0].path.velocity_at(world_point) - self.sides[1].path.velocity_at(world_point)
-    }
 }
 
 /// Anyone may read the bodies.
@@ -154,17 +96,18 @@ impl<'a> State<'a> {
     }
 
     pub fn wake(&mut self, id: SlotId) -> Option<usize> {
-        self.bodies.wake(&self.scene, id, &mut |slot| self.touching.load(&self.scene, slot))
+        self.bodies.wake(&self.scene, id).inspect(|_| self.touching.load(&self.scene, self.bodies))
     }
 
     /// Reports a hit, and says whether the pair can go on meeting: not if it was the last of either. A side that
     /// `was_forestalled` has had another impact of the same moment.
-    pub fn hit(&mut self, part: usize, other: SlotId, meeting: &Meeting, was_forestalled: [bool; 2]) -> bool {
+    pub fn hit(&mut self, impact: &Impact, was_forestalled: [bool; 2]) -> bool {
+        let (part, other, meeting) = (impact.part(), impact.other, &impact.meeting);
         let parts = [Some(part), self.wake(other)];
         let velocity = |side: usize| parts[side].map(|it| self.arriving(it, meeting, was_forestalled[side]));
         let relative = velocity(0).unwrap_or_default() - velocity(1).unwrap_or_default();
-        let is_last =
-            parts.map(|it| it.is_some_and(|it| self.bodies.count_hit(&self.scene, it, meeting.time)));
+        let mut count = |part: usize| self.bodies.count_hit(&self.scene, part, meeting.time);
+        let is_last = parts.map(|part| part.is_some_and(&mut count));
         self.touching.hit([self.slot(part), self.collider(other)], meeting, relative, is_last);
         is_last == [false; 2]
     }
@@ -177,12 +120,9 @@ impl<'a> State<'a> {
             && stop.by.length() * (time - stop.time) as f32 <= self.margins(part).reach();
         let spins = self.part(part).spins() && seconds > 0.0;
         let spin = spins.then(|| (self.path(part, time).velocity_at(point) - motion.by) / f64::from(seconds));
-        let own = if was_forestalled || has_stopped {
-            stop.velocity.as_dvec2()
-        } else {
-            motion.true_velocity(seconds)
-        };
-        own + spin.unwrap_or_default()
+        let is_past = was_forestalled || has_stopped;
+        spin.unwrap_or_default()
+            + if is_past { stop.velocity.as_dvec2() } else { motion.true_velocity(seconds) }
     }
 
     /// False once either has used up its hit limit.
@@ -191,10 +131,9 @@ impl<'a> State<'a> {
     }
 
     /// Has a pair touch, unless it does already.
-    pub fn touch(&mut self, part: usize, other: SlotId, meeting: &Meeting) {
-        if self.can_meet(part, other)
-            && !self.touching.contains(part, other)
-            && self.hit(part, other, meeting, [false; 2])
+    pub fn touch(&mut self, impact: &Impact) {
+        let (part, other) = (impact.part(), impact.other);
+        if self.can_meet(part, other) && !self.touching.contains(part, other) && self.hit(impact, [false; 2])
         {
             self.touching.begin(self.bodies, part, other);
         }

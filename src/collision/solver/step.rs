@@ -10,15 +10,9 @@ mod start;
 
 use bevy::prelude::*;
 
-use self::{
-    event::{Event, Kind, Queue},
-    predict::Way,
-    start::Start,
-};
-use super::{
-    Bodies, Due, Impact, Nearby, Overlaps, Planes, Side, Sparse, State, Together, Touching, narrow::seams,
-    narrow::touches, recover, respond,
-};
+use self::{event::Event, event::Kind, event::Queue, predict::Way, start::Start};
+use super::{Bodies, Due, Impact, Nearby, Overlaps, Planes, Side, Sparse, State, Together, Touching};
+use super::{narrow::seams, narrow::touches, recover, respond, together};
 use crate::collision::{
     Correction, Findings, Margins, Move, Prospect, Relation, RiggedMove, Runway, Scene, Survey,
 };
@@ -56,12 +50,14 @@ struct Driver {
 impl Solver {
     /// Adds a body that is a single collider.
     pub fn add(&mut self, scene: &Scene, motion: &Move) {
-        self.bodies.add(scene, motion, &mut |slot| self.touching.load(scene, slot));
+        self.bodies.add(scene, motion);
+        self.touching.load(scene, &mut self.bodies);
     }
 
     /// Adds a body with the colliders that it carries.
     pub fn add_rig(&mut self, scene: &Scene, moves: &[RiggedMove]) {
-        self.bodies.add_rig(scene, moves, &mut |slot| self.touching.load(scene, slot));
+        self.bodies.add_rig(scene, moves);
+        self.touching.load(scene, &mut self.bodies);
     }
 
     /// Indexes the bodies that have been added, for [`Self::solve_together`].
@@ -109,10 +105,9 @@ impl Driver {
                 (Kind::Block | Kind::Tie, _) => tie(state, &event),
                 (_, false) => continue,
                 (Kind::Part, _) => self.part(state, &impact),
-                (Kind::Overlap | Kind::Pass, _) => state.touch(part, impact.other, &impact.meeting),
+                (Kind::Overlap | Kind::Pass, _) => state.touch(&impact),
                 (Kind::Close, _) => {
-                    touches::pressed(state, part, impact.other, time)
-                        .inspect(|it| state.touch(part, it.other, &it.meeting));
+                    _ = touches::pressed(state, part, impact.other, time).map(|it| state.touch(&it))
                 }
                 (Kind::Lapse, _) => {
                     respond::lapse(state, state.owner(part), time);
@@ -136,41 +131,39 @@ impl Driver {
         }
         state.wake(other);
         self.findings.impacts += 1;
-        let notice = (!state.touching.contains(part, other)).then(|| state.touching.notice_count());
-        if notice.is_some() && !state.hit(part, other, &impact.meeting, [false; 2]) {
+        let is_new = !state.touching.contains(part, other);
+        if is_new && !state.hit(&impact, [false; 2]) {
             return;
         }
         respond::arrive(state, &impact);
-        let (a, b) = Side::both(state, &impact);
-        let (b, course) = (b.as_ref(), |state: &State, side: &Side| state[side.body].motion.course());
-        let before = [Some(&a), b].map(|side| side.map(|side| (side, course(state, side))));
-        let traded = b.is_some_and(|b| respond::trade(state, &a, b));
+        let sides = &Side::both(state, &impact)[..];
+        let course = |state: &State, side: &Side| state[side.body].motion.course();
+        let before = [0, sides.len() - 1].map(|side| course(state, &sides[side]));
+        let traded = matches!(sides, [a, b] if respond::trade(state, a, b));
+        let is_joined = together::is_needed(state, sides);
         // The island must not take this pair for one that it has pressed together.
-        let is_joined = self.together.is_needed(state, &a, b);
-        if is_joined && notice.is_some() {
+        if is_joined && is_new {
             state.touching.begin(state.bodies, part, other);
         }
         if is_joined {
-            self.together.meet(state, &a, b, other);
+            self.together.meet(state, sides, other);
         }
-        let bounced = respond::answer(state, &a, b, other) || traded;
+        let bounced = respond::answer(state, sides, other) || traded;
 
         // If rounding left both as they were, both pay for it: that is what bounds the step.
-        let before = before.into_iter().flatten();
-        let is_stalled = before.clone().all(|(side, before)| course(state, side) == before);
-        let is_turn = before.clone().any(|(side, _)| side.spin != 0.0);
-        for (side, before) in before.clone() {
+        let is_stalled = sides.iter().zip(before).all(|(side, before)| course(state, side) == before);
+        let is_turn = sides.iter().any(|side| side.spin != 0.0);
+        for (side, before) in sides.iter().zip(before) {
             if is_stalled || course(state, side) != before {
                 state.bodies.charge(side.body, time, is_turn, is_stalled);
             }
         }
-        let parts =
-            bounced && !impact.is_inside && !before.clone().all(|(side, _)| state[side.body].rattles());
-        match notice.filter(|_| !is_joined) {
-            Some(notice) if parts => state.touching.bounce(notice),
-            Some(_) => state.touching.begin(state.bodies, part, other),
-            None if parts => _ = state.separate(part, other, time),
-            None => {}
+        let parts = bounced && !impact.is_inside && !sides.iter().all(|side| state[side.body].rattles());
+        match (is_new && !is_joined, parts) {
+            (true, true) => state.touching.bounce(),
+            (true, false) => state.touching.begin(state.bodies, part, other),
+            (false, true) => _ = state.separate(part, other, time),
+            (false, false) => {}
         }
     }
 
@@ -187,11 +180,8 @@ impl Driver {
             *returns <= MOST_RETURNS
         };
         for (part, left) in state.both_sides(part, other) {
-            if let Some(tile) =
-                touches::next_tile(state, part, left, time).filter(|_| may_return(state, part))
-            {
-                state.touch(part, tile.other, &tile.meeting);
-            }
+            let tile = touches::next_tile(state, part, left, time).filter(|_| may_return(state, part));
+            tile.inspect(|tile| state.touch(tile));
         }
         if (had_passage || state.relation(part, other) == Relation::Passing)
             && time < 1.0
@@ -313,7 +303,7 @@ impl Driver {
 fn tie(state: &mut State, event @ &Event { impact, .. }: &Event) {
     let (part, other, (versions, now)) = (impact.part(), impact.other, event.versions(state));
     if touches::is_tie(state, &impact, versions)
-        && state.hit(part, other, &impact.meeting, [0, 1].map(|side| versions[side] != now[side]))
+        && state.hit(&impact, [0, 1].map(|side| versions[side] != now[side]))
     {
         state.touching.begin(state.bodies, part, other);
     }

@@ -8,11 +8,10 @@
 //! already touch other movers, or are near a pusher that ploughs through them.
 
 use bevy::{math::DVec2, prelude::*};
+use smallvec::SmallVec;
 
-use super::{
-    Depth, Due, Gathering, Island, Link, Member, Motion, Neighbour, Part, Pin, Place, Side, Sparse, State,
-    bodies::BUSY, island::Kind, island::WALL, narrow::touches, respond, respond::turn_lasts,
-};
+use super::{Due, Gathering, Link, Member, Motion, Near, Outcome, Part, Place, Side, Sparse, State, WALL};
+use super::{bodies::BUSY, island::Kind, island::Pin, narrow::touches, respond, respond::turn_lasts};
 use crate::collision::{Role, SlotId};
 use crate::geometry::{FASTEST_ESCAPE, HalfPlane, allowed};
 
@@ -40,34 +39,38 @@ struct Account {
 
 #[derive(Default)]
 pub struct Together {
-    island: Island,
     gathering: Gathering,
-    members: Vec<Member>,
+    outcome: Outcome,
     /// By body.
     accounts: Sparse<Account>,
-    /// Members, and the walls that they press on.
-    walls: Vec<(u32, HalfPlane)>,
+    /// By member: the walls that it presses on.
+    walls: Sparse<SmallVec<[HalfPlane; 2]>>,
 }
 
-fn shares(a: &Part, weight: f32, pushes: bool) -> bool {
-    a.weight > 0.0 && weight > 0.0 && a.pushes == pushes
+/// Whether a part shares its motion with a collider that it meets.
+fn shares(state: &State, part: usize, other: SlotId) -> bool {
+    let (own, other) = (state.part(part), state.collider(other));
+    own.weight > 0.0 && other.weight() > 0.0 && own.pushes == other.pushes()
 }
 
 /// Simple bodies that are in or beside more than a row have shared as the step began, and will in the next.
-fn may_share(state: &State, part: usize, with_simple: bool) -> bool {
+fn may_share(state: &State, part: usize, sides: &[Side]) -> bool {
     let (body, is_deep) = (state.body_of(part), |part: usize| state.part(part).is_deep());
-    let mut around = state.touching.of(part).iter().filter_map(|&other| state.part_of(other));
-    body.impacts < BUSY && !body.waits && !(with_simple && (is_deep(part) || around.any(is_deep)))
-}
-
-fn are_simple(state: &State, a: &Side, b: Option<&Side>) -> bool {
     // A pair that meets at once had no link.
-    a.time > 0.0 && [a].into_iter().chain(b).all(|side| state.part(side.part).is_simple)
+    let are_simple = sides.iter().all(|side| side.time > 0.0 && state.part(side.part).is_simple);
+    let mut around = state.touching.of(part).iter().filter_map(|&other| state.part_of(other));
+    body.impacts < BUSY && !body.waits && !(are_simple && (is_deep(part) || around.any(is_deep)))
 }
 
-fn is_share(state: &State, a: &Side, b: Option<&Side>) -> bool {
-    b.is_some_and(|b| shares(state.part(a.part), state.part(b.part).weight, b.pushes))
-        && [a].into_iter().chain(b).all(|side| may_share(state, side.part, are_simple(state, a, b)))
+fn is_share(state: &State, sides: &[Side]) -> bool {
+    matches!(sides, [a, b] if shares(state, a.part, b.slot))
+        && sides.iter().all(|side| may_share(state, side.part, sides))
+}
+
+/// Whether an impact brings a shove, or a share of motion.
+pub fn is_needed(state: &State, sides: &[Side]) -> bool {
+    let curve = |side: &Side| if side.pushes { side.allowance(side.lasts) } else { 0.0 };
+    respond::is_squeezed(state, sides, curve) || is_share(state, sides)
 }
 
 impl Together {
@@ -75,45 +78,41 @@ impl Together {
         self.accounts.clear();
     }
 
-    /// Solves the bodies that are linked as the step begins.
-    pub fn start(&mut self, state: &mut State, links: &[Link]) {
-        let mut members = core::mem::take(&mut self.members);
-        members.clear();
-        members.extend(state.all().iter().map(|body| match state.part(body.parts().start) {
-            part if part.is_simple => member(part, body.motion.wish, part.start),
-            _ => Member::default(),
+    /// Solves the bodies that are linked as the step begins, and leaves no links.
+    pub fn start(&mut self, state: &mut State, links: &mut Vec<Link>) {
+        self.gathering.begin(state, []);
+        let island = &mut self.gathering.island;
+        core::mem::swap(&mut island.links, links);
+        island.members.extend(state.all().iter().map(|body| match body.parts().start {
+            part if state.part(part).is_simple => member(state, part, body.motion.wish),
+            part => Member { part, ..default() },
         }));
-        self.island.solve(&members, links, slack(state));
-        self.apply(state, &members, links, 0.0, |state, body| state[body].parts().start);
-        for body in (0..members.len()).filter(|&body| members[body].pushes() && self.island.is_linked(body)) {
+        self.outcome.solve(island);
+        self.apply(state, 0.0);
+        let island = &self.gathering.island;
+        for body in
+            (0..island.members.len()).filter(|&body| island.members[body].pushes() && island.is_linked(body))
+        {
             self.accounts[body].course = Some(state[body].motion.course());
         }
-        self.members = members;
     }
 
-    /// Whether an impact brings a shove, or a share of motion.
-    pub fn is_needed(&self, state: &State, a: &Side, b: Option<&Side>) -> bool {
-        let curve = |side: &Side| if side.pushes { side.allowance(side.lasts) } else { 0.0 };
-        respond::is_squeezed(state, a, b, curve) || is_share(state, a, b)
-    }
-
-    /// Passes that on.
-    pub fn meet(&mut self, state: &mut State, a: &Side, b: Option<&Side>, other: SlotId) {
-        let (is_share, is_simple) = (is_share(state, a, b), are_simple(state, a, b));
+    /// Passes on the shove or the share of motion that an impact brings.
+    pub fn meet(&mut self, state: &mut State, sides: &[Side], other: SlotId) {
         // The side of a wall is no member.
-        let (a, b, other) = match b {
-            Some(b) if a.role == Role::Wall => (b, None, a.slot),
-            _ => (a, b.filter(|b| b.role != Role::Wall), other),
+        let (movers, other) = match sides {
+            [a, _] if a.role == Role::Wall => (&sides[1..], a.slot),
+            [_, b] if b.role == Role::Wall => (&sides[..1], other),
+            _ => (sides, other),
         };
-        let (sides, time) = ([a].into_iter().chain(b), a.time);
-        let hardest = sides.clone().max_by(|a, b| a.drive(state).total_cmp(&b.drive(state))).unwrap_or(a);
+        let (a @ &Side { time, .. }, is_share) = (&movers[0], is_share(state, sides));
+        let hardest = movers.iter().max_by(|a, b| a.drive(state).total_cmp(&b.drive(state))).unwrap_or(a);
         let Motion { by, shove, .. } = state[hardest.body].motion;
         let way = if hardest.pushes { by + hardest.normal * hardest.spin } else { shove };
-        let ahead = |state: &State, &Neighbour { from, slot, near, count }: &Neighbour| {
-            let (part, slot) = (state.part_of(slot), state.collider(slot));
-            let is_sharer =
-                is_share && count < MOST_SHARERS && shares(state.part(from), slot.weight(), slot.pushes());
-            if is_sharer && part.is_none_or(|part| may_share(state, part, is_simple)) {
+        let ahead = |state: &State, near: &Near, count: usize| {
+            let (part, slot) = (state.part_of(near.other), state.collider(near.other));
+            let is_sharer = is_share && count < MOST_SHARERS && shares(state, near.part, near.other);
+            if is_sharer && part.is_none_or(|part| may_share(state, part, sides)) {
                 Place::Inner
             } else if slot.pushes() || part.is_some_and(|part| state.body_of(part).motion.is_shoved()) {
                 Place::Edge
@@ -123,21 +122,21 @@ impl Together {
                 Place::Outside
             }
         };
+        let near = Near::pressing(a.part, other, a.normal, movers.iter().map(Side::press).sum());
         // Two parts of an island can undo each other's answers.
-        let is_repeat = sides.clone().all(|side| state[side.body].stop.impacts > MOST_REPEATS);
+        let is_repeat = movers.iter().all(|side| state[side.body].stop.impacts > MOST_REPEATS);
         for is_whole in [false, true].into_iter().skip(is_repeat.into()) {
-            self.gathering.clear();
-            for side in sides.clone() {
-                let is_inner = is_whole || is_share || !side.pushes;
-                self.gathering.add(state, side.part, if is_inner { Place::Inner } else { Place::Edge });
-            }
-            self.gathering.link_sides(state, a, b, other);
-            self.gathering.spread(
+            let place =
+                |side: &Side| if is_whole || is_share || !side.pushes { Place::Inner } else { Place::Edge };
+            self.gathering.begin(state, movers.iter().map(|side| (side.part, place(side))));
+            self.gathering.island.links.push(near.link(
                 state,
+                [0, if movers.len() > 1 { 1 } else { WALL }],
                 time,
-                true,
-                |state, it| if is_whole { Place::Inner } else { ahead(state, it) },
-            );
+            ));
+            let place =
+                |state: &State, near: &Near, n| if is_whole { Place::Inner } else { ahead(state, near, n) };
+            self.gathering.spread(state, time, place);
             if self.solve_gathered(state, time, is_whole) {
                 return;
             }
@@ -149,146 +148,113 @@ impl Together {
         if self.accounts[body].course.is_some_and(|old| has_lapsed || old != state[body].motion.course())
             && let Some(part) = state[body].parts().find(|&part| state.part(part).pushes)
         {
-            self.gathering.clear();
-            self.gathering.add(state, part, Place::Inner);
-            self.gathering.spread(state, time, true, |_, _| Place::Inner);
+            self.gathering.begin(state, [(part, Place::Inner)]);
+            self.gathering.spread(state, time, |_, _, _| Place::Inner);
             self.solve_gathered(state, time, true);
         }
     }
 
     /// Says whether the result was taken. That of a part of an island is not, if anything in it is pinned.
     fn solve_gathered(&mut self, state: &mut State, time: f64, is_whole: bool) -> bool {
-        let (gathering, mut members) =
-            (core::mem::take(&mut self.gathering), core::mem::take(&mut self.members));
-        members.clear();
-        for &(index, place) in gathering.members() {
-            let (part, is_mover) = (*state.part(index), state.slot(index).is_mover());
-            let account = &mut self.accounts[part.body()];
-            let (is_spent, lead) = (account.work > MOST_WORK, account.lead);
-            account.work += gathering.members().len();
-            if is_spent && is_mover {
-                state.bodies.wait(part.body(), time, DVec2::ZERO);
+        let Gathering { island, places, .. } = &mut self.gathering;
+        for (entry, &place) in island.members.iter_mut().zip(&*places) {
+            let (part, body, pushes) = (entry.part, state.owner(entry.part), state.part(entry.part).pushes);
+            let (Account { work, lead, .. }, is_mover) = (self.accounts[body], state.slot(part).is_mover());
+            self.accounts[body].work += places.len();
+            if work > MOST_WORK && is_mover {
+                state.bodies.wait(body, time, DVec2::ZERO);
             }
-            let (motion, path) = (state[part.body()].motion, state.path(index, time));
-            let wish = if part.pushes { motion.drive() } else { motion.free };
-            let inner = Member {
+            let (motion, path) = (state[body].motion, state.path(part, time));
+            let own = member(state, part, if pushes { motion.drive() } else { motion.free });
+            let own = Member {
+                at: path.pivot.as_vec2(),
                 turn: path.turn,
                 lead: (path.by - motion.by).as_vec2(),
-                ..member(&part, wish, path.pivot.as_vec2())
+                ..own
             };
-            members.push(match place {
-                _ if is_spent => Member { kind: Kind::Firm, ..default() },
-                Place::Inner if is_mover => inner,
-                _ if part.pushes => Member { kind: Kind::Firm, weight: 0.0, ..inner },
-                _ => Member {
-                    kind: Kind::Firm,
-                    wish: motion.shove,
-                    lead,
-                    leverage: LEVERAGE_AMONG_MANY,
-                    ..default()
-                },
-            });
+            let firm = Member { part, kind: Kind::Firm, ..default() };
+            *entry = match place {
+                _ if work > MOST_WORK => firm,
+                Place::Inner if is_mover => own,
+                _ if pushes => Member { kind: Kind::Firm, weight: 0.0, ..own },
+                _ => Member { wish: motion.shove, lead, leverage: LEVERAGE_AMONG_MANY, ..firm },
+            };
         }
-        self.island.solve(&members, gathering.links(), slack(state));
-        let is_taken = is_whole || self.island.blocked().is_empty();
-        if is_taken {
-            self.apply(state, &members, gathering.links(), time, |_, member| gathering.members()[member].0);
-            let shoves = (0..members.len())
-                .any(|member| !members[member].pushes() && self.island.shove_of(member) != DVec2::ZERO);
-            for &(index, _) in gathering.members() {
-                let part @ &Part { pushes: true, reach, .. } = state.part(index) else { continue };
-                let body = part.body();
-                let motion = state[body].motion;
-                if is_whole || self.accounts[body].course.is_none() {
-                    self.accounts[body].course = shoves.then(|| motion.course());
-                }
-                let lasts = turn_lasts(
-                    state.path(index, time).turn,
-                    reach.into(),
-                    state.margins(index).tolerance.into(),
-                );
-                if shoves && time + lasts < motion.lapses_at {
-                    state.bodies.set_motion(body, time, Motion { lapses_at: time + lasts, ..motion });
-                }
+        self.outcome.solve(island);
+        if !is_whole && !self.outcome.shoving.blocked.is_empty() {
+            return false;
+        }
+        self.apply(state, time);
+        let members = &self.gathering.island.members;
+        let shoves =
+            members.iter().zip(&self.outcome.shoves).any(|(it, &by)| !it.pushes() && by != DVec2::ZERO);
+        for &Member { part, .. } in members {
+            let &Part { pushes: true, reach, .. } = state.part(part) else { continue };
+            let (body, motion) = (state.owner(part), state.body_of(part).motion);
+            if is_whole || self.accounts[body].course.is_none() {
+                self.accounts[body].course = shoves.then(|| motion.course());
+            }
+            let lapses_at = time + turn_lasts(state.path(part, time).turn, reach.into(), state.margins(part));
+            if shoves && lapses_at < motion.lapses_at {
+                state.bodies.set_motion(body, time, Motion { lapses_at, ..motion });
             }
         }
-        (self.gathering, self.members) = (gathering, members);
-        is_taken
+        true
     }
 
-    /// Reports what the island has pressed together or pinned, and sets the motions. `part` gives a member's.
-    fn apply(
-        &mut self,
-        state: &mut State,
-        members: &[Member],
-        links: &[Link],
-        time: f64,
-        part: impl Fn(&State, usize) -> usize,
-    ) {
-        let slack = slack(state);
-        for link @ &Link { source: (part, other, is_contact), .. } in links {
-            if (is_contact && link.b != WALL) || !self.island.is_pressed(members, link, slack) {
+    /// Reports what the island has pressed together or pinned, and sets the motions.
+    fn apply(&mut self, state: &mut State, time: f64) {
+        let (island, outcome @ Outcome { shoving, .. }) = (&self.gathering.island, &self.outcome);
+        for link @ &Link { source: (part, other, is_contact), .. } in &island.links {
+            if (is_contact && link.b != WALL) || !outcome.is_pressed(island, link) {
                 continue;
             }
             if link.room > 0.0 && !is_contact {
                 state.touching.expect(part as usize, other, Due::Closing);
             } else if !is_contact && let Some(impact) = touches::pressed(state, part as usize, other, time) {
-                state.touch(impact.part(), other, &impact.meeting);
+                state.touch(&impact);
             }
             if link.room <= 0.0 && state.collider(other).is_inert() {
-                self.walls.push((link.a, HalfPlane { normal: link.normal.as_dvec2(), least: 0.0 }));
+                self.walls[link.a as usize].push(HalfPlane { normal: link.normal.as_dvec2(), least: 0.0 });
             }
         }
-        for &pusher in self.island.blocked() {
-            state.touching.block(state.slot(part(state, pusher)), time);
+        for &pusher in &shoving.blocked {
+            state.touching.block(state.slot(island.members[pusher].part), time);
         }
-        for &Pin { member, link, pusher } in self.island.pins() {
-            let (own, other, _) = links[link].source;
-            let [a, b] = [state.slot(own as usize), state.collider(other)];
-            let [pinned, by] = if links[link].a as usize == member { [a, b] } else { [b, a] };
-            state.touching.crush([pinned, by, state.slot(part(state, pusher))], time);
+        for &Pin { member, link, pusher } in &shoving.pins {
+            let Link { a, source: (own, other, _), .. } = island.links[link];
+            let ends = [state.slot(own as usize), state.collider(other)];
+            let [pinned, by] = if a as usize == member { ends } else { [ends[1], ends[0]] };
+            state.touching.crush([pinned, by, state.slot(island.members[pusher].part)], time);
         }
-        self.walls.sort_by_key(|wall| wall.0);
-        let mut walls = &self.walls[..];
-        for (index, member) in members.iter().enumerate().filter(|(_, member)| member.kind != Kind::Firm) {
-            let shove = if member.pushes() { DVec2::ZERO } else { self.island.shove_of(index) };
-            let count = walls.iter().take_while(|wall| wall.0 as usize <= index).count();
-            let own_walls = walls.split_off(..count).unwrap_or_default().iter().map(|wall| wall.1);
-            let (by, part) = (self.island.motion(index), part(state, index));
-            if by != member.wish || shove != state.body_of(part).motion.shove {
-                set_motion(state, part, time, (by, shove), own_walls);
+        for (index, member) in island.members.iter().enumerate().filter(|(_, it)| it.kind != Kind::Firm) {
+            let (by, shove) =
+                (outcome.motions[index], if member.pushes() { DVec2::ZERO } else { outcome.shoves[index] });
+            if by != member.wish || shove != state.body_of(member.part).motion.shove {
+                set_motion(state, member.part, time, [by, shove], &self.walls[index]);
             }
-            if let Some(first_choice) = self.island.first_choice(index).filter(|_| shove != DVec2::ZERO) {
-                self.accounts[state.owner(part)].lead = (first_choice - shove).as_vec2();
+            if let Some(first_choice) = shoving.first_choice(index).filter(|_| shove != DVec2::ZERO) {
+                self.accounts[state.owner(member.part)].lead = (first_choice - shove).as_vec2();
             }
         }
         self.walls.clear();
     }
 }
 
-/// A rate too small to solve a body again for.
-pub fn slack(state: &State) -> f64 {
-    f64::from(state.scene.tolerance.length()) / 1024.0
-}
-
-fn member(part: &Part, wish: DVec2, at: Vec2) -> Member {
-    let (kind, leverage) = match part.pushes {
+/// A part's body as a member, where it starts.
+fn member(state: &State, part: usize, wish: DVec2) -> Member {
+    let own = state.part(part);
+    let (kind, leverage) = match own.pushes {
         false => (Kind::Slider, LEVERAGE_OF_WEIGHT),
-        true if part.is_deep() => (Kind::Pusher, LEVERAGE_AMONG_MANY),
+        true if own.is_deep() => (Kind::Pusher, LEVERAGE_AMONG_MANY),
         true => (Kind::Pusher, FASTEST_ESCAPE as f32),
     };
-    Member { wish, at, turn: 0.0, lead: Vec2::ZERO, weight: part.weight, leverage, kind }
+    Member { part, wish, at: own.start, weight: own.weight, leverage, kind, ..default() }
 }
 
 /// Gives a part's body what an island has found for it. One that stops, bounces or turns takes only the shove: its own
 /// impacts decide the rest.
-fn set_motion(
-    state: &mut State,
-    part: usize,
-    time: f64,
-    (by, shove): (DVec2, DVec2),
-    walls: impl Iterator<Item = HalfPlane> + Clone,
-) {
+fn set_motion(state: &mut State, part: usize, time: f64, [by, shove]: [DVec2; 2], walls: &[HalfPlane]) {
     let (own, body) = (state.part(part), state.body_of(part));
     let (index, mut motion) = (own.body(), Motion { shove, ..body.motion });
     let spins = || time < motion.spins_until && state.parts()[body.parts()].iter().any(Part::spins);
@@ -297,13 +263,13 @@ fn set_motion(
         // What the shove has added is no wish of its own.
         let way = if shove == DVec2::ZERO { shove } else { shove.normalize_or_zero() };
         let wish = by - way * (way.dot(by) - way.dot(motion.free).max(0.0)).max(0.0);
-        let velocity = allowed(motion.velocity.as_dvec2(), walls).as_vec2();
+        let velocity = allowed(motion.velocity.as_dvec2(), walls.iter().copied()).as_vec2();
         let intent = if own.weight > 0.0 { wish.as_vec2() } else { motion.intent };
         motion = Motion { by, wish, free: wish, intent, velocity, wished_velocity: velocity, ..motion };
     }
     // In its sleep it would be no part of the next step's island, and not be lifted out of what rounding sinks it in.
     if body.is_idle && by != DVec2::ZERO {
-        state.overlaps.note(index, Depth { is_restless: true, ..default() });
+        state.overlaps.note(index).is_restless = true;
     }
     if takes_all && state.planes[index].is_empty() {
         return state.bodies.set_motion(index, time, Motion { by: by + motion.ease, ..motion });

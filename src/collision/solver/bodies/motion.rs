@@ -2,7 +2,7 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Motion {
     /// How it moves now: `free`, plus whatever eases, lifts or shoves it.
     pub by: DVec2,
@@ -29,19 +29,9 @@ pub struct Motion {
 
 impl Motion {
     pub fn new(by: DVec2, velocity: Vec2) -> Self {
-        Self {
-            by,
-            spins_until: f64::INFINITY,
-            wish: by,
-            free: by,
-            shove: DVec2::ZERO,
-            ease: DVec2::ZERO,
-            intent: by.as_vec2(),
-            velocity,
-            wished_velocity: velocity,
-            lapses_at: f64::INFINITY,
-            leans: false,
-        }
+        let (intent, wished_velocity, never) = (by.as_vec2(), velocity, f64::INFINITY);
+        let planned = Self { by, wish: by, free: by, intent, velocity, wished_velocity, ..default() };
+        Self { spins_until: never, lapses_at: never, ..planned }
     }
 
     /// All that decides where the body goes.

@@ -1,12 +1,10 @@
 //! The plane between two colliders that are near, and whether an island may rely on it.
 
-use bevy::prelude::*;
+use bevy::{math::DVec2, prelude::*};
 
-use crate::collision::solver::{
-    Couple, Link, Part, Pieces, State, bodies::IN_A_ROW, island::WALL, narrow::share_a_spot, nearby,
-};
-use crate::collision::{Margins, Relation, SlotId};
-use crate::geometry::{Levels, has_other_face};
+use crate::collision::solver::{Couple, IN_A_ROW, Impact, Link, Pieces, Side, State, WALL, narrow, nearby};
+use crate::collision::{Margins, Relation, SlotId, UNLIMITED};
+use crate::geometry::{Levels, Meeting, has_other_face};
 
 /// What is left to do about a pair once it has been looked at for a link.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,15 +21,19 @@ pub enum Standing {
 /// Where two pieces stand.
 #[derive(Clone, Copy, Default)]
 pub struct Near {
+    pub part: usize,
+    pub other: SlotId,
+    /// How fast they may close in, if a pusher's turn decides that.
+    room: Option<f32>,
     /// From the touch that the step keeps, which for a point is a skin away.
     pub gap: f32,
     /// From the other to the part.
     pub normal: Vec2,
-    pub touches: bool,
+    touches: bool,
     /// They are in each other by more than a step may leave.
     pub overlaps: bool,
     /// What is left to do about the pair, if it is linked.
-    pub standing: Standing,
+    standing: Standing,
     /// False at a corner, where there may be a seam that only the sweep can tell, and on one spot.
     pub is_clear: bool,
 }
@@ -56,78 +58,116 @@ impl Standing {
 }
 
 impl Near {
+    /// Two that touch, and that a pusher's turn presses together at this rate.
+    pub fn pressing(part: usize, other: SlotId, normal: DVec2, press: f64) -> Self {
+        let (normal, room) = (normal.as_vec2(), Some(-press as f32));
+        Self { part, other, room, normal, touches: true, is_clear: true, ..default() }
+    }
+
     /// `None` if they are further apart than `reach`.
     #[inline(always)]
-    pub fn of_discs(state: &State, part: usize, offset: Vec2, radius: f32, reach: f32) -> Option<Self> {
-        let (distance, margins) =
-            (offset.length_squared().sqrt(), Margins::at(state.scene.tolerance, state.part(part).start));
-        let (gap, deep) = (distance - radius, margins.deep_for_discs(radius));
-        (gap <= reach + margins.tolerance).then(|| Self {
-            gap,
-            normal: offset / distance,
-            touches: gap <= margins.touching(),
-            overlaps: gap < deep,
-            standing: Standing::at(gap, Levels { touch: 0.0, deep, flat: 0.0 }, deep),
-            is_clear: true,
+    fn of_discs(state: &State, [part, b]: [usize; 2], offset: Vec2, radius: f32, reach: f32) -> Option<Self> {
+        let margins = Margins::at(state.scene.tolerance, state.part(part).start);
+        let (distance, deep) = (offset.length_squared().sqrt(), margins.deep_for_discs(radius));
+        let (gap, other) = (distance - radius, state.part(b).slot);
+        (gap <= reach + margins.tolerance).then(|| {
+            let standing = Standing::at(gap, Levels { touch: 0.0, deep, flat: 0.0 }, deep);
+            let (normal, touches) = (offset / distance, gap <= margins.touching());
+            Self {
+                part,
+                other,
+                room: None,
+                gap,
+                normal,
+                touches,
+                standing,
+                is_clear: true,
+                overlaps: gap < deep,
+            }
         })
     }
 
-    pub fn of_pieces(
-        state: &State,
-        couple: &Couple,
-        pieces: Pieces,
-        reach: f32,
-        may_be_tile: bool,
-    ) -> Option<Self> {
-        let (pair, &Couple { part, theirs, slots, margins, .. }) = (couple.pair(pieces), couple);
+    /// `is_lone` says that the other is no tile.
+    fn of_pieces(state: &State, couple: &Couple, pieces: Pieces, reach: f32, is_lone: bool) -> Option<Self> {
+        let (pair, &Couple { part, other, theirs, slots, margins, .. }) = (couple.pair(pieces), couple);
         let separation = Some(pair.separation()).filter(|found| found.gap <= reach + margins.tolerance)?;
         let (gap, normal, levels) = (separation.gap, separation.normal, couple.blocking().levels(&pair));
         let is_round_pair = theirs.is_some() && pair.is_rounded();
         let sunk = if is_round_pair { levels } else { margins.sunk(slots[0], slots[1]).levels(&pair) };
         // To sweep a round body at a corner would set its whole island off.
-        let is_deep = |part: usize| state.part(part).fellows > IN_A_ROW;
         let rolls = couple.parts().zip(slots).any(|(_, slot)| slot.form.is_round())
-            && (!may_be_tile || couple.parts().any(is_deep));
+            && (is_lone || couple.parts().any(|part| state.part(part).fellows > IN_A_ROW));
         let is_at_corner = || {
-            pair.is_rounded()
-                && pair.contact(&separation, levels.flat).1
-                && !pieces.iter().all(|piece| piece.is_rounded())
+            let is_one_rounded = pieces[0].is_rounded() != pieces[1].is_rounded();
+            is_one_rounded && pair.contact(&separation, levels.flat).1
                 || has_other_face(&pair, normal, -margins.groove())
         };
-        let is_unclear = !rolls && gap >= levels.deep && is_at_corner()
-            || theirs.is_some_and(|theirs| share_a_spot(state, part, theirs));
+        let is_clear =
+            (rolls || gap < levels.deep || !is_at_corner()) && !narrow::share_a_spot(state, couple);
         let (touches, standing) = (gap <= margins.touching(), Standing::at(gap, levels, sunk.deep));
         Some(Self {
+            part,
+            other,
+            room: None,
             gap: gap - levels.touch,
             normal,
             touches,
-            overlaps: gap < levels.deep,
             standing,
-            is_clear: !is_unclear,
+            is_clear,
+            overlaps: gap < levels.deep,
         })
     }
 
     /// Whether the pair touches, or is inside an island, where it gets a link for the gap that it could close.
-    /// `theirs` is `None` for a wall.
-    pub fn is_wanted(&self, own: &Part, theirs: Option<&Part>) -> bool {
-        let Some(theirs) = theirs else { return own.fellows > u8::from(!self.touches) };
+    #[inline(always)]
+    pub fn is_wanted(&self, state: &State, theirs: Option<usize>) -> bool {
+        let own = state.part(self.part);
+        let Some(theirs) = theirs.map(|it| state.part(it)) else {
+            return own.fellows > u8::from(!self.touches);
+        };
         let have_company = (own.fellows.min(theirs.fellows) > 0) & (own.fellows.max(theirs.fellows) > 1);
         self.touches | own.is_slow & theirs.is_slow & have_company
     }
 
-    /// Lets the gap be closed over this share of a step.
-    pub fn link(&self, [a, b]: [u32; 2], span: f32) -> Link {
-        let room = if self.touches { 0.0 } else { self.gap / span };
-        Link { a, b, normal: self.normal, room, sunk: (-self.gap).max(0.0), ..default() }
+    /// Lets two members close the gap over what is left of the step.
+    #[inline(always)]
+    pub fn link(&self, state: &State, [a, b]: [u32; 2], time: f64) -> Link {
+        let &Self { part, other, gap, normal, .. } = self;
+        let room = self.room.unwrap_or(if self.touches { 0.0 } else { gap / (1.0 - time) as f32 });
+        // A ring of bodies that move together could never reopen all its links, and would come to a halt.
+        let sunk = if state.part(part).weight > 0.0 { 0.0 } else { (-gap).max(0.0) };
+        Link { a, b, normal, room, sunk, source: (part as u32, other, state.touching.contains(part, other)) }
     }
 }
 
-/// A link, for a part and another collider.
-#[inline(always)]
-pub fn between(state: &State, part: usize, other: SlotId, link: Link) -> Link {
-    // A ring of bodies that move together could never reopen all its links, and would come to a halt.
-    let sunk = if state.part(part).weight > 0.0 { 0.0 } else { link.sunk };
-    Link { sunk, source: (part as u32, other, state.touching.contains(part, other)), ..link }
+/// Visits the pieces of a pair that are within `reach`.
+pub fn between(state: &State, pair: (usize, SlotId), time: f64, reach: f32, mut visit: impl FnMut(Near)) {
+    let (part, other) = pair;
+    if let Some(theirs) = state.part_of(other)
+        && let Some(radius) = state.part(part).radius_of_discs(state.part(theirs))
+        && let offset = state.body_of(part).position(time) - state.body_of(theirs).position(time)
+        && offset != DVec2::ZERO
+    {
+        return Near::of_discs(state, [part, theirs], offset.as_vec2(), radius, reach).map_or((), visit);
+    }
+    let couple = state.couple(part, other, time);
+    // A hit that counts toward a limit is left to the sweep, and so is any normal but that of the nearest face.
+    let is_plain = couple.slots.iter().all(|slot| slot.hits_left == UNLIMITED)
+        && !couple.is_one_way()
+        && state.overlaps.passage(part, other).is_none();
+    let turns = couple.parts().any(|part| state.part(part).pushes && state.part(part).spins())
+        && couple.slots.iter().any(|slot| slot.is_mover() && !slot.pushes());
+    couple.pieces_within(reach, |pieces| {
+        let Some(near) = Near::of_pieces(state, &couple, pieces, reach, false) else { return };
+        let room = turns.then(|| {
+            let pair = couple.pair(pieces);
+            let meeting = Meeting { time, ..couple.meeting(&pair, &pair.separation()) };
+            let sides = Side::both(state, &Impact::new(part, other, meeting));
+            let lasts = sides.iter().fold(1.0 - time, |lasts, side| lasts.min(side.lasts));
+            sides.iter().fold(f64::from(near.gap.max(0.0)) / lasts, |room, side| room - side.press()) as f32
+        });
+        visit(Near { room, is_clear: near.is_clear && is_plain, ..near });
+    });
 }
 
 /// As the step begins, links two parts whose bounds overlap if they are of one island. Members are bodies.
@@ -136,53 +176,38 @@ pub fn of_parts(links: &mut Vec<Link>, state: &State, a: usize, b: usize) -> Sta
     let (own, theirs) = (state.part(a), state.part(b));
     match own.radius_of_discs(theirs) {
         Some(radius) if own.start != theirs.start => {
-            let near = Near::of_discs(state, a, own.start - theirs.start, radius, own.stride + theirs.stride);
-            add(links, state, a, (theirs.slot, Some(theirs)), near)
+            let near =
+                Near::of_discs(state, [a, b], own.start - theirs.start, radius, own.stride + theirs.stride);
+            near.map_or(Standing::Settled, |near| add(links, state, near, Some(b)))
         }
-        _ if own.is_simple && theirs.is_simple => of_outlines(links, state, a, theirs.slot, true),
+        _ if own.is_simple && theirs.is_simple => of_outlines(links, state, a, theirs.slot, false),
         _ if !own.start_bounds.overlaps(theirs.start_bounds) => Standing::Open,
         _ => Standing::of(state.relation(a, theirs.slot)),
     }
 }
 
 /// The same, for a simple part and a neighbour that is a simple part too, or a wall.
-pub fn of_outlines(
-    links: &mut Vec<Link>,
-    state: &State,
-    part: usize,
-    other: SlotId,
-    may_be_tile: bool,
-) -> Standing {
+pub fn of_outlines(links: &mut Vec<Link>, state: &State, part: usize, other: SlotId, lone: bool) -> Standing {
     let (couple, relation) = (state.couple(part, other, 0.0), state.relation(part, other));
-    let (Some(of_a), Some(of_b), Relation::Solid, false) =
-        (couple.slots[0].form.convex(), couple.slots[1].form.convex(), relation, couple.is_one_way())
-    else {
+    let pieces = couple.slots.map(|slot| slot.form.convex());
+    let ([Some(of_a), Some(of_b)], Relation::Solid, false) = (pieces, relation, couple.is_one_way()) else {
         return Standing::of(relation);
     };
-    let theirs = couple.theirs.map(|theirs| state.part(theirs));
-    let reach = state.part(part).stride + theirs.map_or(0.0, |theirs| theirs.stride);
-    match Near::of_pieces(state, &couple, [of_a, of_b], reach, may_be_tile) {
-        Some(Near { standing: Standing::Sunk, .. }) if theirs.is_none() => Standing::Sunk,
-        near => add(links, state, part, (other, theirs), near),
+    let reach = couple.parts().map(|part| state.part(part).stride).sum();
+    match Near::of_pieces(state, &couple, [of_a, of_b], reach, lone) {
+        None => Standing::Settled,
+        Some(near) if near.standing == Standing::Sunk && couple.theirs.is_none() => Standing::Sunk,
+        Some(near) => add(links, state, near, couple.theirs),
     }
 }
 
 #[inline(always)]
-fn add(
-    links: &mut Vec<Link>,
-    state: &State,
-    part: usize,
-    other: (SlotId, Option<&Part>),
-    near: Option<Near>,
-) -> Standing {
-    let (Some(near), own, (other, theirs)) = (near, state.part(part), other) else {
-        return Standing::Settled;
-    };
-    if !(near.is_clear && near.is_wanted(own, theirs)) {
+fn add(links: &mut Vec<Link>, state: &State, near: Near, theirs: Option<usize>) -> Standing {
+    if !(near.is_clear && near.is_wanted(state, theirs)) {
         return near.standing.max(Standing::Open);
     }
-    let ends = [own.body() as u32, theirs.map_or(WALL, |theirs| theirs.body() as u32)];
-    links.push(between(state, part, other, near.link(ends, 1.0)));
+    let member = |part: usize| state.owner(part) as u32;
+    links.push(near.link(state, [member(near.part), theirs.map_or(WALL, member)], 0.0));
     near.standing
 }
 
@@ -193,7 +218,7 @@ pub fn with_walls(links: &mut Vec<Link>, state: &State, part: usize) -> Option<b
         (links.len(), Standing::Settled, nearby::resting(&state.scene, state.nearby.bounds(part)));
     for &other in &around {
         worst = worst.max(match state.collider(other).is_inert() {
-            true => of_outlines(links, state, part, other, around.len() > 1),
+            true => of_outlines(links, state, part, other, around.len() == 1),
             false => Standing::of(state.relation(part, other)),
         });
     }

@@ -1,7 +1,5 @@
 //! What an island is made of, and the links of each member.
 
-use core::ops::Range;
-
 use bevy::{math::DVec2, prelude::*};
 
 /// Stands for the second member of a link with something that stays where it is.
@@ -20,6 +18,8 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Member {
+    /// Any part of its body. The island does not read it.
+    pub part: usize,
     pub wish: DVec2,
     /// Its pivot.
     pub at: Vec2,
@@ -85,18 +85,22 @@ pub(super) struct Edge {
 }
 
 #[derive(Default)]
-pub(super) struct Graph {
+pub struct Island {
+    pub members: Vec<Member>,
+    pub links: Vec<Link>,
+    /// A rate too small to solve a member again for.
+    pub slack: f64,
     /// Where each member's edges start, and where the last one's end.
     starts: Vec<u32>,
     edges: Vec<Edge>,
 }
 
-impl Graph {
+impl Island {
     /// Sorts the links by member, counting first. All the base motions are zero.
-    pub fn rebuild(&mut self, members: usize, links: &[Link]) {
+    pub(super) fn sort_links(&mut self) {
         self.starts.clear();
-        self.starts.resize(members + 1, 0);
-        for member in links.iter().flat_map(|link| [link.a, link.b]).filter(|&member| member != WALL) {
+        self.starts.resize(self.members.len() + 1, 0);
+        for member in self.links.iter().flat_map(|link| [link.a, link.b]).filter(|&member| member != WALL) {
             self.starts[member as usize] += 1;
         }
         let mut end = 0;
@@ -105,7 +109,7 @@ impl Graph {
             *start = end;
         }
         self.edges.resize(end as usize, Edge::default());
-        for (&Link { a, b, normal, room, sunk, .. }, link) in links.iter().zip(0..) {
+        for (&Link { a, b, normal, room, sunk, .. }, link) in self.links.iter().zip(0..) {
             let mut file = |member: u32, normal: Vec2, other: u32| {
                 let start = &mut self.starts[member as usize];
                 *start -= 1;
@@ -119,23 +123,20 @@ impl Graph {
     }
 
     /// Takes new base motions. A member that does not count limits nobody.
-    pub fn rebase(&mut self, links: &[Link], bases: &[DVec2], counts: impl Fn(usize) -> bool) {
+    pub(super) fn rebase(&mut self, bases: &[DVec2], counts: impl Fn(&Member) -> bool) -> &Self {
         for edge in &mut self.edges {
-            let link = &links[edge.link as usize];
-            let limits = edge.other == WALL || counts(edge.other as usize);
+            let link = &self.links[edge.link as usize];
+            let limits = self.members.get(edge.other as usize).is_none_or(&counts);
             edge.room = if limits { -link.lack(bases) as f32 - link.sunk } else { NO_LIMIT };
         }
+        self
     }
 
-    pub fn range(&self, member: usize) -> Range<usize> {
-        self.starts[member] as usize..self.starts[member + 1] as usize
+    pub fn is_linked(&self, member: usize) -> bool {
+        !self.edges(member).is_empty()
     }
 
-    pub fn edges(&self) -> &[Edge] {
-        &self.edges
-    }
-
-    pub fn of(&self, member: usize) -> &[Edge] {
-        &self.edges[self.range(member)]
+    pub(super) fn edges(&self, member: usize) -> &[Edge] {
+        &self.edges[self.starts[member] as usize..self.starts[member + 1] as usize]
     }
 }

@@ -3,9 +3,9 @@
 //! This is projected Gauss-Seidel. A conjugate-gradient step after each round (Silcowitz, Niebe and Erleben, 2010)
 //! carries a push down a row of `n` in about `n` rounds, where it would take `n²`.
 
-use bevy::math::DVec2;
+use bevy::{math::DVec2, prelude::default};
 
-use super::{graph::Link, graph::Member, graph::WALL};
+use super::{Island, Link, WALL};
 
 const FEWEST_ROUNDS: usize = 3;
 /// A small set of like weights needs no more rounds than this for each of its links.
@@ -26,7 +26,7 @@ struct Effort {
 }
 
 /// A link, and the impulse that it has given so far.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Row {
     /// Indices into the motions, whose last stands for the walls.
     ends: [u32; 2],
@@ -42,6 +42,7 @@ struct Row {
     trend: f64,
     /// A member that stands for all that are connected to it.
     set: u32,
+    closes_ring: bool,
 }
 
 #[derive(Default)]
@@ -49,8 +50,6 @@ pub struct Sharing {
     rows: Vec<Row>,
     /// For each member, another of its set, which leads to the one that stands for them all.
     leads: Vec<u32>,
-    /// For each member that stands for a set, how many of its links close a ring.
-    rings: Vec<u32>,
 }
 
 impl Row {
@@ -63,95 +62,69 @@ impl Row {
 
 impl Sharing {
     /// Members of one kind share if both have a weight. A wall takes no share.
-    pub fn by_weight(&mut self, members: &[Member], links: &[Link], wishes: &mut Vec<DVec2>) {
-        let shares = |link: &&Link| {
+    pub fn by_weight(&mut self, island @ Island { members, .. }: &Island, wishes: &mut Vec<DVec2>) {
+        let shares = |link: &Link| {
             let (a, b) = (&members[link.a as usize], members.get(link.b as usize));
             a.weight > 0.0 && b.is_none_or(|b| b.weight > 0.0 && b.kind == a.kind)
         };
-        let lightness = |member: usize| 1.0 / f64::from(members[member].weight);
-        self.run(
-            links.iter().filter(shares),
-            wishes,
-            lightness,
-            |member| members[member].leverage.into(),
-            IN_A_CROWD,
-        );
+        self.find_sets(island, shares, |member| 1.0 / f64::from(members[member].weight));
+        self.run(wishes, |member| members[member].leverage.into(), IN_A_CROWD);
     }
 
     /// The members that are free share alike, and the others keep their motions.
-    pub fn evenly(&mut self, links: &[Link], motions: &mut Vec<DVec2>, is_free: impl Fn(usize) -> bool) {
-        let shares = |link: &&Link| is_free(link.a as usize) || link.b != WALL && is_free(link.b as usize);
-        self.run(
-            links.iter().filter(shares),
-            motions,
-            |member| f64::from(is_free(member)),
-            |_| f64::INFINITY,
-            FULL,
-        );
+    pub fn evenly(&mut self, island: &Island, motions: &mut Vec<DVec2>, is_free: impl Fn(usize) -> bool) {
+        let shares = |link: &Link| is_free(link.a as usize) || link.b != WALL && is_free(link.b as usize);
+        self.find_sets(island, shares, |member| f64::from(is_free(member)));
+        self.run(motions, |_| f64::INFINITY, FULL);
     }
 
-    fn run<'a>(
-        &mut self,
-        links: impl Iterator<Item = &'a Link>,
-        motions: &mut Vec<DVec2>,
-        lightness: impl Fn(usize) -> f64,
-        leverage: impl Fn(usize) -> f64,
-        in_a_crowd: Effort,
-    ) {
-        let (mut rows, wall) = (core::mem::take(&mut self.rows), motions.len() as u32);
+    /// Makes a row of each link that shares, and puts those that are connected together.
+    fn find_sets(&mut self, island: &Island, shares: impl Fn(&Link) -> bool, light: impl Fn(usize) -> f64) {
+        let wall = island.members.len() as u32;
         self.leads.clear();
         self.leads.extend(0..wall);
-        self.rings.clear();
-        self.rings.resize(wall as usize, 0);
-        rows.clear();
-        rows.extend(links.map(|&Link { a, b, normal, room, .. }| {
-            let lightness = [a, b].map(|end| if end == WALL { 0.0 } else { lightness(end as usize) });
+        self.rows.clear();
+        for &Link { a, b, normal, room, .. } in island.links.iter().filter(|link| shares(link)) {
+            let lightness = [a, b].map(|end| if end == WALL { 0.0 } else { light(end as usize) });
             let (ends, set) = ([a, b.min(wall)], if lightness[0] > 0.0 { a } else { b });
+            let (normal, mass) = (normal.as_dvec2(), 1.0 / (lightness[0] + lightness[1]));
+            let mut row = Row { ends, lightness, mass, normal, room: room.into(), set, ..default() };
             if lightness[0].min(lightness[1]) > 0.0 {
-                let heads = ends.map(|end| self.head(end));
-                let (head, other) = (heads[0].min(heads[1]), heads[0].max(heads[1]));
-                self.leads[other as usize] = head;
-                self.rings[head as usize] += if head == other { 1 } else { self.rings[other as usize] };
+                let [a, b] = ends.map(|end| head(&mut self.leads, end));
+                (self.leads[a.max(b) as usize], row.closes_ring) = (a.min(b), a == b);
             }
-            let (normal, room) = (normal.as_dvec2(), room.into());
-            Row {
-                ends,
-                lightness,
-                mass: 1.0 / (lightness[0] + lightness[1]),
-                normal,
-                room,
-                impulse: 0.0,
-                change: 0.0,
-                trend: 0.0,
-                set,
-            }
-        }));
-        rows.iter_mut().for_each(|row| row.set = self.head(row.set));
-        rows.sort_by_key(|row| row.set);
+            self.rows.push(row);
+        }
+        self.rows.iter_mut().for_each(|row| row.set = head(&mut self.leads, row.set));
+        self.rows.sort_by_key(|row| row.set);
+    }
+
+    fn run(&mut self, motions: &mut Vec<DVec2>, leverage: impl Fn(usize) -> f64, in_a_crowd: Effort) {
+        let wall = motions.len();
         motions.push(DVec2::ZERO);
-        for set in rows.chunk_by_mut(|a, b| a.set == b.set) {
+        for set in self.rows.chunk_by_mut(|a, b| a.set == b.set) {
             let speeds = |row: &Row| row.ends.map(|end| motions[end as usize].length_squared());
             let fastest = set.iter().flat_map(speeds).fold(0.0, f64::max).sqrt();
             let fastest = set.iter().fold(fastest, |fastest, row| fastest.max(-row.room));
-            let is_crowd = set.len() > CROWD && self.rings[set[0].set as usize] > 0;
+            let is_crowd = set.len() > CROWD && set.iter().any(|row| row.closes_ring);
             let Effort { work, precision } = if is_crowd { in_a_crowd } else { FULL };
             relax(set, motions, work, precision * fastest);
-            for end in set.iter().flat_map(|row| row.ends).filter(|&end| end < wall && fastest > 0.0) {
-                motions[end as usize] =
-                    motions[end as usize].clamp_length_max(leverage(end as usize) * fastest);
+            let ends = set.iter().flat_map(|row| row.ends).map(|end| end as usize);
+            for end in ends.filter(|&end| end < wall && fastest > 0.0) {
+                motions[end] = motions[end].clamp_length_max(leverage(end) * fastest);
             }
         }
         motions.pop();
-        self.rows = rows;
     }
+}
 
-    fn head(&mut self, mut member: u32) -> u32 {
-        while self.leads[member as usize] != member {
-            self.leads[member as usize] = self.leads[self.leads[member as usize] as usize];
-            member = self.leads[member as usize];
-        }
-        member
+/// The member that stands for a member's set.
+fn head(leads: &mut [u32], mut member: u32) -> u32 {
+    while leads[member as usize] != member {
+        leads[member as usize] = leads[leads[member as usize] as usize];
+        member = leads[member as usize];
     }
+    member
 }
 
 fn relax(rows: &mut [Row], motions: &mut [DVec2], work: usize, precision: f64) {

@@ -21,16 +21,17 @@ fn row(count: u32) -> Vec<Link> {
     (1..count).map(|next| link(next, next - 1, Vec2::X)).collect()
 }
 
-fn solved(members: &[Member], links: &[Link]) -> Island {
-    let mut island = Island::default();
-    island.solve(members, links, SLACK);
-    assert!(links.iter().all(|link| link.lack(&island.motions) <= 2.0 * SLACK), "{:?}", island.motions);
-    island
+fn solved(members: &[Member], links: &[Link]) -> Outcome {
+    let (mut island, mut outcome) = (Island::default(), Outcome::default());
+    (island.members, island.links, island.slack) = (members.to_vec(), links.to_vec(), SLACK);
+    outcome.solve(&mut island);
+    assert!(links.iter().all(|link| link.lack(&outcome.motions) <= 2.0 * SLACK), "{:?}", outcome.motions);
+    outcome
 }
 
 #[track_caller]
-fn assert_all(island: &Island, x: f64) {
-    assert!(island.motions.iter().all(|by| by.abs_diff_eq(DVec2::X * x, 1e-4)), "{:?}", island.motions);
+fn assert_all(outcome: &Outcome, x: f64) {
+    assert!(outcome.motions.iter().all(|by| by.abs_diff_eq(DVec2::X * x, 1e-4)), "{:?}", outcome.motions);
 }
 
 #[test]
@@ -40,8 +41,8 @@ fn sliders_follow_the_first_of_a_file() {
 
 #[test]
 fn sliders_that_close_a_gap_take_half_each() {
-    let island = solved(&[slider(3.0, 0.0), slider(-3.0, 0.0)], &[Link { room: 2.0, ..row(2)[0] }]);
-    assert_eq!(island.motions, [DVec2::X, DVec2::NEG_X]);
+    let outcome = solved(&[slider(3.0, 0.0), slider(-3.0, 0.0)], &[Link { room: 2.0, ..row(2)[0] }]);
+    assert_eq!(outcome.motions, [DVec2::X, DVec2::NEG_X]);
 }
 
 #[test]
@@ -59,32 +60,32 @@ fn light_body_passes_a_share_on_between_heavy_ones() {
 
 #[test]
 fn wall_stops_any_weight_and_pins_nobody() {
-    let island = solved(&[slider(2.0, 1e6), slider(0.0, 1.0)], &[row(2)[0], link(1, WALL, Vec2::NEG_X)]);
-    assert_all(&island, 0.0);
-    assert_eq!(island.pins(), []);
+    let outcome = solved(&[slider(2.0, 1e6), slider(0.0, 1.0)], &[row(2)[0], link(1, WALL, Vec2::NEG_X)]);
+    assert_all(&outcome, 0.0);
+    assert_eq!(outcome.shoving.pins, []);
 }
 
 #[test]
 fn pusher_shoves_a_row_of_any_length() {
-    let island = solved(&[vec![pusher(2.0)], vec![slider(-1.0, 0.0); 999]].concat(), &row(1_000));
-    assert_all(&island, 2.0);
-    assert_eq!(island.shove_of(999), DVec2::X * 2.0);
+    let outcome = solved(&[vec![pusher(2.0)], vec![slider(-1.0, 0.0); 999]].concat(), &row(1_000));
+    assert_all(&outcome, 2.0);
+    assert_eq!(outcome.shoves[999], DVec2::X * 2.0);
 }
 
 #[test]
 fn pinned_row_blocks_its_pusher() {
     let links = [row(3), vec![link(2, WALL, Vec2::NEG_X)]].concat();
-    let island = solved(&[pusher(2.0), slider(0.0, 0.0), slider(0.0, 0.0)], &links);
-    assert_all(&island, 0.0);
-    assert_eq!(island.pins(), [1, 2].map(|member| Pin { member, link: member - 1, pusher: 0 }));
+    let outcome = solved(&[pusher(2.0), slider(0.0, 0.0), slider(0.0, 0.0)], &links);
+    assert_all(&outcome, 0.0);
+    assert_eq!(outcome.shoving.pins, [1, 2].map(|member| Pin { member, link: member - 1, pusher: 0 }));
 }
 
 #[test]
 fn body_escapes_from_a_wedge_unless_that_is_sharp() {
     for (degrees, escapes) in [(45.0, true), (8.0, true), (6.0, false)] {
         let wall = link(1, WALL, Rot2::degrees(degrees) * Vec2::NEG_X);
-        let island = solved(&[pusher(1.0), slider(0.0, 0.0)], &[row(2)[0], wall]);
-        assert_eq!((island.motion(0).x, island.pins().is_empty()), (f64::from(escapes), escapes));
+        let outcome = solved(&[pusher(1.0), slider(0.0, 0.0)], &[row(2)[0], wall]);
+        assert_eq!((outcome.motions[0].x, outcome.shoving.pins.is_empty()), (f64::from(escapes), escapes));
     }
 }
 

@@ -38,7 +38,7 @@ pub fn next_block(state: &State, couple: &Couple, time: f64) -> Option<Impact> {
                     || couple.is_one_way() && is_half_through(state, couple, pieces, &meeting.after(time));
                 (!is_on_way && approach.presses_in(&meeting) && !crosses()).then_some(meeting)
             }
-            Cast::Inside if couple.theirs.is_some_and(|theirs| share_a_spot(state, part, theirs)) => None,
+            Cast::Inside if share_a_spot(state, couple) => None,
             Cast::Inside => {
                 is_inside = true;
                 if couple.is_one_way() { approach.sinking_through(pieces) } else { approach.sinking(pieces) }

@@ -5,8 +5,8 @@ use bevy::{math::DVec2, prelude::*};
 use super::{hooks, set_ease, stride};
 use crate::collision::SlotId;
 use crate::collision::solver::{
-    Colliders, Gathering, Island, Link, Member, Neighbour, Place, Sparse, State, island::Kind, island::WALL,
-    narrow::next_block, narrow::seams, together::slack,
+    Colliders, Gathering, Link, Member, Near, Outcome, Place, Sparse, State, WALL, island::Kind,
+    narrow::next_block, narrow::seams,
 };
 
 /// This many of an island share the making of room with those that overlap. The rest are shoved, or if no overlap is
@@ -56,9 +56,7 @@ pub struct Parting {
     seeds: Vec<(usize, bool)>,
     marks: Sparse<Mark>,
     gathering: Gathering,
-    island: Island,
-    members: Vec<Member>,
-    links: Vec<Link>,
+    outcome: Outcome,
     /// The pairs of the island in hand, the link that asks each to part, and whether that is sideways.
     demands: Vec<(usize, Link, bool)>,
 }
@@ -121,13 +119,13 @@ impl Parting {
         for _ in 0..MOST_TRIES {
             let stuck = self.find_eases(state);
             // Bodies that are eased apart beside a wall form a file along it. Once that is wedged, they part sideways.
-            let (count, stride) = (self.links.len(), stride(state));
+            let (count, stride) = (self.gathering.island.links.len(), stride(state));
             let mut is_changed = false;
             for index in stuck {
                 let (pair, link, is_turned) = self.demands[index];
                 let Apart { bodies, parts, is_mutual, .. } = self.pairs[pair];
                 if !is_turned && let Some(way) = hooks::sideways(state, parts, link.normal) {
-                    self.links.push(Link { room: 0.0, ..link });
+                    self.gathering.island.links.push(Link { room: 0.0, ..link });
                     self.demands[index] = (pair, demand([link.a, link.b], way, stride), true);
                 } else if !is_mutual && state.slot(parts[1]).is_mover() {
                     // A pusher makes room for another kind only where nothing else frees that.
@@ -137,36 +135,44 @@ impl Parting {
             }
             if is_changed {
                 return self.solve_island(state, part, is_buried);
-            } else if self.links.len() == count && !self.link_impacts(state) {
+            } else if self.gathering.island.links.len() == count && !self.link_impacts(state) {
                 break;
             }
         }
-        self.gathering.members().iter().for_each(|member| self.marks[state.owner(member.0)].is_solved = true);
+        self.gathering
+            .island
+            .members
+            .iter()
+            .for_each(|member| self.marks[state.owner(member.part)].is_solved = true);
     }
 
     /// Links the contacts that the sweep would stop an ease at, whose planes only it can tell. Says whether there were any.
     fn link_impacts(&mut self, state: &State) -> bool {
-        let count = self.links.len();
-        for (&(first, _), a) in self.gathering.members().iter().zip(0..) {
+        let count = self.gathering.island.links.len();
+        for a in 0..self.gathering.places.len() as u32 {
+            let first = self.gathering.island.members[a as usize].part;
             for part in state.body_of(first).parts() {
                 let mut others = Colliders::from_slice(state.touching.of(part));
                 others.sort_unstable_by_key(|&other| state.collider(other).rank);
                 for other in others.into_iter().filter(|&other| state.bars(part, other)) {
-                    let (couple, b) = (
-                        state.couple(part, other, 0.0),
-                        self.gathering.number_of(state, other).unwrap_or(WALL),
-                    );
+                    let (couple, b) =
+                        (state.couple(part, other, 0.0), self.gathering.number(state, other).unwrap_or(WALL));
                     let impact = (b > a && !self.is_buried(state, part, other))
                         .then(|| next_block(state, &couple, 0.0))
                         .flatten();
                     let normal = impact.filter(|it| it.time() < STUCK).map(|it| {
                         seams::find(state, &it).map_or(it.meeting.normal, |seam| seam.normal_of(&it))
                     });
-                    self.links.extend(normal.map(|normal| Link { a, b, normal, ..default() }));
+                    self.gathering.island.links.extend(normal.map(|normal| Link {
+                        a,
+                        b,
+                        normal,
+                        ..default()
+                    }));
                 }
             }
         }
-        self.links.len() > count
+        self.gathering.island.links.len() > count
     }
 
     fn is_buried(&self, state: &State, part: usize, other: SlotId) -> bool {
@@ -179,9 +185,9 @@ impl Parting {
 
     fn gather(&mut self, state: &mut State, part: usize, is_buried: bool) {
         let (marks, stride) = (&self.marks, stride(state));
-        self.gathering.clear();
-        self.gathering.add(state, part, Place::Inner);
-        self.gathering.spread(state, 0.0, false, |state, &Neighbour { from, slot, count, .. }| {
+        self.gathering.begin(state, [(part, Place::Inner)]);
+        self.gathering.skips_overlaps = true;
+        self.gathering.spread(state, 0.0, |state, &Near { part: from, other: slot, .. }, count| {
             let mark = state.part_of(slot).map(|part| marks[state.owner(part)]).unwrap_or_default();
             // Pushers make room for their own kind, but no door is shifted by what is leaving a wall.
             let (own, other) = (state.part(from), state.collider(slot));
@@ -195,21 +201,21 @@ impl Parting {
                 false => Place::Wall,
             }
         });
-        self.members.clear();
         self.demands.clear();
-        self.links.clear();
-        for &link @ Link { source: (own, other, _), .. } in self.gathering.links() {
+        for link @ Link { source: (own, other, _), .. } in core::mem::take(&mut self.gathering.island.links) {
             if !self.is_buried(state, own as usize, other) {
-                self.links.push(Link { sunk: 0.0, ..link });
+                self.gathering.island.links.push(Link { sunk: 0.0, ..link });
             }
         }
-        for (&(part, _), member) in self.gathering.members().iter().zip(0..) {
+        for member in 0..self.gathering.places.len() as u32 {
+            let part = self.gathering.island.members[member as usize].part;
             let (body, shares) =
                 (state.owner(part), self.marks[state.owner(part)].is_in || (member as usize) < NEAREST);
             let (kind, weight) = if shares { (Kind::Pusher, 1.0) } else { (Kind::Slider, 0.0) };
             let wish = self.marks[body].lift;
-            self.members.push(Member { wish, weight, leverage: LEVERAGE, kind, ..default() });
-            self.links.extend(
+            self.gathering.island.members[member as usize] =
+                Member { part, wish, weight, leverage: LEVERAGE, kind, ..default() };
+            self.gathering.island.links.extend(
                 (wish != DVec2::ZERO && state.overlaps.depth(body).is_buried)
                     .then(|| demand([member, WALL], wish, stride)),
             );
@@ -217,7 +223,11 @@ impl Parting {
             for (pair, index) in
                 self.pairs[first..].iter().take_while(|pair| pair.bodies[0] == body).zip(first..)
             {
-                let other = self.gathering.number(pair.bodies[1]).filter(|_| pair.is_mutual).unwrap_or(WALL);
+                let other = self
+                    .gathering
+                    .number(state, state.part(pair.parts[1]).slot)
+                    .filter(|_| pair.is_mutual)
+                    .unwrap_or(WALL);
                 self.demands.push((index, demand([member, other], pair.way, stride), false));
             }
         }
@@ -225,15 +235,17 @@ impl Parting {
 
     /// Gives the island's bodies their eases, and returns the demands of buried pairs that get nowhere.
     fn find_eases(&mut self, state: &mut State) -> Vec<usize> {
-        let (count, stride) = (self.links.len(), stride(state));
-        self.links.extend(self.demands.iter().map(|demand| demand.1));
-        self.island.solve(&self.members, &self.links, slack(state));
-        self.links.truncate(count);
+        let (count, stride) = (self.gathering.island.links.len(), stride(state));
+        self.gathering.island.links.extend(self.demands.iter().map(|demand| demand.1));
+        self.outcome.solve(&mut self.gathering.island);
+        self.gathering.island.links.truncate(count);
         let motion =
-            |member: u32| if member == WALL { DVec2::ZERO } else { self.island.motion(member as usize) };
-        let fastest =
-            (0..self.members.len() as u32).map(|member| motion(member).length()).fold(stride, f64::max);
-        for (&(part, _), member) in self.gathering.members().iter().zip(0..) {
+            |member: u32| if member == WALL { DVec2::ZERO } else { self.outcome.motions[member as usize] };
+        let fastest = (0..self.gathering.places.len() as u32)
+            .map(|member| motion(member).length())
+            .fold(stride, f64::max);
+        for member in 0..self.gathering.places.len() as u32 {
+            let part = self.gathering.island.members[member as usize].part;
             set_ease(state, state.owner(part), motion(member) * (stride / fastest));
         }
         let is_stuck = |&(pair, Link { a, b, normal, room, .. }, _): &(usize, Link, bool)| {

@@ -3,7 +3,7 @@
 use bevy::{math::DVec2, prelude::*};
 
 use crate::collision::SlotId;
-use crate::collision::solver::{Couple, Depth, Due, State, narrow::one_way::leaning_on};
+use crate::collision::solver::{Couple, Due, State, narrow::one_way::leaning_on};
 use crate::geometry::{HalfPlane, Meeting, Obstacle, overlap::way_out_of};
 
 /// Pieces that are within this share of their skin are truly in each other.
@@ -62,7 +62,7 @@ pub fn record(state: &mut State, couple: &Couple, &Overlap { meeting, way, is_bu
     let is_at_mouth =
         has_seams && way != DVec2::ZERO && couple.slots.iter().any(|slot| !slot.form.has_inside());
     for ((part, other), way) in state.both_sides(couple.part, couple.other).zip([way, -way]) {
-        state.overlaps.note(state.owner(part), Depth { is_buried, ..default() });
+        state.overlaps.note(state.owner(part)).is_buried |= is_buried;
         if is_buried && has_seams {
             state.overlaps.bury(part, other, way);
         } else if is_at_mouth {
@@ -80,7 +80,7 @@ pub fn record(state: &mut State, couple: &Couple, &Overlap { meeting, way, is_bu
 /// Has the ends of a pair's motions be rounded away from each other.
 pub fn round_apart(state: &mut State, couple: &Couple, normal: Vec2) {
     for (part, normals) in couple.parts().zip([normal, -normal]).filter(|_| normal != Vec2::ZERO) {
-        state.overlaps.note(state.owner(part), Depth { normals, ..default() });
+        state.overlaps.note(state.owner(part)).normals += normals;
     }
 }
 

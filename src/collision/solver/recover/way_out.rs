@@ -7,7 +7,7 @@
 use bevy::{math::DVec2, prelude::*};
 
 use super::{guards::SQUARE, guards::guard_centre, guards::guard_detour, measure::deepest};
-use crate::collision::solver::{Colliders, Depth, State, narrow::seams::flat_touches, nearby};
+use crate::collision::solver::{Colliders, State, narrow::seams::flat_touches, nearby};
 use crate::collision::{Margins, Slot, SlotId};
 use crate::geometry::{
     Bounds, FASTEST_ESCAPE, HalfPlane, Obstacle, Touch, nearest_allowed, overlap::is_inside,
@@ -57,7 +57,7 @@ pub fn of_walls(state: &mut State, body: usize, sunk @ Sunk { planes, burials, .
     let (Buried { bounds, centre, margins, .. }, found) = (buried, buried.way_out(sunk, deepest));
     let shift = found.unwrap_or_default();
     burials.iter().for_each(|burial| guard_centre(state, burial.part, burial.wall, centre, shift.as_vec2()));
-    state.overlaps.note(body, Depth { escape: shift.as_vec2(), ..default() });
+    state.overlaps.note(body).escape = shift.as_vec2();
     let stride = shift.clamp_length_max(Margins::easing(state.scene.tolerance, state.scene.seconds));
     let (nearby, reach) =
         (walls_in(state, bounds.swept(stride.as_vec2()).grown(margins.reach())), margins.reach());

@@ -1,9 +1,10 @@
 //! The two sides of an impact, as rates along its normal.
 
 use bevy::math::DVec2;
+use smallvec::SmallVec;
 
 use crate::collision::solver::{Impact, State};
-use crate::collision::{Manner, Role, SlotId};
+use crate::collision::{Manner, Margins, Role, SlotId};
 
 /// A body that has gone this many tolerances since its last impact is at a new place, where its planes do not hold.
 const NEW_PLACE: f64 = 0.25;
@@ -34,10 +35,10 @@ pub struct Side {
 
 impl Side {
     /// The part's side of an impact, and the other's if the step may change that.
-    pub fn both(state: &State, impact: &Impact) -> (Self, Option<Self>) {
+    pub fn both(state: &State, impact: &Impact) -> SmallVec<[Self; 2]> {
         let normal = impact.meeting.normal.as_dvec2().normalize();
-        let theirs = state.part_of(impact.other).map(|part| Self::new(state, impact, part, -normal));
-        (Self::new(state, impact, impact.part(), normal), theirs)
+        let parts = state.pair(impact.part(), impact.other).zip([normal, -normal]);
+        parts.map(|(part, normal)| Self::new(state, impact, part, normal)).collect()
     }
 
     fn new(state: &State, impact: &Impact, index: usize, normal: DVec2) -> Self {
@@ -47,7 +48,7 @@ impl Side {
         if part.spins() {
             let path = state.path(index, time);
             spin = normal.dot(path.velocity_at(lever) - state.body_of(index).motion.by);
-            lasts = turn_lasts(path.turn, path.pivot.distance(lever), tolerance);
+            lasts = turn_lasts(path.turn, path.pivot.distance(lever), state.margins(index));
         }
         let (body, pushes, recoil) = (part.body(), part.pushes, impact.meeting.recoil.into());
         let (slot, role, manner) = (part.slot, slot.role, slot.manner);
@@ -81,27 +82,20 @@ impl Side {
 }
 
 /// For how long a point at the end of an arm keeps to its tangent, to within the tolerance.
-pub fn turn_lasts(turn: f32, arm: f64, tolerance: f64) -> f64 {
-    ((tolerance / arm).sqrt().min(RENEWAL.0) / f64::from(turn.abs())).max(1.0 / RENEWAL.1)
+pub fn turn_lasts(turn: f32, arm: f64, margins: Margins) -> f64 {
+    ((f64::from(margins.tolerance) / arm).sqrt().min(RENEWAL.0) / f64::from(turn.abs())).max(1.0 / RENEWAL.1)
 }
 
 /// Forgets the planes of any place that a part's body has left, going at `pace` relative to what was there.
 pub fn move_on(state: &mut State, part: usize, time: f64, pace: f64) {
-    let index = state.owner(part);
-    let body = &state[index];
-    if time > body.stop.time
-        && (time - body.stop.time) * pace > NEW_PLACE * f64::from(state.margins(part).tolerance)
-    {
-        let motion = body.motion.relented();
-        state.bodies.set_motion(index, time, motion);
-        state.bodies.move_on(index, time);
-        if !state.planes[index].is_empty() {
+    let (body, since) = (state.owner(part), time - state.body_of(part).stop.time);
+    if since > 0.0 && since * pace > NEW_PLACE * f64::from(state.margins(part).tolerance) {
+        state.bodies.move_on(body, time);
+        if !state.planes[body].is_empty() {
             // What shoves it straight along has come with it.
-            state.planes[index].retain(|plane| {
-                state.scene.registry[plane.other].pushes()
-                    && plane.press == 0.0
-                    && plane.normal.dot(motion.shove) > 0.0
-            });
+            let (shove, registry) = (state[body].motion.shove, state.scene.registry);
+            state.planes[body]
+                .retain(|it| registry[it.other].pushes() && it.press == 0.0 && it.normal.dot(shove) > 0.0);
         }
     }
 }
@@ -116,8 +110,7 @@ pub fn arrive(state: &mut State, impact: &Impact) {
     };
     let pace = parts.clone().map(pace).sum();
     for part in parts {
-        let velocity = state.body_of(part).motion.true_velocity(state.scene.seconds);
         move_on(state, part, time, pace);
-        state.bodies.arrive(state.owner(part), velocity);
+        state.bodies.arrive(state.owner(part), state.scene.seconds);
     }
 }

@@ -98,8 +98,7 @@ impl Start {
             }
         }
         if !self.links.is_empty() {
-            together.start(state, &self.links);
-            self.links.clear();
+            together.start(state, &mut self.links);
         }
         self.recovery.ease(state);
         predict_diverted(state, events);
@@ -135,7 +134,7 @@ impl Start {
         let standing = match sleeper {
             Some(sleeper) => links::of_parts(&mut self.links, state, part, sleeper),
             None if is_linked && slot.is_inert() => {
-                links::of_outlines(&mut self.links, state, part, other, true)
+                links::of_outlines(&mut self.links, state, part, other, false)
             }
             None => Standing::Sunk,
         };
