@@ -25,6 +25,7 @@ const WORTH_THREADS: usize = 384;
 #[repr(align(128))]
 struct Worker {
     solver: Solver,
+    findings: Findings,
     /// For each of its notices, the rank and the slot of the body that it came from.
     sources: Vec<(u32, u32)>,
     runways: Vec<(SlotId, Runway)>,
@@ -50,7 +51,7 @@ impl Sweeper {
         self.workers.resize_with(self.workers.len().max(1 + threads), Worker::default);
         self.prospects.resize(moves.len(), Prospect::Unknown);
         let (first, workers) = self.workers[..=threads].split_at_mut(1);
-        let solver = &mut first[0].solver;
+        let Worker { solver, findings, .. } = &mut first[0];
         threads::share_after(
             || load_shared(scene, changeable, &mut self.shared, solver),
             workers,
@@ -68,7 +69,7 @@ impl Sweeper {
         if !self.shared.is_empty() {
             let prospect =
                 |&(_, index): &(u32, u32)| self.prospects.get(index as usize).copied().unwrap_or_default();
-            solver.solve_together(scene, self.shared.iter().map(prospect));
+            solver.solve_all(scene, self.shared.iter().map(prospect), findings);
         }
     }
 
@@ -77,15 +78,15 @@ impl Sweeper {
         self.order.clear();
         for (worker, number) in self.workers.iter_mut().zip(0..) {
             let sources = worker.sources.drain(..).chain(core::iter::repeat((0, 0)));
-            let notices = worker.solver.findings().notices.iter().zip(sources).zip(0..);
+            let notices = worker.findings.notices.iter().zip(sources).zip(0..);
             self.order.extend(
                 notices.map(|((notice, source), index)| (notice.time().to_bits(), source, number, index)),
             );
         }
         self.order.sort_unstable();
-        self.order.iter().map(|&(.., worker, index)| {
-            self.workers[worker as usize].solver.findings().notices[index as usize]
-        })
+        self.order
+            .iter()
+            .map(|&(.., worker, index)| self.workers[worker as usize].findings.notices[index as usize])
     }
 
     /// The runways that have been surveyed or given up.
@@ -94,7 +95,7 @@ impl Sweeper {
     }
 
     pub fn findings(&mut self) -> impl Iterator<Item = &mut Findings> {
-        self.workers.iter_mut().map(|worker| worker.solver.findings_mut())
+        self.workers.iter_mut().map(|worker| &mut worker.findings)
     }
 }
 
@@ -115,13 +116,7 @@ fn load_shared(scene: &Scene, changeable: Filter, shared: &mut Vec<(u32, u32)>, 
         return;
     }
     shared.sort_unstable();
-    for &(_, index) in &*shared {
-        match (index as usize).checked_sub(registry.moves.len()) {
-            None => solver.add(scene, &registry.moves[index as usize]),
-            Some(first) => solver.add_rig(scene, registry.rigs(first).next().unwrap_or_default()),
-        }
-    }
-    solver.arrange(scene);
+    solver.arrange(scene, shared.iter().map(|&(_, index)| index as usize));
 }
 
 impl Worker {
@@ -144,8 +139,8 @@ impl Worker {
         };
         self.runways.push((motion.slot, runway));
         if prospect != Prospect::Clear && !slot.filter.admits(changeable) {
-            self.solver.solve_alone(scene, motion, prospect);
-            self.sources.resize(self.solver.findings().notices.len(), (slot.rank, motion.slot));
+            self.solver.solve_alone(scene, motion, prospect, &mut self.findings);
+            self.sources.resize(self.findings.notices.len(), (slot.rank, motion.slot));
         }
         prospect
     }

@@ -12,8 +12,8 @@ use super::{
 /// Without `ROTATED` neither piece is, as most tiles and boxes are not. That gives the same answers in less time.
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<'a, const ROTATED: bool = true> {
-    pub(super) a: &'a Convex,
-    pub(super) b: &'a Convex,
+    pub a: &'a Convex,
+    pub b: &'a Convex,
     pub rotation_a: Rot2,
     pub rotation_b: Rot2,
     /// Where `a`'s centre is.

@@ -152,9 +152,8 @@ impl Bodies {
     /// Whether neither moves relative to the other.
     pub fn are_still(&self, part: usize, other: SlotId) -> bool {
         let Some(other) = self.part_of(other) else { return self.is_still(part) };
-        self.body_of(part).motion.by == self.body_of(other).motion.by
-            && !self.parts[part].spins()
-            && !self.parts[other].spins()
+        let go_alike = self.body_of(part).motion.by == self.body_of(other).motion.by;
+        go_alike && !self.parts[part].spins() && !self.parts[other].spins()
     }
 
     /// Gives a body its motion from `time` on. If that takes it another way, its events are out of date.

@@ -7,9 +7,6 @@ use super::Bodies;
 use crate::collision::{Crushed, Findings, Notice, Role, Scene, Slot, SlotId, UNLIMITED};
 use crate::geometry::Meeting;
 
-/// A list that is longer than this is kept in order, to be searched by halves.
-const SHORT: usize = 16;
-
 /// A pair that the driver is to look at.
 #[derive(Clone, Copy)]
 pub enum Due {
@@ -23,7 +20,7 @@ pub enum Due {
 
 #[derive(Default)]
 pub struct Touching {
-    /// By part.
+    /// By part, in order.
     lists: Vec<SmallVec<[SlotId; 6]>>,
     /// Carried colliders and what they have crushed, which only report each other for the rest of the step.
     passed: Vec<[SlotId; 2]>,
@@ -45,8 +42,6 @@ impl Touching {
                     |it: &&Slot| it.role == Role::Mover && !it.passes.intersects(slot.filter.member);
                 let fellows = others.iter().map(|&id| &registry[id]).filter(is_fellow).count();
                 bodies.set_fellows(part, fellows.try_into().unwrap_or(u8::MAX));
-            }
-            if others.len() > SHORT {
                 others.sort_unstable();
             }
         }
@@ -56,15 +51,8 @@ impl Touching {
         &self.lists[part]
     }
 
-    fn find(&self, part: usize, other: SlotId) -> Option<usize> {
-        match self.of(part) {
-            others if others.len() > SHORT => others.binary_search(&other).ok(),
-            others => others.iter().position(|&id| id == other),
-        }
-    }
-
     pub fn contains(&self, part: usize, other: SlotId) -> bool {
-        self.find(part, other).is_some()
+        self.lists[part].binary_search(&other).is_ok()
     }
 
     /// Reports a hit. `is_last` says of each whether this uses up its hit limit.
@@ -85,10 +73,7 @@ impl Touching {
     pub fn begin(&mut self, bodies: &Bodies, part: usize, other: SlotId) {
         for (part, other) in bodies.both_sides(part, other) {
             let others = &mut self.lists[part];
-            if others.len() == SHORT {
-                others.sort_unstable();
-            }
-            // In a short list, any place will do.
+
             others.insert(others.partition_point(|&id| id < other), other);
         }
         self.due.push((part, other, Due::Parting));
@@ -98,7 +83,7 @@ impl Touching {
     pub fn end(&mut self, scene: &Scene, bodies: &Bodies, part: usize, other: SlotId, time: f64) -> bool {
         let touched = self.contains(part, other);
         for (part, other) in bodies.both_sides(part, other) {
-            self.find(part, other).map(|index| self.lists[part].remove(index));
+            self.lists[part].binary_search(&other).ok().map(|index| self.lists[part].remove(index));
         }
         let [a, b] = [bodies.part(part).slot, other].map(|id| scene.registry[id].entity);
         self.notices.extend(touched.then(|| Notice::parted(a, b, time)));

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 pub use self::links::{Near, Standing};
 use super::{Island, Member, Sparse, State, WALL, respond::move_on};
-use crate::collision::{Relation, Role, SlotId};
+use crate::collision::Relation;
 
 /// A rate of this many tolerances is too small to solve a body again for.
 const SLACK: f64 = 1.0 / 1024.0;
@@ -33,7 +33,8 @@ pub struct Gathering {
     pub places: Vec<Place>,
     /// By body.
     numbers: Sparse<Option<u32>>,
-    pub skips_overlaps: bool,
+    /// Whether members that meet at a corner are linked too.
+    pub links_corners: bool,
 }
 
 impl Gathering {
@@ -47,9 +48,9 @@ impl Gathering {
         parts.into_iter().for_each(|(part, place)| _ = self.add(state, part, place));
     }
 
-    /// Which member a collider's body is.
-    pub fn number(&self, state: &State, slot: SlotId) -> Option<u32> {
-        self.numbers[state.owner(state.part_of(slot)?)]
+    /// Which member a body is.
+    pub fn number(&self, body: usize) -> Option<u32> {
+        self.numbers[body]
     }
 
     fn add(&mut self, state: &State, part: usize, place: Place) -> u32 {
@@ -65,9 +66,10 @@ impl Gathering {
             let first = self.island.members[member as usize].part;
             move_on(state, first, time, state.body_of(first).motion.by.abs().element_sum());
             for (near, is_plane) in self.look_around(state, member, time) {
-                let is_mover = state.collider(near.other).role == Role::Mover
-                    || state.part_of(near.other).is_some_and(|part| state.part(part).pushes);
-                let other = self.number(state, near.other).or_else(|| {
+                let theirs = state.part_of(near.other);
+                let is_mover =
+                    state.collider(near.other).is_mover() || theirs.is_some_and(|it| state.part(it).pushes);
+                let other = theirs.and_then(|part| self.number(state.owner(part))).or_else(|| {
                     match if is_mover { place(state, &near, self.places.len()) } else { Place::Wall } {
                         Place::Wall => Some(WALL),
                         Place::Outside => None,
@@ -76,8 +78,8 @@ impl Gathering {
                 });
                 // A later inner member makes the link from its own side. Only this side knows its planes.
                 let is_own = |&other: &u32| is_plane || other <= member || !self.is_inner(other);
-                let other = other.filter(|_| !(self.skips_overlaps && is_mover && near.overlaps));
-                let other = other.filter(is_own).filter(|_| near.is_clear);
+                let is_sure = |&other: &u32| !near.is_at_corner || self.links_corners && other != WALL;
+                let other = other.filter(|it| near.is_clear && is_own(it) && is_sure(it));
                 self.island.links.extend(other.map(|other| near.link(state, [member, other], time)));
             }
             next = member + 1;
@@ -99,7 +101,8 @@ impl Gathering {
             let (own, parting, left) = (state.part(part), state.margins(part).parting(), (1.0 - time) as f32);
             let reach = if own.is_in_island() { 2.0 * own.stride * left + parting } else { parting };
             for other in state.solids_near(part, time, reach) {
-                let (theirs, number) = (state.part_of(other), self.number(state, other));
+                let theirs = state.part_of(other);
+                let number = theirs.and_then(|part| self.number(state.owner(part)));
                 if number.is_some_and(|number| number > member && self.is_inner(number)) {
                     continue;
                 }

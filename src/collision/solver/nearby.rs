@@ -20,21 +20,13 @@ struct Layer {
     filter: Filter,
 }
 
-#[derive(Clone, Copy)]
-enum Home {
-    Nowhere,
-    Filed(u8, Entry),
-    /// An index into the strays.
-    Stray(u32),
-}
-
 #[derive(Default)]
 pub struct Nearby {
     layers: Vec<Layer>,
-    /// By part: bounds that cover all that is left of its motion, and where they are filed.
-    homes: Vec<(Bounds, Home)>,
+    /// By part: bounds that cover all that is left of its motion, and the layer and entry that they are filed in.
+    homes: Vec<(Bounds, Option<(usize, Entry)>)>,
     /// Parts that were resting and have been set moving within the step, or that have outgrown their entries.
-    strays: Vec<Item>,
+    strays: Vec<usize>,
 }
 
 impl Nearby {
@@ -47,11 +39,10 @@ impl Nearby {
         self.homes.clear();
         for (part, id) in bodies.parts().iter().zip(0..) {
             let number = part.filter.member.0.trailing_zeros();
-            let index =
-                self.layers.binary_search_by_key(&number, |layer| layer.number).unwrap_or_else(|index| {
-                    self.layers.insert(index, Layer { number, ..Layer::default() });
-                    index
-                });
+            let index = self.layers.partition_point(|layer| layer.number < number);
+            if self.layers.get(index).is_none_or(|layer| layer.number != number) {
+                self.layers.insert(index, Layer { number, ..Layer::default() });
+            }
             // A slow part gets room for any motion that an island can leave it.
             let bounds = match part.is_slow {
                 true => part.start_bounds.grown(ABOUT_ONE * part.stride),
@@ -60,15 +51,15 @@ impl Nearby {
             let layer = &mut self.layers[index];
             layer.members.push(Item { bounds, id });
             layer.filter = layer.filter.union(part.filter);
-            self.homes.push((bounds, Home::Nowhere));
+            self.homes.push((bounds, None));
         }
         for (layer, number) in self.layers.iter_mut().zip(0..) {
-            let filed = |id: u32, entry| self.homes[id as usize].1 = Home::Filed(number, entry);
+            let filed = |id: u32, entry| self.homes[id as usize].1 = Some((number, entry));
             layer.index.rebuild(&mut layer.members, filed);
         }
     }
 
-    /// Those of a part that was awake as the step began.
+    /// Those of a part that has been moving.
     pub fn bounds(&self, part: usize) -> Bounds {
         self.homes[part].0
     }
@@ -92,22 +83,16 @@ impl Nearby {
 
     /// Grows a part's bounds to cover some more, and says whether they had to grow.
     pub fn cover(&mut self, part: usize, needed: Bounds) -> bool {
-        self.homes.resize(self.homes.len().max(part + 1), (Bounds::EMPTY, Home::Nowhere));
+        self.homes.resize(self.homes.len().max(part + 1), (Bounds::EMPTY, None));
         let (bounds, home) = &mut self.homes[part];
         if bounds.contains(needed) {
             return false;
         }
+        self.strays.extend((*bounds == Bounds::EMPTY).then_some(part));
         *bounds = bounds.union(needed);
-        match *home {
-            Home::Stray(index) => self.strays[index as usize].bounds = *bounds,
-            Home::Filed(layer, entry) if self.layers[usize::from(layer)].index.grow(entry, *bounds) => {}
-            old => {
-                if let Home::Filed(layer, entry) = old {
-                    self.layers[usize::from(layer)].index.remove(entry);
-                }
-                *home = Home::Stray(self.strays.len() as u32);
-                self.strays.push(Item { bounds: *bounds, id: part as u32 });
-            }
+        if let Some((layer, entry)) = home.take_if(|it| !self.layers[it.0].index.grow(it.1, *bounds)) {
+            self.layers[layer].index.remove(entry);
+            self.strays.push(part);
         }
         true
     }
@@ -117,21 +102,7 @@ impl Nearby {
         for layer in self.layers.iter().filter(|layer| layer.filter.admits(filter)) {
             layer.index.overlapping(bounds, &mut |id| visit(id as usize));
         }
-        self.strays
-            .iter()
-            .filter(|stray| stray.bounds.overlaps(bounds))
-            .for_each(|stray| visit(stray.id as usize));
-    }
-
-    /// The colliders that may come within some bounds in this step, once each and in the order of their ranks.
-    pub fn colliders(&self, scene: &Scene, bodies: &Bodies, bounds: Bounds, filter: Filter) -> Colliders {
-        let mut found = Colliders::new();
-        scene.registry.resting().overlapping(bounds, |other| found.push(other));
-        self.parts(bounds, filter, |other| found.push(bodies.part(other).slot));
-        found.sort_unstable_by_key(|&other| scene.registry[other].rank);
-        // A sleeper that has been set moving is in both indices.
-        found.dedup();
-        found
+        self.strays.iter().copied().filter(|&stray| self.bounds(stray).overlaps(bounds)).for_each(visit);
     }
 }
 

@@ -5,9 +5,12 @@ use core::ops::Range;
 use bevy::{math::DVec2, platform::collections::HashMap, prelude::*};
 use smallvec::SmallVec;
 
-use super::Sparse;
+use super::{Bodies, Couple, Pieces, Sparse};
 use crate::collision::SlotId;
-use crate::geometry::{Pair, gap_along};
+use crate::geometry::{Pair, gap_along, overlap::side_of};
+
+/// Normals with a greater cosine are those of one surface.
+pub const ONE_SURFACE: f32 = 0.99;
 
 /// What a body started the step in.
 #[derive(Clone, Copy, Default)]
@@ -24,30 +27,42 @@ pub struct Depth {
     pub escape: Vec2,
 }
 
+/// What tells the normals of the pieces that a part is in.
+#[derive(Clone, Copy)]
+pub enum Exit {
+    /// The shift that takes it out. A piece on that way counts by the face that it is left by.
+    Way(DVec2),
+    /// It has no way out. A nearest face could let it walk on through, so it is kept on the side of this, its centre.
+    Side(DVec2),
+    /// It has no inside and is only just in a polygon, perhaps at a seam. It may not go against this way out either.
+    Mouth(DVec2),
+}
+
 /// How a part may move inside a collider.
 #[derive(Default)]
 pub struct Passage {
-    /// Where it is buried, and either is a polygon whose seams must not keep it in.
-    pub way_out: Option<DVec2>,
-    pub guards: SmallVec<[Guard; 2]>,
+    pub exit: Option<Exit>,
     /// Surfaces that it is on and that go on in this collider, so that it may enter that from the side: a normal, and
     /// the gaps along it of the pieces that are level with the surface.
     surfaces: SmallVec<[(Vec2, Range<f32>); 2]>,
 }
 
-/// A way that a part may not go against.
-#[derive(Clone, Copy)]
-pub struct Guard {
-    pub way: DVec2,
-    /// The piece of the other whose nearest face would bar that way, and so does not count.
-    pub instead_of: Option<u16>,
-}
-
 impl Passage {
-    /// The normal of the newest surface that a pair of pieces is level with.
-    pub fn surface(&self, pair: &Pair) -> Option<Vec2> {
-        let mut newest_first = self.surfaces.iter().rev();
-        Some(newest_first.find(|(normal, level)| level.contains(&gap_along(pair, *normal)))?.0)
+    /// The normal of the newest surface that two pieces are level with, or else that which the exit gives them.
+    pub fn normal<'a>(&self, couple: &Couple<'a>, pieces: Pieces<'a>) -> Option<Vec2> {
+        let (pair, [a, b]) = (couple.pair(pieces), couple.standing());
+        if let Some(surface) = self.surfaces.iter().rfind(|it| it.1.contains(&gap_along(&pair, it.0))) {
+            return Some(surface.0);
+        }
+        let (nearest, out) = (pair.separation(), |way| a.path.moving(way).advanced(1.0));
+        let normal = match self.exit? {
+            Exit::Side(centre) if nearest.gap < -couple.margins.buried() => side_of(centre, pair.b, &b.path)?,
+            Exit::Side(_) | Exit::Mouth(_) => return None,
+            Exit::Way(way) if !couple.crosses(pieces, way) => return None,
+            Exit::Way(way) if couple.has_seams() => return way.as_vec2().try_normalize(),
+            Exit::Way(way) => Pair::new(pair.a, &out(way), pair.b, &b.path).separation().normal,
+        };
+        (normal.dot(nearest.normal) < ONE_SURFACE).then_some(normal)
     }
 }
 
@@ -71,26 +86,23 @@ impl Overlaps {
         self.passages.get(&(part, other))
     }
 
-    pub fn way_out(&self, part: usize, other: SlotId) -> Option<DVec2> {
-        self.passage(part, other)?.way_out
+    pub fn open(&mut self, bodies: &Bodies, couple: &Couple, exit: Exit) {
+        let back = match exit {
+            Exit::Way(way) => Some(Exit::Way(-way)),
+            Exit::Mouth(way) => Some(Exit::Mouth(-way)),
+            Exit::Side(_) => None,
+        };
+        for (pair, exit) in bodies.both_sides(couple.part, couple.other).zip([Some(exit), back]) {
+            self.passages.entry(pair).or_default().exit = exit;
+        }
     }
 
-    pub fn bury(&mut self, part: usize, other: SlotId, way: DVec2) {
-        self.passages.entry((part, other)).or_default().way_out = Some(way);
+    pub fn close(&mut self, pair: (usize, SlotId)) {
+        self.passages.get_mut(&pair).into_iter().for_each(|passage| passage.exit = None);
     }
 
-    /// Gives a burial among seams another way out, or ends it. Says whether there was one.
-    pub fn reroute(&mut self, part: usize, other: SlotId, way: Option<DVec2>) -> bool {
-        let passage = (!self.passages.is_empty()).then(|| self.passages.get_mut(&(part, other))).flatten();
-        passage.filter(|passage| passage.way_out.is_some()).map(|passage| passage.way_out = way).is_some()
-    }
-
-    pub fn guard(&mut self, part: usize, other: SlotId, way: DVec2, instead_of: Option<u16>) {
-        self.passages.entry((part, other)).or_default().guards.push(Guard { way, instead_of });
-    }
-
-    pub fn add_surface(&mut self, part: usize, other: SlotId, normal: Vec2, level: Range<f32>) {
-        self.passages.entry((part, other)).or_default().surfaces.push((normal, level));
+    pub fn add_surface(&mut self, pair: (usize, SlotId), normal: Vec2, level: Range<f32>) {
+        self.passages.entry(pair).or_default().surfaces.push((normal, level));
     }
 
     #[inline]

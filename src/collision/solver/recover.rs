@@ -2,21 +2,18 @@
 //!
 //! An ease is added to a body's motion and swept like the rest of it, so it takes nothing through a wall. A body that
 //! has no room stays where it is. An ease is no shove, even from a pusher.
+//!
+//! Limit: bodies that interlock stay so, and one that starts threaded on a pusher that turns can be crushed.
 
 mod apart;
-mod guards;
-mod hooks;
+mod leaving;
 mod measure;
-mod way_out;
+mod walls;
 
 use bevy::math::DVec2;
 
-use self::{
-    apart::{Apart, Parting},
-    measure::{measure, record},
-    way_out::{Burial, Sunk},
-};
-use super::{Couple, Motion, State, narrow::seams::Seam, narrow::share_a_spot, narrow::touches};
+use self::{apart::Apart, apart::Parting, leaving::Leaving, measure::measure, walls::Sunk};
+use super::{Couple, Motion, State, narrow::seams::Seam, narrow::touches};
 use crate::collision::{Manner, Margins, SlotId, UNLIMITED};
 
 #[derive(Default)]
@@ -36,76 +33,55 @@ fn set_ease(state: &mut State, body: usize, ease: DVec2) {
     state.bodies.set_motion(body, 0.0, Motion { by: motion.by - motion.ease + ease, ease, ..motion });
 }
 
-fn keep_awake(state: &mut State, body: usize) {
-    state.overlaps.note(body).is_restless |= !state[body].is_fixed;
-}
-
 impl Recovery {
     /// Looks at a wall where a part starts. [`Self::leave_walls`] follows, once its body has no more.
     pub fn inspect_wall(&mut self, state: &mut State, part: usize, wall: SlotId) {
         let (couple, Sunk { planes, lifts, burials }) = (state.couple(part, wall, 0.0), &mut self.sunk);
         let (count, is_moving) = (planes.len(), !state.is_still(part) || state.part(part).fellows > 0);
-        let Some(overlap) = measure(state, &couple, |plane| planes.push(plane)) else {
+        let Some((way, is_buried)) = measure(state, &couple, |plane| planes.push(plane)) else {
             // What has come to rest within the tolerance is left in peace, unless a mover may be shoving it.
             return planes.truncate(if is_moving { planes.len() } else { count });
         };
         if waits_for_hit(state, &couple) {
             planes.truncate(count);
-        } else if overlap.is_buried {
+        } else if is_buried {
             lifts.extend(planes[count..].iter().filter(|_| couple.is_one_way()));
-            burials.push(Burial { part, wall, way: overlap.way });
+            burials.push((way, couple.has_seams()));
         }
-        record(state, &couple, &overlap);
     }
 
     pub fn leave_walls(&mut self, state: &mut State, body: usize) {
         if !self.sunk.planes.is_empty() {
-            let shift = way_out::of_walls(state, body, &self.sunk).clamp_length_max(stride(state));
-            keep_awake(state, body);
+            let shift = walls::way_out(state, body, &self.sunk).clamp_length_max(stride(state));
             if !state[body].is_fixed {
-                self.parting.lift(state, body, shift, self.sunk.burials.first().map(|burial| burial.part));
+                state.overlaps.note(body).is_restless = true;
+                self.parting.lift(state, body, shift, !self.sunk.burials.is_empty());
             }
-            self.sunk.clear();
+            self.sunk = Sunk::default();
         }
     }
 
     pub fn inspect_movers(&mut self, state: &mut State, a: usize, b: usize) {
-        let (couple, mut sunk) = (state.couple(a, state.part(b).slot, 0.0), DVec2::ZERO);
-        let Some(mut overlap) = measure(state, &couple, |plane| sunk += plane.normal) else {
-            // A lift would shift the other. Rounding no deeper is enough to clear the next of a row of crates.
-            return measure::round_apart(state, &couple, sunk.as_vec2());
-        };
-        let Couple { slots, margins, .. } = couple;
-        if share_a_spot(state, &couple) {
-            // On one spot every way out is as good.
-            let apart = hooks::away(state, [a, b]);
-            (overlap.way, overlap.meeting.normal) = (apart * overlap.way.length(), apart.as_vec2());
-        }
-        record(state, &couple, &overlap);
+        let couple @ Couple { sides: [own, theirs], margins, .. } = state.couple(a, state.part(b).slot, 0.0);
+        let Some((way, is_buried)) = measure(state, &couple, |_| ()) else { return };
+        let is_slight = way.length() <= margins.tolerance.into();
         // Segments that are laid end to end touch, and are left in peace while they go alike.
-        let [own, theirs] = [a, b].map(|part| state.body_of(part));
-        let is_at_peace = slots.iter().any(|slot| !slot.form.has_inside())
-            && overlap.way.length() <= margins.tolerance.into()
-            && own.motion.by.abs_diff_eq(theirs.motion.by, margins.rounding.into())
-            && !couple.parts().any(|part| state.part(part).spins());
-        let is_convex =
-            own.parts().len() + theirs.parts().len() == 2 && !slots.iter().any(|slot| slot.form.has_seams());
-        let may_hook = overlap.is_buried && !is_convex && !couple.is_one_way();
-        if is_at_peace || waits_for_hit(state, &couple) {
+        let go_alike = own.path.by.abs_diff_eq(theirs.path.by, margins.rounding.into()) && !couple.turns();
+        if is_slight && go_alike && couple.is_thin() || waits_for_hit(state, &couple) {
             return;
         }
+        couple.parts().for_each(|part| state.overlaps.note(state.owner(part)).is_restless = true);
         // A pusher makes room only for another. What rounding has sunk into a crate that stands still does not shift it.
-        let is_slight = overlap.way.length() <= margins.tolerance.into();
         let [of_a, of_b] = [a, b].map(|part| {
             let slot = state.slot(part);
             (!slot.is_mover(), matches!(slot.manner, Manner::Push(_)), is_slight && state.is_still(part))
         });
-        couple.parts().for_each(|part| keep_awake(state, state.owner(part)));
-        let (parts, way) =
-            if (of_a, a) <= (of_b, b) { ([a, b], overlap.way) } else { ([b, a], -overlap.way) };
-        let (bodies, is_buried) = (parts.map(|part| state.owner(part)), overlap.is_buried);
-        if state.slot(parts[0]).is_mover() && way != DVec2::ZERO {
-            self.parting.add(Apart { bodies, parts, way, is_mutual: of_a == of_b, is_buried, may_hook });
+        let (parts, way) = if (of_a, a) <= (of_b, b) { ([a, b], way) } else { ([b, a], -way) };
+        let is_convex = !couple.has_seams() && parts.iter().all(|&it| state.body_of(it).parts().len() == 1);
+        let (bodies, is_mutual) = (parts.map(|part| state.owner(part)), of_a == of_b);
+        let may_hook = is_buried && !is_convex && !couple.is_one_way();
+        if couple.slots.iter().any(|slot| slot.is_mover()) && way != DVec2::ZERO {
+            self.parting.add(Apart { bodies, way, is_mutual, is_buried, may_hook });
         }
     }
 
@@ -120,9 +96,7 @@ impl Recovery {
 fn waits_for_hit(state: &mut State, couple: &Couple) -> bool {
     let is_limited = couple.slots.iter().any(|slot| slot.hits_left != UNLIMITED);
     let waits = is_limited && !state.touching.contains(couple.part, couple.other);
-    if waits {
-        keep_awake(state, state.owner(couple.part));
-    }
+    state.overlaps.note(state.owner(couple.part)).is_restless |= waits;
     waits
 }
 
@@ -139,14 +113,13 @@ pub fn widen_footing(state: &mut State, part: usize) {
 
 /// Lets a part go on along the surface that a seam is in, and eases it up to that by the end of the step.
 pub fn cross(state: &mut State, Seam { impact, level, rise }: Seam) {
-    let (part, normal, time) = (impact.part(), impact.meeting.normal, impact.time());
-    for ((part, other), normal) in state.both_sides(part, impact.other).zip([normal, -normal]) {
-        state.overlaps.add_surface(part, other, normal, level.clone());
+    let (part, normal, time) = (impact.part, impact.meeting.normal, impact.time());
+    for (pair, normal) in state.both_sides(part, impact.other).zip([normal, -normal]) {
+        state.overlaps.add_surface(pair, normal, level.clone());
     }
     let (body, normal) = (state.body_of(part), normal.as_dvec2());
-    if let Some(rise) = rise
-        .filter(|&rise| rise <= state.margins(part).groove() && state.slot(part).is_mover() && !body.waits)
-    {
+    let may_rise = state.slot(part).is_mover() && !body.waits;
+    if let Some(rise) = rise.filter(|&rise| may_rise && rise <= state.margins(part).groove()) {
         let rate = (f64::from(rise) / (1.0 - time)).min(stride(state));
         let ease = body.motion.ease + normal * (rate - normal.dot(body.motion.ease)).max(0.0);
         state.bodies.set_motion(state.owner(part), time, Motion { ease, ..body.motion });

@@ -181,10 +181,9 @@ fn react(state: &mut State, side: &Side, Obstacle { plane, rebound, lasts }: Obs
     let lift = if presses && time < motion.spins_until { (allowance - side.spin).max(0.0) } else { 0.0 };
     // A lean is renewed before it opens a gap, but not so late in the step that it would sink in unnoticed.
     let renewal = 0.5 * side.lasts.min(1.0);
-    for (applies, lasts) in [(lift > 0.0, side.lasts), (motion.leans && time + 1.5 * renewal < 1.0, renewal)]
-    {
-        motion.lapses_at = if applies { motion.lapses_at.min(time + lasts) } else { motion.lapses_at };
-    }
+    let is_renewed = motion.leans && time + 1.5 * renewal < 1.0;
+    let lapses = [(lift > 0.0).then_some(side.lasts), is_renewed.then_some(renewal)];
+    motion.lapses_at = lapses.into_iter().flatten().fold(motion.lapses_at, |at, lasts| at.min(time + lasts));
     let rate = if is_busy { 0.0 } else { plane.rate + side.allowance(lasts) - swing };
     let planes = &mut state.planes[side.body];
     planes.retain(|old| (old.other, old.normal) != (plane.other, plane.normal) || old.lift > lift);
@@ -197,13 +196,10 @@ fn react(state: &mut State, side: &Side, Obstacle { plane, rebound, lasts }: Obs
 /// that then swung away would open a gap, and the pair would part and hit again in every step.
 fn leans(state: &State, side: &Side, rate: f64) -> bool {
     let Body { motion, impacts, turn_impacts, .. } = &state[side.body];
-    side.lasts.is_finite()
-        && side.time < motion.spins_until
-        && side.manner.slides()
-        && (motion.leans || side.normal.dot(motion.wish) < rate.min(side.normal.dot(motion.shove).max(0.0)) - side.tolerance)
-        && *impacts < BUSY
-        && *turn_impacts < MOST_LEANS
-        // The nearest face of an overlap can change within the step, and let a wish through that it had denied.
-        && !state.overlaps.depth(side.body).is_buried
-        && state.part(side.part).warp.is_none()
+    let turns = side.lasts.is_finite() && side.time < motion.spins_until;
+    let least = rate.min(side.normal.dot(motion.shove).max(0.0)) - side.tolerance;
+    let presses = side.manner.slides() && (motion.leans || side.normal.dot(motion.wish) < least);
+    // The nearest face of an overlap can change within the step, and let a wish through that it had denied.
+    let is_steady = || !state.overlaps.depth(side.body).is_buried && state.part(side.part).warp.is_none();
+    turns && presses && *impacts < BUSY && *turn_impacts < MOST_LEANS && is_steady()
 }

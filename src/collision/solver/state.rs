@@ -2,8 +2,8 @@
 
 use bevy::math::DVec2;
 
-use super::{Bodies, Body, Colliders, Couple, Impact, Nearby, Overlaps, Planes, Touching};
-use crate::collision::{Manner, Margins, Relation, Role, Scene, Slot, SlotId};
+use super::{Bodies, Body, Colliders, Couple, Impact, Nearby, Overlaps, Planes, Touching, nearby};
+use crate::collision::{Filter, Manner, Margins, Relation, Role, Scene, Slot, SlotId};
 use crate::geometry::{Bounds, Meeting, Moving};
 
 pub struct State<'a> {
@@ -48,18 +48,13 @@ impl<'a> State<'a> {
     #[inline(always)]
     pub fn couple(&self, part: usize, other: SlotId, time: f64) -> Couple<'a> {
         let (slots, theirs) = ([self.slot(part), self.collider(other)], self.part_of(other));
+        let seen_by = |other: &Slot, part: usize| {
+            let Moving { form, path } = self.moving(part, time);
+            Moving { form: other.sees(form), path: path.lasting(1.0 - time) }
+        };
         let resting = || Moving { form: slots[0].sees(&slots[1].form), ..slots[1].at_rest() };
-        let sides = [
-            self.seen_by(slots[1], part, time),
-            theirs.map_or_else(resting, |it| self.seen_by(slots[0], it, time)),
-        ];
-        Couple { part, other, theirs, slots, sides, margins: self.margins(part) }
-    }
-
-    #[inline(always)]
-    fn seen_by(&self, other: &Slot, part: usize, time: f64) -> Moving<'a> {
-        let Moving { form, path } = self.moving(part, time);
-        Moving { form: other.sees(form), path: path.lasting(1.0 - time) }
+        let sides = [seen_by(slots[1], part), theirs.map_or_else(resting, |it| seen_by(slots[0], it))];
+        Couple { part, other, time, theirs, slots, sides, margins: self.margins(part) }
     }
 
     #[inline(always)]
@@ -76,23 +71,25 @@ impl<'a> State<'a> {
         }
     }
 
-    /// Whether a collider blocks a part from every side.
-    pub fn bars(&self, part: usize, other: SlotId) -> bool {
-        let is_one_way = self.slot(part).one_way().or(self.collider(other).one_way()).is_some();
-        self.relation(part, other) == Relation::Solid && !is_one_way
-    }
-
     /// The bounds of a part where it is at `time`.
     pub fn bounds(&self, part: usize, time: f64) -> Bounds {
         self.moving(part, time).at_start().bounds().0
     }
 
-    /// The colliders that block a part, and may be within `reach` of it at `time`.
-    pub fn solids_near(&self, part: usize, time: f64, reach: f32) -> Colliders {
-        let (bounds, filter) = (self.bounds(part, time).grown(reach), self.part(part).filter);
-        let mut found = self.nearby.colliders(&self.scene, self.bodies, bounds, filter);
-        found.retain(|other| self.relation(part, *other) == Relation::Solid);
+    /// The colliders that may come within some bounds in this step, once each and in the order of their ranks.
+    pub fn colliders(&self, bounds: Bounds, filter: Filter) -> Colliders {
+        let mut found = nearby::resting(&self.scene, bounds);
+        self.nearby.parts(bounds, filter, |other| found.push(self.part(other).slot));
+        found.sort_unstable_by_key(|&other| self.collider(other).rank);
+        // A sleeper that has been set moving is in both indices.
+        found.dedup();
         found
+    }
+
+    /// Those that block a part, and may be within `reach` of it at `time`.
+    pub fn solids_near(&self, part: usize, time: f64, reach: f32) -> impl Iterator<Item = SlotId> {
+        let found = self.colliders(self.bounds(part, time).grown(reach), self.part(part).filter);
+        found.into_iter().filter(move |&other| self.relation(part, other) == Relation::Solid)
     }
 
     pub fn wake(&mut self, id: SlotId) -> Option<usize> {
@@ -102,7 +99,7 @@ impl<'a> State<'a> {
     /// Reports a hit, and says whether the pair can go on meeting: not if it was the last of either. A side that
     /// `was_forestalled` has had another impact of the same moment.
     pub fn hit(&mut self, impact: &Impact, was_forestalled: [bool; 2]) -> bool {
-        let (part, other, meeting) = (impact.part(), impact.other, &impact.meeting);
+        let (part, other, meeting) = (impact.part, impact.other, &impact.meeting);
         let parts = [Some(part), self.wake(other)];
         let velocity = |side: usize| parts[side].map(|it| self.arriving(it, meeting, was_forestalled[side]));
         let relative = velocity(0).unwrap_or_default() - velocity(1).unwrap_or_default();
@@ -132,11 +129,16 @@ impl<'a> State<'a> {
 
     /// Has a pair touch, unless it does already.
     pub fn touch(&mut self, impact: &Impact) {
-        let (part, other) = (impact.part(), impact.other);
+        let (part, other) = (impact.part, impact.other);
         if self.can_meet(part, other) && !self.touching.contains(part, other) && self.hit(impact, [false; 2])
         {
             self.touching.begin(self.bodies, part, other);
         }
+    }
+
+    /// The same, for one that an island has pressed together, if its gap is closed.
+    pub fn press(&mut self, part: usize, other: SlotId, time: f64) {
+        self.couple(part, other, time).within(self.margins(part).touching()).inspect(|it| self.touch(it));
     }
 
     /// Has a pair part, and says whether it touched.
@@ -144,7 +146,7 @@ impl<'a> State<'a> {
         if self.relation(part, other) != Relation::Unrelated {
             self.wake(other);
         }
-        self.both_sides(part, other).for_each(|(part, other)| _ = self.overlaps.reroute(part, other, None));
+        self.both_sides(part, other).for_each(|pair| self.overlaps.close(pair));
         self.touching.end(&self.scene, self.bodies, part, other, time)
     }
 }

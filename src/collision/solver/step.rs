@@ -11,11 +11,9 @@ mod start;
 use bevy::prelude::*;
 
 use self::{event::Event, event::Kind, event::Queue, predict::Way, start::Start};
-use super::{Bodies, Due, Impact, Nearby, Overlaps, Planes, Side, Sparse, State, Together, Touching};
+use super::{Bodies, Due, Impact, Nearby, Overlaps, Part, Planes, Side, Sparse, State, Together, Touching};
 use super::{narrow::seams, narrow::touches, recover, respond, together};
-use crate::collision::{
-    Correction, Findings, Margins, Move, Prospect, Relation, RiggedMove, Runway, Scene, Survey,
-};
+use crate::collision::{Correction, Findings, Margins, Move, Prospect, Relation, Runway, Scene, Survey};
 use crate::geometry::Meeting;
 
 /// How many times in one step a body may pass again into what it has parted from, or slide on to the next tile.
@@ -42,51 +40,36 @@ struct Driver {
     together: Together,
     /// By body.
     returns: Sparse<u16>,
-    /// That of a body which is solved alone, once it has bounced clear.
-    runway: Runway,
-    findings: Findings,
 }
 
 impl Solver {
-    /// Adds a body that is a single collider.
-    pub fn add(&mut self, scene: &Scene, motion: &Move) {
-        self.bodies.add(scene, motion);
-        self.touching.load(scene, &mut self.bodies);
-    }
-
-    /// Adds a body with the colliders that it carries.
-    pub fn add_rig(&mut self, scene: &Scene, moves: &[RiggedMove]) {
-        self.bodies.add_rig(scene, moves);
-        self.touching.load(scene, &mut self.bodies);
-    }
-
-    /// Indexes the bodies that have been added, for [`Self::solve_together`].
-    pub fn arrange(&mut self, scene: &Scene) {
+    /// Takes in the bodies for [`Self::solve_all`], by their indices into the moves and then the rigged moves.
+    pub fn arrange(&mut self, scene @ Scene { registry, .. }: &Scene, indices: impl Iterator<Item = usize>) {
+        for index in indices {
+            match index.checked_sub(registry.moves.len()) {
+                None => self.bodies.add(scene, &registry.moves[index]),
+                Some(first) => self.bodies.add_rig(scene, registry.rigs(first).next().unwrap_or_default()),
+            }
+            self.touching.load(scene, &mut self.bodies);
+        }
         self.bodies.bring_together(scene);
         self.nearby.rebuild(&self.bodies);
     }
 
-    /// Solves bodies that may meet each other. There is a prospect for each.
-    pub fn solve_together(&mut self, scene: &Scene, prospects: impl Iterator<Item = Prospect>) {
+    /// Solves bodies that may meet each other. `ahead` has a prospect for each.
+    pub fn solve_all(&mut self, scene: &Scene, ahead: impl Iterator<Item = Prospect>, out: &mut Findings) {
         let (mut state, start, driver) = self.lend(scene);
-        start.together(&mut state, &mut driver.together, prospects, &mut driver.queue.events);
-        driver.run(&mut state);
+        start.together(&mut state, &mut driver.together, ahead, &mut driver.queue.events);
+        driver.run(&mut state, out);
     }
 
     /// Solves a body that can meet only walls, and so needs no order in common with any other.
-    pub fn solve_alone(&mut self, scene: &Scene, motion: &Move, prospect: Prospect) {
-        self.add(scene, motion);
+    pub fn solve_alone(&mut self, scene: &Scene, motion: &Move, prospect: Prospect, out: &mut Findings) {
+        self.bodies.add(scene, motion);
+        self.touching.load(scene, &mut self.bodies);
         let (mut state, start, driver) = self.lend(scene);
         start.alone(&mut state, prospect, &mut driver.queue.events);
-        driver.run(&mut state);
-    }
-
-    pub fn findings(&self) -> &Findings {
-        &self.driver.findings
-    }
-
-    pub fn findings_mut(&mut self) -> &mut Findings {
-        &mut self.driver.findings
+        driver.run(&mut state, out);
     }
 
     fn lend<'a>(&'a mut self, &scene: &Scene<'a>) -> (State<'a>, &'a mut Start, &'a mut Driver) {
@@ -96,41 +79,41 @@ impl Solver {
 }
 
 impl Driver {
-    fn run(&mut self, state: &mut State) {
+    fn run(&mut self, state: &mut State, findings: &mut Findings) {
         self.queue_due(state, None);
         while let Some(event @ Event { impact, .. }) = self.queue.pop() {
-            let (part, time) = (impact.part(), impact.time());
+            let (part, time) = (impact.part, impact.time());
             match (event.kind, event.still_holds(state)) {
-                (Kind::Block, true) => self.block(state, impact),
+                (Kind::Block, true) => self.block(state, impact, &mut findings.impacts),
                 (Kind::Block | Kind::Tie, _) => tie(state, &event),
                 (_, false) => continue,
                 (Kind::Part, _) => self.part(state, &impact),
                 (Kind::Overlap | Kind::Pass, _) => state.touch(&impact),
-                (Kind::Close, _) => {
-                    _ = touches::pressed(state, part, impact.other, time).map(|it| state.touch(&it))
-                }
+                (Kind::Close, _) => state.press(part, impact.other, time),
                 (Kind::Lapse, _) => {
                     respond::lapse(state, state.owner(part), time);
                     self.together.follow(state, state.owner(part), time, true);
                 }
             }
-            if !state.are_together() && self.flies_clear(state, &event) {
-                break;
+            if let Some(runway) = (event.kind == Kind::Block).then(|| runway_after(state, &impact)).flatten()
+            {
+                return self.finish(state, runway, findings);
             }
             self.sweep_changed(state, time);
         }
-        self.finish(state);
+        self.finish(state, Runway::default(), findings);
     }
 
-    fn block(&mut self, state: &mut State, mut impact: Impact) {
-        let (part, other, time) = (impact.part(), impact.other, impact.time());
+    fn block(&mut self, state: &mut State, mut impact: Impact, count: &mut usize) {
+        let (part, other, time) = (impact.part, impact.other, impact.time());
         if let Some(seam) = seams::find(state, &impact) {
-            impact.meeting.normal = seam.normal_of(&impact);
+            let sign = if seam.impact.part == part { 1.0 } else { -1.0 };
+            impact.meeting.normal = sign * seam.impact.meeting.normal;
             impact.is_inside |= seam.rise.is_some();
             recover::cross(state, seam);
         }
         state.wake(other);
-        self.findings.impacts += 1;
+        *count += 1;
         let is_new = !state.touching.contains(part, other);
         if is_new && !state.hit(&impact, [false; 2]) {
             return;
@@ -168,7 +151,7 @@ impl Driver {
     }
 
     fn part(&mut self, state: &mut State, impact: &Impact) {
-        let (part, other, time) = (impact.part(), impact.other, impact.time());
+        let (part, other, time) = (impact.part, impact.other, impact.time());
         // What had a passage could enter some pieces with no event. From now on it meets them.
         let had_passage = state.overlaps.passage(part, other).is_some();
         if !state.separate(part, other, time) {
@@ -234,51 +217,21 @@ impl Driver {
         }
     }
 
-    /// Whether an event has sent the only body off on a runway that outlasts the step. One look then serves both for
-    /// the rest of this step and for those that follow.
-    fn flies_clear(&mut self, state: &State, &Event { kind, impact, .. }: &Event) -> bool {
-        let (slot, wall, left) = (state.slot(0), state.collider(impact.other), 1.0 - impact.time());
-        if kind != Kind::Block
-            || state.part(0).spins()
-            || !state.touching.of(0).is_empty()
-            || !state[0].is_changed
-        {
-            return false;
-        }
-        let (path, margins) = (state.path(0, impact.time()), state.margins(0));
-        let survey = Survey { slot, path, margins, is_steady: true, left: Some(impact.other) };
-        // Two convex shapes that part along a line never meet again.
-        let gap = impact.meeting.normal.as_dvec2().dot(path.by) * left;
-        if gap < f64::from(2.0 * survey.clearance())
-            || slot.form.convex().is_none()
-            || wall.form.convex().is_none()
-        {
-            return false;
-        }
-        let (runway, prospect) = survey.run(state.scene.registry, left as f32);
-        if prospect == Prospect::Clear {
-            self.runway = runway;
-        }
-        prospect == Prospect::Clear
-    }
-
     /// Notes how each body ends the step, and forgets the step.
-    fn finish(&mut self, state: &mut State) {
+    fn finish(&mut self, state: &mut State, runway: Runway, findings: &mut Findings) {
         for (index, body) in state.all().iter().enumerate().filter(|(_, body)| !body.is_fixed) {
             let (parts, depth, motion) =
                 (&state.parts()[body.parts()], state.overlaps.depth(index), &body.motion);
-            self.findings.restless.extend(depth.is_restless.then(|| state.collider(parts[0].slot).entity));
+            findings.restless.extend(depth.is_restless.then(|| state.collider(parts[0].slot).entity));
             if body.version == 0 && motion.velocity == body.planned_velocity {
                 continue;
             }
             // Rounding must take nothing deeper that has sunk in, and nothing that has no inside across a wall.
             let Scene { tolerance, registry, .. } = state.scene;
-            let is_thin = || {
-                parts.iter().any(|part| Margins::at(tolerance, part.start).could_slip(&registry[part.slot]))
-            };
-            let walls = state.planes[index].iter().filter(|plane| plane.is_wall && is_thin());
+            let is_thin = |part: &Part| Margins::at(tolerance, part.start).could_slip(&registry[part.slot]);
+            let walls = state.planes[index].iter().filter(|plane| plane.is_wall && parts.iter().any(is_thin));
             let away = depth.normals + walls.map(|plane| plane.normal.as_vec2()).sum::<Vec2>();
-            self.findings.corrections.push(Correction {
+            findings.corrections.push(Correction {
                 away: Vec2::select(away.abs().cmpgt(Vec2::splat(SQUARE)), away, Vec2::ZERO),
                 slot: parts[0].slot,
                 from: body.was_awake.then_some(body.start),
@@ -286,10 +239,10 @@ impl Driver {
                 velocity: (motion.velocity != body.planned_velocity).then_some(motion.velocity),
                 turn_lost: (1.0 - motion.spins_until).max(0.0) as f32,
                 turn: parts[0].turn,
-                runway: core::mem::take(&mut self.runway),
+                runway,
             });
         }
-        state.touching.finish(&mut self.findings);
+        state.touching.finish(findings);
         state.bodies.clear();
         state.overlaps.clear();
         state.planes.clear();
@@ -300,11 +253,28 @@ impl Driver {
 }
 
 /// Reports an impact that another has forestalled, if the pair is left touching.
-fn tie(state: &mut State, event @ &Event { impact, .. }: &Event) {
-    let (part, other, (versions, now)) = (impact.part(), impact.other, event.versions(state));
-    if touches::is_tie(state, &impact, versions)
-        && state.hit(&impact, [0, 1].map(|side| versions[side] != now[side]))
+fn tie(state: &mut State, &Event { ref impact, versions, .. }: &Event) {
+    let now = event::versions(state, impact);
+    if touches::is_tie(state, impact, versions) && state.hit(impact, [0, 1].map(|it| versions[it] != now[it]))
     {
-        state.touching.begin(state.bodies, part, other);
+        state.touching.begin(state.bodies, impact.part, impact.other);
     }
+}
+
+/// The runway that an impact has sent the only body off on, if that outlasts the step. One look then serves both for
+/// the rest of this step and for those that follow.
+fn runway_after(state: &State, impact @ &Impact { other, .. }: &Impact) -> Option<Runway> {
+    if state.are_together() || !state[0].is_changed || !state.touching.of(0).is_empty() {
+        return None;
+    }
+    let (slot, path, left) = (state.slot(0), state.path(0, impact.time()), 1.0 - impact.time());
+    let survey = Survey { slot, path, margins: state.margins(0), is_steady: true, left: Some(other) };
+    // Two convex shapes that part along a line never meet again.
+    let gap = impact.meeting.normal.as_dvec2().dot(path.by) * left;
+    let are_convex = [slot, state.collider(other)].iter().all(|it| it.form.convex().is_some());
+    if gap < f64::from(2.0 * survey.clearance()) || !are_convex || state.part(0).spins() {
+        return None;
+    }
+    let (runway, prospect) = survey.run(state.scene.registry, left as f32);
+    (prospect == Prospect::Clear).then_some(runway)
 }

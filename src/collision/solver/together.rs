@@ -10,8 +10,8 @@
 use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
-use super::{Due, Gathering, Link, Member, Motion, Near, Outcome, Part, Place, Side, Sparse, State, WALL};
-use super::{bodies::BUSY, island::Kind, island::Pin, narrow::touches, respond, respond::turn_lasts};
+use super::{Due, Gathering, Island, Link, Member, Motion, Near, Outcome, Part, Place, Side, Sparse, State};
+use super::{WALL, bodies::BUSY, island::Kind, island::Pin, respond, respond::turn_lasts};
 use crate::collision::{Role, SlotId};
 use crate::geometry::{FASTEST_ESCAPE, HalfPlane, allowed};
 
@@ -89,10 +89,8 @@ impl Together {
         }));
         self.outcome.solve(island);
         self.apply(state, 0.0);
-        let island = &self.gathering.island;
-        for body in
-            (0..island.members.len()).filter(|&body| island.members[body].pushes() && island.is_linked(body))
-        {
+        let island @ Island { members, .. } = &self.gathering.island;
+        for body in (0..members.len()).filter(|&body| members[body].pushes() && island.is_linked(body)) {
             self.accounts[body].course = Some(state[body].motion.course());
         }
     }
@@ -123,17 +121,14 @@ impl Together {
             }
         };
         let near = Near::pressing(a.part, other, a.normal, movers.iter().map(Side::press).sum());
+        let link = near.link(state, [0, if movers.len() > 1 { 1 } else { WALL }], time);
         // Two parts of an island can undo each other's answers.
         let is_repeat = movers.iter().all(|side| state[side.body].stop.impacts > MOST_REPEATS);
         for is_whole in [false, true].into_iter().skip(is_repeat.into()) {
             let place =
                 |side: &Side| if is_whole || is_share || !side.pushes { Place::Inner } else { Place::Edge };
             self.gathering.begin(state, movers.iter().map(|side| (side.part, place(side))));
-            self.gathering.island.links.push(near.link(
-                state,
-                [0, if movers.len() > 1 { 1 } else { WALL }],
-                time,
-            ));
+            self.gathering.island.links.push(link);
             let place =
                 |state: &State, near: &Near, n| if is_whole { Place::Inner } else { ahead(state, near, n) };
             self.gathering.spread(state, time, place);
@@ -166,12 +161,8 @@ impl Together {
             }
             let (motion, path) = (state[body].motion, state.path(part, time));
             let own = member(state, part, if pushes { motion.drive() } else { motion.free });
-            let own = Member {
-                at: path.pivot.as_vec2(),
-                turn: path.turn,
-                lead: (path.by - motion.by).as_vec2(),
-                ..own
-            };
+            let (at, drift) = (path.pivot.as_vec2(), (path.by - motion.by).as_vec2());
+            let own = Member { at, turn: path.turn, lead: drift, ..own };
             let firm = Member { part, kind: Kind::Firm, ..default() };
             *entry = match place {
                 _ if work > MOST_WORK => firm,
@@ -211,8 +202,8 @@ impl Together {
             }
             if link.room > 0.0 && !is_contact {
                 state.touching.expect(part as usize, other, Due::Closing);
-            } else if !is_contact && let Some(impact) = touches::pressed(state, part as usize, other, time) {
-                state.touch(&impact);
+            } else if !is_contact {
+                state.press(part as usize, other, time);
             }
             if link.room <= 0.0 && state.collider(other).is_inert() {
                 self.walls[link.a as usize].push(HalfPlane { normal: link.normal.as_dvec2(), least: 0.0 });
@@ -228,8 +219,8 @@ impl Together {
             state.touching.crush([pinned, by, state.slot(island.members[pusher].part)], time);
         }
         for (index, member) in island.members.iter().enumerate().filter(|(_, it)| it.kind != Kind::Firm) {
-            let (by, shove) =
-                (outcome.motions[index], if member.pushes() { DVec2::ZERO } else { outcome.shoves[index] });
+            let by = outcome.motions[index];
+            let shove = if member.pushes() { DVec2::ZERO } else { outcome.shoves[index] };
             if by != member.wish || shove != state.body_of(member.part).motion.shove {
                 set_motion(state, member.part, time, [by, shove], &self.walls[index]);
             }

@@ -1,6 +1,6 @@
 //! One collider of a body.
 
-use bevy::prelude::*;
+use bevy::{math::DVec2, prelude::*};
 
 use super::{Body, IN_A_ROW};
 use crate::collision::{Filter, Scene, SlotId};
@@ -74,10 +74,7 @@ impl Part {
 
     #[inline(always)]
     pub fn form<'a>(&self, scene: &Scene<'a>) -> &'a Form {
-        match self.warp {
-            None => &scene.registry[self.slot].form,
-            Some(warp) => &scene.registry.warps[warp as usize],
-        }
+        self.warp.map_or(&scene.registry[self.slot].form, |warp| &scene.registry.warps[warp as usize])
     }
 
     /// The bounds of that form.
@@ -95,10 +92,7 @@ impl Part {
 
     fn spun(&self, rigid: Path, until: f64, time: f64) -> Path {
         let spun = Path { by: self.drift.as_dvec2(), turn: self.turn, ..rigid }.advanced(time.min(until));
-        if time < until {
-            spun.moving(rigid.by + spun.by)
-        } else {
-            Path { turn: 0.0, ..spun.moving(rigid.by) }
-        }
+        let (drift, turn) = if time < until { (spun.by, spun.turn) } else { (DVec2::ZERO, 0.0) };
+        Path { turn, ..spun.moving(rigid.by + drift) }
     }
 }

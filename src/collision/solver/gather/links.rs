@@ -2,9 +2,9 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use crate::collision::solver::{Couple, IN_A_ROW, Impact, Link, Pieces, Side, State, WALL, narrow, nearby};
+use crate::collision::solver::{Couple, IN_A_ROW, Link, Side, State, WALL, narrow, nearby};
 use crate::collision::{Margins, Relation, SlotId, UNLIMITED};
-use crate::geometry::{Levels, Meeting, has_other_face};
+use crate::geometry::{Levels, Pair, Separation, Touch, has_other_face};
 
 /// What is left to do about a pair once it has been looked at for a link.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,12 +30,12 @@ pub struct Near {
     /// From the other to the part.
     pub normal: Vec2,
     touches: bool,
-    /// They are in each other by more than a step may leave.
-    pub overlaps: bool,
     /// What is left to do about the pair, if it is linked.
     standing: Standing,
-    /// False at a corner, where there may be a seam that only the sweep can tell, and on one spot.
+    /// False where only the sweep can tell the normal, as on one spot.
     pub is_clear: bool,
+    /// There may be a seam, which only the sweep can tell.
+    pub is_at_corner: bool,
 }
 
 impl Standing {
@@ -73,49 +73,27 @@ impl Near {
         (gap <= reach + margins.tolerance).then(|| {
             let standing = Standing::at(gap, Levels { touch: 0.0, deep, flat: 0.0 }, deep);
             let (normal, touches) = (offset / distance, gap <= margins.touching());
-            Self {
-                part,
-                other,
-                room: None,
-                gap,
-                normal,
-                touches,
-                standing,
-                is_clear: true,
-                overlaps: gap < deep,
-            }
+            Self { part, other, gap, normal, touches, standing, is_clear: true, ..default() }
         })
     }
 
     /// `is_lone` says that the other is no tile.
-    fn of_pieces(state: &State, couple: &Couple, pieces: Pieces, reach: f32, is_lone: bool) -> Option<Self> {
-        let (pair, &Couple { part, other, theirs, slots, margins, .. }) = (couple.pair(pieces), couple);
-        let separation = Some(pair.separation()).filter(|found| found.gap <= reach + margins.tolerance)?;
-        let (gap, normal, levels) = (separation.gap, separation.normal, couple.blocking().levels(&pair));
+    fn of_pieces(state: &State, couple: &Couple, pair: &Pair, separation: Separation, is_lone: bool) -> Self {
+        let &Couple { part, other, theirs, slots, margins, .. } = couple;
+        let (gap, normal, levels) = (separation.gap, separation.normal, couple.blocking().levels(pair));
         let is_round_pair = theirs.is_some() && pair.is_rounded();
-        let sunk = if is_round_pair { levels } else { margins.sunk(slots[0], slots[1]).levels(&pair) };
+        let sunk = if is_round_pair { levels } else { margins.sunk(slots[0], slots[1]).levels(pair) };
         // To sweep a round body at a corner would set its whole island off.
         let rolls = couple.parts().zip(slots).any(|(_, slot)| slot.form.is_round())
             && (is_lone || couple.parts().any(|part| state.part(part).fellows > IN_A_ROW));
-        let is_at_corner = || {
-            let is_one_rounded = pieces[0].is_rounded() != pieces[1].is_rounded();
-            is_one_rounded && pair.contact(&separation, levels.flat).1
-                || has_other_face(&pair, normal, -margins.groove())
-        };
-        let is_clear =
-            (rolls || gap < levels.deep || !is_at_corner()) && !narrow::share_a_spot(state, couple);
+        let is_one_rounded = pair.a.is_rounded() != pair.b.is_rounded();
+        let is_at_corner = !rolls
+            && gap >= levels.deep
+            && (is_one_rounded && pair.contact(&separation, levels.flat).1
+                || has_other_face(pair, normal, -margins.groove()));
         let (touches, standing) = (gap <= margins.touching(), Standing::at(gap, levels, sunk.deep));
-        Some(Self {
-            part,
-            other,
-            room: None,
-            gap: gap - levels.touch,
-            normal,
-            touches,
-            standing,
-            is_clear,
-            overlaps: gap < levels.deep,
-        })
+        let (gap, is_clear) = (gap - levels.touch, !narrow::share_a_spot(state, couple));
+        Self { part, other, room: None, gap, normal, touches, standing, is_clear, is_at_corner }
     }
 
     /// Whether the pair touches, or is inside an island, where it gets a link for the gap that it could close.
@@ -157,12 +135,10 @@ pub fn between(state: &State, pair: (usize, SlotId), time: f64, reach: f32, mut 
         && state.overlaps.passage(part, other).is_none();
     let turns = couple.parts().any(|part| state.part(part).pushes && state.part(part).spins())
         && couple.slots.iter().any(|slot| slot.is_mover() && !slot.pushes());
-    couple.pieces_within(reach, |pieces| {
-        let Some(near) = Near::of_pieces(state, &couple, pieces, reach, false) else { return };
+    couple.touches(reach + couple.margins.tolerance, |Touch { pair, .. }, nearest| {
+        let near = Near::of_pieces(state, &couple, &pair, nearest, false);
         let room = turns.then(|| {
-            let pair = couple.pair(pieces);
-            let meeting = Meeting { time, ..couple.meeting(&pair, &pair.separation()) };
-            let sides = Side::both(state, &Impact::new(part, other, meeting));
+            let sides = Side::both(state, &couple.impact(&pair, &nearest));
             let lasts = sides.iter().fold(1.0 - time, |lasts, side| lasts.min(side.lasts));
             sides.iter().fold(f64::from(near.gap.max(0.0)) / lasts, |room, side| room - side.press()) as f32
         });
@@ -176,8 +152,8 @@ pub fn of_parts(links: &mut Vec<Link>, state: &State, a: usize, b: usize) -> Sta
     let (own, theirs) = (state.part(a), state.part(b));
     match own.radius_of_discs(theirs) {
         Some(radius) if own.start != theirs.start => {
-            let near =
-                Near::of_discs(state, [a, b], own.start - theirs.start, radius, own.stride + theirs.stride);
+            let (offset, reach) = (own.start - theirs.start, own.stride + theirs.stride);
+            let near = Near::of_discs(state, [a, b], offset, radius, reach);
             near.map_or(Standing::Settled, |near| add(links, state, near, Some(b)))
         }
         _ if own.is_simple && theirs.is_simple => of_outlines(links, state, a, theirs.slot, false),
@@ -187,23 +163,25 @@ pub fn of_parts(links: &mut Vec<Link>, state: &State, a: usize, b: usize) -> Sta
 }
 
 /// The same, for a simple part and a neighbour that is a simple part too, or a wall.
-pub fn of_outlines(links: &mut Vec<Link>, state: &State, part: usize, other: SlotId, lone: bool) -> Standing {
+fn of_outlines(links: &mut Vec<Link>, state: &State, part: usize, other: SlotId, lone: bool) -> Standing {
     let (couple, relation) = (state.couple(part, other, 0.0), state.relation(part, other));
-    let pieces = couple.slots.map(|slot| slot.form.convex());
-    let ([Some(of_a), Some(of_b)], Relation::Solid, false) = (pieces, relation, couple.is_one_way()) else {
+    let is_plain = couple.slots.iter().all(|slot| slot.form.convex().is_some() && slot.one_way().is_none());
+    if relation != Relation::Solid || !is_plain {
         return Standing::of(relation);
-    };
-    let reach = couple.parts().map(|part| state.part(part).stride).sum();
-    match Near::of_pieces(state, &couple, [of_a, of_b], reach, lone) {
-        None => Standing::Settled,
-        Some(near) if near.standing == Standing::Sunk && couple.theirs.is_none() => Standing::Sunk,
-        Some(near) => add(links, state, near, couple.theirs),
     }
+    let (reach, mut standing) =
+        (couple.parts().map(|part| state.part(part).stride).sum::<f32>(), Standing::Settled);
+    couple.touches(reach + couple.margins.tolerance, |touch, nearest| {
+        let near = Near::of_pieces(state, &couple, &touch.pair, nearest, lone);
+        let is_in_wall = near.standing == Standing::Sunk && couple.theirs.is_none();
+        standing = if is_in_wall { Standing::Sunk } else { add(links, state, near, couple.theirs) };
+    });
+    standing
 }
 
 #[inline(always)]
 fn add(links: &mut Vec<Link>, state: &State, near: Near, theirs: Option<usize>) -> Standing {
-    if !(near.is_clear && near.is_wanted(state, theirs)) {
+    if !near.is_clear || near.is_at_corner || !near.is_wanted(state, theirs) {
         return near.standing.max(Standing::Open);
     }
     let member = |part: usize| state.owner(part) as u32;
@@ -211,19 +189,12 @@ fn add(links: &mut Vec<Link>, state: &State, near: Near, theirs: Option<usize>) 
     near.standing
 }
 
-/// Links a part that is in an island to the walls within its reach, and says whether that settles it. `None`,
-/// with no link made, if anything that rests there needs more than a link.
-pub fn with_walls(links: &mut Vec<Link>, state: &State, part: usize) -> Option<bool> {
-    let (count, mut worst, around) =
-        (links.len(), Standing::Settled, nearby::resting(&state.scene, state.nearby.bounds(part)));
-    for &other in &around {
-        worst = worst.max(match state.collider(other).is_inert() {
-            true => of_outlines(links, state, part, other, around.len() == 1),
-            false => Standing::of(state.relation(part, other)),
-        });
-    }
-    if worst == Standing::Sunk {
-        links.truncate(count);
-    }
-    (worst != Standing::Sunk).then_some(worst == Standing::Settled)
+/// Links a part that is in an island to the walls within its reach. Says what is left to do about all that rests there.
+pub fn with_walls(links: &mut Vec<Link>, state: &State, part: usize) -> Standing {
+    let around = nearby::resting(&state.scene, state.nearby.bounds(part));
+    let link = |&other: &SlotId| match state.collider(other).is_inert() {
+        true => of_outlines(links, state, part, other, around.len() == 1),
+        false => Standing::of(state.relation(part, other)),
+    };
+    around.iter().map(link).fold(Standing::Settled, Standing::max)
 }

@@ -67,7 +67,7 @@ impl Link {
     }
 
     /// How much faster the two close in than they may.
-    pub(super) fn lack(&self, motions: &[DVec2]) -> f64 {
+    pub fn lack(&self, motions: &[DVec2]) -> f64 {
         let by = motions[self.a as usize] - motions.get(self.b as usize).unwrap_or(&DVec2::ZERO);
         -f64::from(self.room) - self.normal.as_dvec2().dot(by)
     }

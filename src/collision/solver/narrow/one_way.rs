@@ -2,11 +2,9 @@
 
 use bevy::prelude::*;
 
-use crate::collision::margins::EDGEWAYS;
-pub use crate::collision::margins::GRAZING;
 use crate::collision::solver::{Couple, Pieces, State};
-use crate::collision::{Relation, SlotId};
-use crate::geometry::{Axis, Cast, Contact, Meeting, Pair, Separation, Touch, cast, piece_pairs};
+use crate::collision::{Relation, SlotId, margins::EDGEWAYS, margins::GRAZING};
+use crate::geometry::{Axis, Meeting, Pair, Separation, Touch};
 
 /// Each side of a pair, and the sign that makes a normal point out of it.
 const SIDES: [(usize, f32); 2] = [(0, -1.0), (1, 1.0)];
@@ -22,57 +20,33 @@ fn is_open(couple: &Couple, rotation: impl Fn(usize) -> Rot2, normal: Vec2) -> b
     })
 }
 
-/// The first meeting of pieces that start apart, of those that are not let through.
-pub fn first_against_the_way(state: &State, couple: &Couple, contact: Contact, time: f64) -> Option<Meeting> {
-    let ([a, b], mut first) = (&couple.sides, None::<Meeting>);
-    piece_pairs(a, b, contact.margin(), |of_a, of_b, until| {
-        if let Cast::Meets(meeting) = cast(of_a, &a.path, of_b, &b.path, contact)
-            && !lets_through(couple, &meeting)
-            && first.is_none_or(|first| meeting.order() < first.order())
-            && !is_half_through(state, couple, [of_a, of_b], &meeting.after(time))
-        {
-            (first, *until) = (Some(meeting), until.min(meeting.settled_by()));
-        }
-    });
-    first
-}
-
 /// Whether one of two pieces that meet is one-way, and the other is on its way up through that, or comes out of a
 /// piece that joins it. A ledge of tiles is then crossed as a single one is.
 pub fn is_half_through(state: &State, couple: &Couple, [of_a, of_b]: Pieces, meeting: &Meeting) -> bool {
-    let (State { scene, bodies, .. }, &Couple { part, other, margins, .. }) = (state, couple);
-    let id = bodies.part(part).slot;
-    let now = |slot: SlotId| match if slot == id { Some(part) } else { bodies.part_of(slot) } {
-        Some(part) => state.moving(part, meeting.time),
-        None => scene.registry[slot].at_rest(),
+    let (a, b, margins) = (state.part(couple.part).slot, couple.other, couple.margins);
+    let now = |id: SlotId| match if id == a { Some(couple.part) } else { state.part_of(id) } {
+        Some(part) => state.moving(part, meeting.after(couple.time).time),
+        None => state.collider(id).at_rest(),
     };
-    let way = |slot: SlotId| Some(now(slot).path.rotation * scene.registry[slot].one_way()?);
-    [(id, of_a, other, of_b), (other, of_b, id, of_a)].into_iter().any(|(crosser, own, ledge, met)| {
+    let way = |id: SlotId| state.collider(id).one_way().map(|way| now(id).path.rotation * way);
+    [(a, of_a, b, of_b), (b, of_b, a, of_a)].into_iter().any(|(crosser, own, ledge, met)| {
         let Some(direction) = way(ledge) else { return false };
-        let (moving, slot, under) = (now(crosser), &scene.registry[crosser], now(ledge).path);
+        let (moving, slot, under) = (now(crosser), state.collider(crosser), now(ledge).path);
         let touch = Touch::new(own, &moving.path, met, &under);
-        let heading =
-            (moving.path.velocity_at(meeting.lever) - under.velocity_at(meeting.lever)).normalize_or_zero();
+        let heading = moving.path.velocity_at(meeting.lever) - under.velocity_at(meeting.lever);
         let Some((_, top, gap)) = top_of(&touch.pair, false, direction) else { return false };
-        let rises = top.as_dvec2().dot(heading) > GRAZING;
+        let rises = top.as_dvec2().dot(heading.normalize_or_zero()) > GRAZING;
         if rises || gap > -margins.buried() {
             return rises;
         }
         // At the meeting it may only just touch the piece that it comes out of.
-        let (mut before, mut is_in) = (moving.at_start(), false);
-        before.path.pivot -= heading * f64::from(margins.groove());
-        for beside in
-            state.nearby.colliders(scene, bodies, before.bounds().0.grown(margins.reach()), slot.filter)
-        {
-            if way(beside).is_some_and(|way| way.dot(direction) > 0.0)
-                && slot.relation(&scene.registry[beside]) != Relation::Unrelated
-            {
-                let tile = now(beside).at_start();
-                piece_pairs(&before, &tile, 0.0, |of_crosser, of_tile, _| {
-                    let within = Touch::new(of_crosser, &before.path, of_tile, &tile.path);
-                    is_in |= within.pair.separation().gap < -margins.unevenness()
-                        && touch.goes_on_from(&within, margins.reach());
-                });
+        let (mut before, reach, mut is_in) = (moving.at_start(), margins.reach(), false);
+        before.path.pivot -= heading.normalize_or_zero() * f64::from(margins.groove());
+        for tile in state.colliders(before.bounds().0.grown(reach), slot.filter) {
+            let is_alike = way(tile).is_some_and(|way| way.dot(direction) > 0.0);
+            if is_alike && slot.relation(state.collider(tile)) != Relation::Unrelated {
+                let tile = Couple { sides: [before, now(tile)], ..*couple };
+                tile.touches(-margins.unevenness(), |it, _| is_in |= touch.goes_on_from(&it, reach));
             }
         }
         is_in

@@ -8,13 +8,10 @@ use core::ops::Range;
 use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
-use super::Impact;
 use crate::collision::Role;
-use crate::collision::solver::{Couple, State};
+use crate::collision::solver::{Couple, Impact, ONE_SURFACE, State};
 use crate::geometry::{Meeting, Surface, Touch, has_other_face};
 
-/// Normals with a greater cosine are those of one surface.
-pub const ONE_SURFACE: f32 = 0.99;
 /// How many grooves ahead of a touch its neighbours are looked for, at most.
 const GROOVES_AHEAD: f32 = 8.0;
 
@@ -28,21 +25,14 @@ pub struct Seam {
     pub rise: Option<f32>,
 }
 
-impl Seam {
-    /// The surface's normal, pointing at an impact's part.
-    pub fn normal_of(&self, impact: &Impact) -> Vec2 {
-        if self.impact.part == impact.part { self.impact.meeting.normal } else { -self.impact.meeting.normal }
-    }
-}
-
 /// The seam that an impact is at, if its normal is that of a face which a neighbour buries.
 pub fn find(state: &State, impact: &Impact) -> Option<Seam> {
     let Meeting { corner, has_sides, .. } = impact.meeting;
-    let has_sunk = state.pair(impact.part(), impact.other).any(|part| has_sunk(state, part));
+    let has_sunk = state.pair(impact.part, impact.other).any(|part| has_sunk(state, part));
     // For most impacts only one face will do.
     let may_be = corner
         || has_sunk
-        || has_sides && is_by_other_face(&state.couple(impact.part(), impact.other, impact.time()), impact);
+        || has_sides && is_by_other_face(&state.couple(impact.part, impact.other, impact.time()), impact);
     may_be.then(|| views(state, impact).find_map(|view| seam_under(state, &view))).flatten()
 }
 
@@ -56,7 +46,7 @@ pub fn is_at_edge(state: &State, impact: &Impact) -> bool {
 
 /// From the impact's part, and from the other if that has one.
 fn views(state: &State, &impact: &Impact) -> impl Iterator<Item = Impact> {
-    let (other, [own, theirs]) = (state.part(impact.part()).slot, impact.pieces);
+    let (other, [own, theirs]) = (state.part(impact.part).slot, impact.pieces);
     let meeting = Meeting { normal: -impact.meeting.normal, ..impact.meeting };
     let back = |part: usize| Impact { pieces: [theirs, own], ..Impact::new(part, other, meeting) };
     [impact].into_iter().chain(state.part_of(impact.other).map(back))
@@ -69,18 +59,14 @@ fn has_sunk(state: &State, part: usize) -> bool {
 }
 
 fn is_by_other_face(couple: &Couple, impact: &Impact) -> bool {
-    has_other_face(
-        &couple.pair(couple.pieces(impact.pieces)),
-        impact.meeting.normal,
-        -couple.margins.groove(),
-    )
+    let pair = couple.pair(couple.pieces(impact.pieces));
+    has_other_face(&pair, impact.meeting.normal, -couple.margins.groove())
 }
 
 /// A surface that the other shares with a neighbour.
 #[inline(never)]
 fn seam_under(state: &State, impact: &Impact) -> Option<Seam> {
-    let (part, time, Meeting { corner, deep_time, lever, normal: met, .. }) =
-        (impact.part(), impact.time(), impact.meeting);
+    let (part, Meeting { time, corner, deep_time, lever, normal: met, .. }) = (impact.part, impact.meeting);
     let couple @ Couple { sides: [a, b], slots, margins, .. } = state.couple(part, impact.other, time);
     let [of_a, of_b] = couple.pieces(impact.pieces);
     if of_b.is_rounded() || !(corner || has_sunk(state, part) || is_by_other_face(&couple, impact)) {
@@ -92,12 +78,17 @@ fn seam_under(state: &State, impact: &Impact) -> Option<Seam> {
     let (touch, reach) = (Touch::new(of_a, &a.path, of_b, &b.path), margins.reach() + ahead);
     let (mut neighbours, mut owners) = (SmallVec::<[Touch; 8]>::new(), SmallVec::<[_; 8]>::new());
     for own in state.body_of(part).parts() {
-        for near in state.solids_near(own, time, reach).into_iter().map(|id| state.couple(own, id, time)) {
+        for near in state.solids_near(own, time, reach).map(|id| state.couple(own, id, time)) {
             // What keeps pace with the part is no surface to it.
             let by = near.theirs.map_or(DVec2::ZERO, |theirs| state.body_of(theirs).motion.by) * (1.0 - time);
-            let goes_with_other = by.distance_squared(b.path.by) <= by.distance_squared(a.path.by);
-            flat_touches(&near, reach, |beside| {
-                if goes_with_other && touch.is_beside(&beside, margins.reach()) {
+            let keeps_pace = by.distance_squared(b.path.by) > by.distance_squared(a.path.by);
+            if keeps_pace || near.slots[1].form.pieces()[0].is_rounded() {
+                continue;
+            }
+            near.touches(reach, |beside, nearest| {
+                // What is buried in a one-way collider is on its way through.
+                let is_through = near.slots[1].one_way().is_some() && nearest.gap < -margins.buried();
+                if !is_through && touch.is_beside(&beside, margins.reach()) {
                     neighbours.push(beside);
                     owners.push(near.slots[1]);
                 }
@@ -105,8 +96,8 @@ fn seam_under(state: &State, impact: &Impact) -> Option<Seam> {
         }
     }
 
-    let (levels, has_inside) =
-        (couple.blocking().levels(&touch.pair), a.form.has_inside() || b.form.has_inside());
+    let levels = couple.blocking().levels(&touch.pair);
+    let has_inside = a.form.has_inside() || b.form.has_inside();
     let (way_out, slack) = (state.overlaps.depth(state.owner(part)).escape, 2.0 * margins.unevenness());
     let may_take = |surface @ Surface { normal, gap, is_shared, .. }, index: usize| {
         if normal.dot(way_out) < -margins.buried() {
@@ -142,19 +133,4 @@ fn seam_under(state: &State, impact: &Impact) -> Option<Seam> {
     let level = if has_inside { gap - margins.unevenness() } else { 0.5 * gap }..gap + margins.unevenness();
     let impact = Impact { meeting: Meeting { normal, ..impact.meeting }, ..*impact };
     Some(Seam { impact, level, rise: (gap < levels.deep).then_some(levels.touch - gap) })
-}
-
-/// Visits each pair of pieces that are within `reach`, if the other's have flat faces.
-pub fn flat_touches<'a>(couple: &Couple<'a>, reach: f32, mut visit: impl FnMut(Touch<'a>)) {
-    if couple.slots[1].form.pieces()[0].is_rounded() {
-        return;
-    }
-    // What is buried in a one-way collider is on its way through.
-    let deepest = if couple.slots[1].one_way().is_some() { -couple.margins.buried() } else { f32::MIN };
-    couple.pieces_within(reach.max(0.0), |[of_a, of_b]| {
-        let touch = Touch::new(of_a, &couple.sides[0].path, of_b, &couple.sides[1].path);
-        if (deepest..=reach).contains(&touch.pair.separation().gap) {
-            visit(touch);
-        }
-    });
 }

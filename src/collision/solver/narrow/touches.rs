@@ -3,67 +3,28 @@
 use bevy::{math::DVec2, prelude::*};
 use smallvec::SmallVec;
 
-use super::{Impact, one_way::lets_through, one_way::top_of, seams::ONE_SURFACE, seams::is_at_edge};
-use crate::collision::solver::{Couple, Pieces, State};
+use super::{one_way::lets_through, one_way::top_of, seams::is_at_edge};
+use crate::collision::solver::{Couple, Impact, ONE_SURFACE, State};
 use crate::collision::{Manner, Relation, Role, SlotId, UNLIMITED};
-use crate::geometry::{Axis, Cast, Meeting, Separation, Touch, cast, gap_along, has_other_face};
+use crate::geometry::{Axis, Cast, Meeting, Separation, Touch, cast, has_other_face};
 
-/// Two pieces that touch.
-#[derive(Clone, Copy)]
-struct Found<'a> {
-    couple: Couple<'a>,
-    pieces: Pieces<'a>,
+/// A piece of a ledge that a part touches.
+struct Tile<'a> {
     touch: Touch<'a>,
-    nearest: Separation,
-    time: f64,
+    /// The face by which it blocks, and the part's place above that.
+    top: Axis,
+    impact: Impact,
+    /// How far the part is off that face, or will rise off it.
+    height: f32,
+    gap: f32,
 }
 
-impl Found<'_> {
-    fn impact(&self, normal: Vec2) -> Impact {
-        let separation = if normal == self.nearest.normal {
-            self.nearest
-        } else {
-            self.nearest.along(&self.touch.pair, normal)
-        };
-        let meeting = Meeting::at_start(&self.touch.pair, &self.couple.sides[1].path, &separation);
-        Impact::new(self.couple.part, self.couple.other, Meeting { time: self.time, ..meeting })
-    }
-
-    /// The face by which the other blocks, and its normal, if that is one-way.
-    fn top(&self) -> Option<(Axis, Vec2, f32)> {
-        top_of(&self.touch.pair, false, self.couple.sides[1].path.rotation * self.couple.slots[1].one_way()?)
-    }
-}
-
-/// The pieces of some colliders that a part is within `reach` of.
-fn touches<'a>(
-    state: &State<'a>,
-    part: usize,
-    others: &[SlotId],
-    time: f64,
-    reach: f32,
-) -> SmallVec<[Found<'a>; 4]> {
-    let mut found = SmallVec::new();
-    for couple @ Couple { sides: [a, b], .. } in others.iter().map(|&other| state.couple(part, other, time)) {
-        couple.pieces_within(reach, |pieces @ [of_a, of_b]| {
-            let touch = Touch::new(of_a, &a.path, of_b, &b.path);
-            let nearest = touch.pair.separation();
-            found.extend((nearest.gap <= reach).then_some(Found { couple, pieces, touch, nearest, time }));
-        });
-    }
-    found
-}
-
-/// The same, of all that block it.
-fn all_touches<'a>(state: &State<'a>, part: usize, time: f64) -> SmallVec<[Found<'a>; 4]> {
+/// Visits the pieces that block a part and are within its reach.
+fn near<'a>(state: &State<'a>, part: usize, time: f64, mut see: impl FnMut(&Couple, Touch<'a>, Separation)) {
     let reach = state.margins(part).reach();
-    touches(state, part, &state.solids_near(part, time, reach), time, reach)
-}
-
-/// Where a pair that an island has pressed together touches, if it does.
-pub fn pressed(state: &State, part: usize, other: SlotId, time: f64) -> Option<Impact> {
-    let found = touches(state, part, &[other], time, state.margins(part).touching());
-    found.first().map(|found| found.impact(found.nearest.normal))
+    for couple in state.solids_near(part, time, reach).map(|other| state.couple(part, other, time)) {
+        couple.touches(reach, |touch, nearest| see(&couple, touch, nearest));
+    }
 }
 
 /// Whether a collider is one-way and blocks a part, and their hits count toward no limit.
@@ -78,68 +39,67 @@ fn is_on_ledge(state: &State, part: usize) -> bool {
     state.touching.of(part).iter().any(|&other| is_ledge(state, part, other))
 }
 
+fn ledge_tiles<'a>(state: &State<'a>, part: usize, time: f64) -> Vec<Tile<'a>> {
+    let mut tiles = Vec::new();
+    near(state, part, time, |couple @ Couple { sides: [a, b], .. }, touch, nearest| {
+        let way = couple.slots[1].one_way().filter(|_| is_ledge(state, part, couple.other));
+        if let Some((top, normal, _)) = way.and_then(|it| top_of(&touch.pair, false, b.path.rotation * it)) {
+            let (above, gap) = (nearest.along(&touch.pair, normal), nearest.gap);
+            let height = above.gap.abs().max((a.path.by - b.path.by).as_vec2().dot(normal));
+            tiles.push(Tile { touch, top, impact: couple.impact(&touch.pair, &above), height, gap });
+        }
+    });
+    tiles
+}
+
 /// The tile that a part has slid on to, if it has left a ledge or a wall that it presses on, and is on no other.
 ///
 /// Only its contacts tell a body that has grown into a ledge from one that is on its way through.
 pub fn next_tile(state: &State, part: usize, left: SlotId, time: f64) -> Option<Impact> {
     let (body, margins) = (state.owner(part), state.margins(part));
-    if is_ledge(state, part, left) && !is_on_ledge(state, part) {
-        let under = |found: &Found| {
-            let (_, normal, _) = found.top().filter(|_| is_ledge(state, part, found.couple.other))?;
-            let rising =
-                (found.couple.sides[0].path.by - found.couple.sides[1].path.by).dot(normal.as_dvec2());
-            let height = gap_along(&found.touch.pair, normal).abs().max(rising as f32);
-            (height <= margins.tolerance).then(|| found.impact(normal))
-        };
-        if let Some(tile) = all_touches(state, part, time).iter().find_map(under) {
-            return Some(tile);
-        }
+    if is_ledge(state, part, left)
+        && !is_on_ledge(state, part)
+        && let Some(tile) = ledge_tiles(state, part, time).iter().find(|it| it.height <= margins.tolerance)
+    {
+        return Some(tile.impact);
     }
     let is_at_wall = state.collider(left).role == Role::Wall && state.part(part).hits_left == UNLIMITED;
     let planes = state.planes[body].iter().rev().map(|plane| plane.own());
-    planes.filter(|plane| is_at_wall && plane.normal.dot(state[body].motion.wish) < plane.least).find_map(
-        |plane| {
-            let under = |found: Found| {
-                let ([a, b], [of_a, of_b]) = (found.couple.standing(), found.pieces);
-                // Far enough to get deep, which a slide past a seam does not.
-                let nudged = a.path.moving(-plane.normal * f64::from(margins.groove()));
-                let meeting = match cast(of_a, &nudged, of_b, &b.path, found.couple.blocking()) {
-                    Cast::Meets(meeting) if meeting.deep_time < 1.0 => meeting,
-                    Cast::Inside if found.nearest.gap > -margins.buried() => {
-                        found.impact(found.nearest.normal).meeting
-                    }
-                    _ => return None,
-                };
-                let is_flush = meeting.normal.dot(plane.normal.as_vec2()) > ONE_SURFACE
-                    && found.couple.slots[1].is_inert();
-                (is_flush && !lets_through(&found.couple, &Meeting { time: 0.0, ..meeting }))
-                    .then(|| found.impact(meeting.normal))
-            };
-            let tiles: SmallVec<[_; 2]> =
-                all_touches(state, part, time).into_iter().filter_map(under).collect();
-            tiles
-                .first()
-                .copied()
-                .filter(|_| tiles.iter().all(|tile| !state.touching.contains(part, tile.other)))
-        },
-    )
+    let mut pressed =
+        planes.filter(|plane| is_at_wall && plane.normal.dot(state[body].motion.wish) < plane.least);
+    pressed.find_map(|plane| tile_under(state, part, time, plane.normal))
+}
+
+/// A tile with this normal that a part stands on, unless it has hit one already.
+fn tile_under(state: &State, part: usize, time: f64, normal: DVec2) -> Option<Impact> {
+    let mut tiles = SmallVec::<[_; 2]>::new();
+    near(state, part, time, |couple @ Couple { margins, .. }, Touch { pair, .. }, nearest| {
+        // Far enough to get deep, which a slide past a seam does not.
+        let ([a, b], nudge) = (couple.standing(), -normal * f64::from(margins.groove()));
+        let met = match cast(pair.a, &a.path.moving(nudge), pair.b, &b.path, couple.blocking()) {
+            Cast::Meets(meeting) if meeting.deep_time < 1.0 => meeting.normal,
+            Cast::Inside if nearest.gap > -margins.buried() => nearest.normal,
+            _ => return,
+        };
+        let is_flush = met.dot(normal.as_vec2()) > ONE_SURFACE && couple.slots[1].is_inert();
+        if is_flush && !lets_through(couple, &Meeting { normal: met, ..Meeting::at(0.0) }) {
+            tiles.push(couple.impact(&pair, &nearest.along(&pair, met)));
+        }
+    });
+    tiles.first().copied().filter(|_| tiles.iter().all(|tile| !state.touching.contains(part, tile.other)))
 }
 
 /// The tiles that a part has grown into, of the ledge that it stood on, and how far it is above each.
 pub fn grown_into(state: &State, part: usize) -> Vec<(Impact, f32)> {
     let is_reshaped = |part| state.scene.registry.reshaped.contains(&state.part(part).slot);
-    if !is_on_ledge(state, part) || !state.body_of(part).parts().any(is_reshaped) {
-        return Vec::new();
-    }
-    let tiles =
-        all_touches(state, part, 0.0).into_iter().filter(|found| is_ledge(state, part, found.couple.other));
-    let (mut footing, mut rest): (Vec<_>, Vec<_>) = tiles
-        .filter_map(|found| Some((found, found.top()?)))
-        .partition(|(found, _)| state.touching.contains(part, found.couple.other));
+    let has_grown = is_on_ledge(state, part) && state.body_of(part).parts().any(is_reshaped);
+    let mut rest = if has_grown { ledge_tiles(state, part, 0.0) } else { Vec::new() };
+    let mut footing: Vec<_> =
+        rest.extract_if(.., |it| state.touching.contains(part, it.impact.other)).collect();
     let (mut grown, reach) = (Vec::new(), state.margins(part).reach());
-    while let Some((under, (_, normal, _))) = footing.pop() {
-        grown.push((under.impact(normal), under.nearest.gap));
-        footing.extend(rest.extract_if(.., |(tile, top)| tile.touch.ends_on(top.0, &under.touch, reach)));
+    while let Some(under) = footing.pop() {
+        grown.push((under.impact, under.gap));
+        footing.extend(rest.extract_if(.., |tile| tile.touch.ends_on(tile.top, &under.touch, reach)));
     }
     grown
 }
@@ -147,15 +107,12 @@ pub fn grown_into(state: &State, part: usize) -> Vec<(Impact, f32)> {
 /// Whether a pair is left touching, although another impact of the same moment has forestalled its own.
 /// `versions` are those of the motions that its own was worked out from.
 pub fn is_tie(state: &State, impact: &Impact, versions: [u32; 2]) -> bool {
-    let (part, mut changed_at) = (impact.part(), None::<f64>);
+    let (part, mut changed_at) = (impact.part, None::<f64>);
     for (part, version) in state.pair(part, impact.other).zip(versions) {
         let (body, reach) = (state.body_of(part), f64::from(state.margins(part).reach()));
         if body.version != version {
             let strayed = (body.stop.by.as_dvec2() - body.motion.by) * (impact.time() - body.stop.time);
-            if body.stop.impacts == 0
-                || version < body.stop.version
-                || strayed.length_squared() > reach * reach
-            {
+            if body.stop.impacts == 0 || version < body.stop.version || strayed.length() > reach {
                 return false;
             }
             changed_at = Some(body.stop.time.max(changed_at.unwrap_or(0.0)));
@@ -164,9 +121,8 @@ pub fn is_tie(state: &State, impact: &Impact, versions: [u32; 2]) -> bool {
             return false;
         }
     }
-    changed_at.is_some_and(|time| {
-        !state.touching.contains(part, impact.other) && is_left_touching(state, impact, time)
-    }) && !is_level_corner(state, impact)
+    changed_at.is_some_and(|time| is_left_touching(state, impact, time))
+        && !is_level_corner(state, impact)
         && !is_at_edge(state, impact)
 }
 
@@ -174,20 +130,21 @@ pub fn is_tie(state: &State, impact: &Impact, versions: [u32; 2]) -> bool {
 ///
 /// It must have been within reach at `time`: whether anything further was swept depends on the broad phase.
 fn is_left_touching(state: &State, impact: &Impact, time: f64) -> bool {
-    let (part, other, margins) = (impact.part(), impact.other, state.margins(impact.part()));
+    let (part, other, margins) = (impact.part, impact.other, state.margins(impact.part));
     let motion = |part: usize| state.path(part, impact.time()).velocity_at(impact.meeting.lever);
     let parting = motion(part) - state.part_of(other).map_or(DVec2::ZERO, motion);
     let rate = parting.dot(impact.meeting.normal.as_dvec2());
     let may_bounce =
         [state.slot(part), state.collider(other)].iter().any(|it| matches!(it.manner, Manner::Bounce(_)));
     (rate.abs() <= margins.tolerance.into() || !may_bounce && rate > 0.0)
+        && !state.touching.contains(part, other)
         && state.relation(part, other) == Relation::Solid
-        && !touches(state, part, &[other], time, margins.reach()).is_empty()
+        && state.couple(part, other, time).within(margins.reach()).is_some()
 }
 
 /// Whether an impact is only with a corner, which is level with what has been hit already.
 fn is_level_corner(state: &State, impact: &Impact) -> bool {
-    let (couple, normal) = (state.couple(impact.part(), impact.other, impact.time()), impact.meeting.normal);
+    let (couple, normal) = (state.couple(impact.part, impact.other, impact.time()), impact.meeting.normal);
     let is_level = |(part, normal): (usize, Vec2)| {
         state.planes[state.owner(part)].iter().any(|plane| plane.normal.as_vec2().dot(normal) > ONE_SURFACE)
     };

@@ -2,12 +2,8 @@
 
 use bevy::{math::DVec2, prelude::*};
 
-use super::{hooks, set_ease, stride};
-use crate::collision::SlotId;
-use crate::collision::solver::{
-    Colliders, Gathering, Link, Member, Near, Outcome, Place, Sparse, State, WALL, island::Kind,
-    narrow::next_block, narrow::seams,
-};
+use super::{Leaving, leaving::away, set_ease, stride};
+use crate::collision::solver::{Gathering, Link, Member, Outcome, Place, Sparse, State, WALL, island::Kind};
 
 /// This many of an island share the making of room with those that overlap. The rest are shoved, or if no overlap is
 /// deep, left where they are.
@@ -16,18 +12,11 @@ const NEAREST: usize = 128;
 const LEVERAGE: f32 = 64.0;
 /// A pair that parts at less than this share of the rate asked of it is stuck.
 const STUCK: f64 = 0.05;
-/// Directions with a greater cosine are the same.
-const SAME_WAY: f64 = 0.9999;
-
-/// How many times an island is solved, as it is found to be stuck or to have more links.
-const MOST_TRIES: usize = 5;
 
 /// Two bodies that overlap.
 #[derive(Clone, Copy)]
 pub struct Apart {
     pub bodies: [usize; 2],
-    /// A part of each that is in the other.
-    pub parts: [usize; 2],
     /// Takes the first out.
     pub way: DVec2,
     /// Whether the second goes half of it.
@@ -43,8 +32,7 @@ struct Mark {
     is_in: bool,
     /// How many movers it is buried in.
     burials: usize,
-    /// Its shift out of the walls.
-    lift: DVec2,
+
     is_solved: bool,
 }
 
@@ -52,13 +40,17 @@ struct Mark {
 pub struct Parting {
     /// In the order of their bodies, once solving has begun.
     pairs: Vec<Apart>,
-    /// A part of each body that is to leave something, and whether that is deep.
+    /// The bodies that are to leave something, and whether that is deep.
     seeds: Vec<(usize, bool)>,
     marks: Sparse<Mark>,
     gathering: Gathering,
     outcome: Outcome,
-    /// The pairs of the island in hand, the link that asks each to part, and whether that is sideways.
-    demands: Vec<(usize, Link, bool)>,
+}
+
+impl Apart {
+    fn leaving(&self) -> Leaving {
+        Leaving(self.bodies[0], Some(self.bodies[1]))
+    }
 }
 
 impl Parting {
@@ -66,194 +58,132 @@ impl Parting {
         self.pairs.push(pair);
     }
 
-    /// Eases a body out of the walls. Others make room for one that has a part `buried` in them.
-    pub fn lift(&mut self, state: &mut State, body: usize, shift: DVec2, buried: Option<usize>) {
-        self.marks[body].lift = shift;
-        self.seeds.extend(buried.map(|part| (part, true)));
+    /// Eases a body out of the walls. Others make room for one that is buried in them.
+    pub fn lift(&mut self, state: &mut State, body: usize, shift: DVec2, is_buried: bool) {
+        self.seeds.extend((is_buried && state.are_together()).then_some((body, true)));
         set_ease(state, body, shift);
     }
 
     pub fn solve(&mut self, state: &mut State) {
-        if self.pairs.len() + self.seeds.len() > 0 && state.are_together() {
-            self.solve_all(state);
-        }
-        self.pairs.clear();
-        self.seeds.clear();
-        self.marks.clear();
-    }
-
-    fn solve_all(&mut self, state: &mut State) {
         self.pairs.sort_by_key(|pair| (pair.bodies, !pair.is_buried));
         // All the parts of two bodies take one way out of each other.
         self.pairs.dedup_by(|next, first| next.bodies == first.bodies && first.is_buried);
-        for pair in &self.pairs {
-            pair.bodies.iter().for_each(|&body| self.marks[body].burials += usize::from(pair.is_buried));
-            self.seeds.extend(
-                pair.parts.map(|part| (part, pair.is_buried)).iter().take(1 + usize::from(pair.is_mutual)),
-            );
+        for &Apart { bodies, is_mutual, is_buried, .. } in &self.pairs {
+            bodies.iter().for_each(|&body| self.marks[body].burials += usize::from(is_buried));
+            self.seeds.extend(bodies[..=usize::from(is_mutual)].iter().map(|&body| (body, is_buried)));
         }
         for pair in self.pairs.iter_mut().filter(|pair| pair.may_hook) {
-            let is_in_pile = pair.bodies.iter().any(|&body| self.marks[body].burials > 1);
-            pair.way = hooks::way_out(state, pair.parts, is_in_pile).unwrap_or(pair.way);
-        }
-        self.seeds.iter().for_each(|seed| self.marks[state.owner(seed.0)].is_in = true);
-        self.seeds.sort_by_key(|seed| !seed.1);
-        for index in 0..self.seeds.len() {
-            let (part, is_buried) = self.seeds[index];
-            if !self.marks[state.owner(part)].is_solved && stride(state) > 0.0 {
-                self.solve_island(state, part, is_buried);
+            // In a pile the shortest ways can contradict each other, so there each goes straight away from the other.
+            if pair.bodies.iter().any(|&body| self.marks[body].burials > 1) {
+                pair.way = pair.leaving().along(state, away(state, pair.bodies)).unwrap_or(pair.way);
+            } else if pair.bodies.iter().any(|&body| state[body].parts().len() > 1) {
+                pair.way = pair.leaving().shortest(state).unwrap_or(pair.way);
             }
         }
-        for &Apart { bodies: [a, b], parts, way, .. } in self.pairs.iter().filter(|pair| pair.may_hook) {
+        self.seeds.iter().for_each(|seed| self.marks[seed.0].is_in = true);
+        self.seeds.sort_by_key(|seed| seed.1);
+        while let Some((body, is_buried)) = self.seeds.pop() {
+            while !self.marks[body].is_solved && stride(state) > 0.0 {
+                self.gather(state, body, is_buried);
+                self.solve_island(state);
+            }
+        }
+        for pair @ Apart { bodies: [a, b], .. } in self.pairs.drain(..).filter(|pair| pair.may_hook) {
             // The others of its island can take a pair another way than its own.
             let taken = (state[a].motion.ease - state[b].motion.ease).try_normalize();
-            let other_way = taken
-                .filter(|taken| taken.dot(way.normalize()) < SAME_WAY)
-                .and_then(|taken| hooks::along(state, parts, taken));
-            hooks::open_way(state, parts, other_way.unwrap_or(way));
+            let way = taken.and_then(|taken| pair.leaving().along(state, taken)).unwrap_or(pair.way);
+            pair.leaving().open(state, way);
+            Leaving(b, Some(a)).open(state, -way);
         }
+        self.marks.clear();
     }
 
-    fn solve_island(&mut self, state: &mut State, part: usize, is_buried: bool) {
-        self.gather(state, part, is_buried);
-        for _ in 0..MOST_TRIES {
-            let stuck = self.find_eases(state);
-            // Bodies that are eased apart beside a wall form a file along it. Once that is wedged, they part sideways.
-            let (count, stride) = (self.gathering.island.links.len(), stride(state));
-            let mut is_changed = false;
-            for index in stuck {
-                let (pair, link, is_turned) = self.demands[index];
-                let Apart { bodies, parts, is_mutual, .. } = self.pairs[pair];
-                if !is_turned && let Some(way) = hooks::sideways(state, parts, link.normal) {
-                    self.gathering.island.links.push(Link { room: 0.0, ..link });
-                    self.demands[index] = (pair, demand([link.a, link.b], way, stride), true);
-                } else if !is_mutual && state.slot(parts[1]).is_mover() {
-                    // A pusher makes room for another kind only where nothing else frees that.
-                    (self.pairs[pair].is_mutual, self.marks[bodies[1]].is_in, is_changed) =
-                        (true, true, true);
-                }
-            }
-            if is_changed {
-                return self.solve_island(state, part, is_buried);
-            } else if self.gathering.island.links.len() == count && !self.link_impacts(state) {
-                break;
-            }
-        }
-        self.gathering
-            .island
-            .members
-            .iter()
-            .for_each(|member| self.marks[state.owner(member.part)].is_solved = true);
-    }
-
-    /// Links the contacts that the sweep would stop an ease at, whose planes only it can tell. Says whether there were any.
-    fn link_impacts(&mut self, state: &State) -> bool {
-        let count = self.gathering.island.links.len();
-        for a in 0..self.gathering.places.len() as u32 {
-            let first = self.gathering.island.members[a as usize].part;
-            for part in state.body_of(first).parts() {
-                let mut others = Colliders::from_slice(state.touching.of(part));
-                others.sort_unstable_by_key(|&other| state.collider(other).rank);
-                for other in others.into_iter().filter(|&other| state.bars(part, other)) {
-                    let (couple, b) =
-                        (state.couple(part, other, 0.0), self.gathering.number(state, other).unwrap_or(WALL));
-                    let impact = (b > a && !self.is_buried(state, part, other))
-                        .then(|| next_block(state, &couple, 0.0))
-                        .flatten();
-                    let normal = impact.filter(|it| it.time() < STUCK).map(|it| {
-                        seams::find(state, &it).map_or(it.meeting.normal, |seam| seam.normal_of(&it))
-                    });
-                    self.gathering.island.links.extend(normal.map(|normal| Link {
-                        a,
-                        b,
-                        normal,
-                        ..default()
-                    }));
-                }
-            }
-        }
-        self.gathering.island.links.len() > count
-    }
-
-    fn is_buried(&self, state: &State, part: usize, other: SlotId) -> bool {
-        let find = |bodies| self.pairs.binary_search_by_key(&bodies, |pair| pair.bodies).ok();
-        let bodies = state.part_of(other).map(|other| [part, other].map(|part| state.owner(part)));
-        bodies.is_some_and(|[a, b]| {
-            [[a, b], [b, a]].into_iter().flat_map(find).any(|it| self.pairs[it].is_buried)
-        })
-    }
-
-    fn gather(&mut self, state: &mut State, part: usize, is_buried: bool) {
-        let (marks, stride) = (&self.marks, stride(state));
-        self.gathering.begin(state, [(part, Place::Inner)]);
-        self.gathering.skips_overlaps = true;
-        self.gathering.spread(state, 0.0, |state, &Near { part: from, other: slot, .. }, count| {
-            let mark = state.part_of(slot).map(|part| marks[state.owner(part)]).unwrap_or_default();
+    fn gather(&mut self, state: &mut State, body: usize, is_buried: bool) {
+        let Self { pairs, marks, gathering, .. } = self;
+        // No impact passes an ease on, so one that only a corner holds must make room as well.
+        gathering.links_corners = true;
+        gathering.begin(state, [(state[body].parts().start, Place::Inner)]);
+        gathering.spread(state, 0.0, |state, near, count| {
+            let mark = state.part_of(near.other).map(|part| marks[state.owner(part)]).unwrap_or_default();
             // Pushers make room for their own kind, but no door is shifted by what is leaving a wall.
-            let (own, other) = (state.part(from), state.collider(slot));
+            let (own, other) = (state.part(near.part), state.collider(near.other));
             let is_alike = own.pushes && state.overlaps.depth(own.body()).escape == Vec2::ZERO;
             match other.is_mover() && (is_alike || !other.pushes()) && (is_buried || count < NEAREST) {
                 _ if mark.is_solved => Place::Wall,
                 _ if mark.is_in => Place::Inner,
                 // It is hit first, and makes room in the next step.
-                true if !state.touching.contains(from, slot) => Place::Outside,
+                true if !state.touching.contains(near.part, near.other) => Place::Outside,
                 true => Place::Inner,
                 false => Place::Wall,
             }
         });
-        self.demands.clear();
-        for link @ Link { source: (own, other, _), .. } in core::mem::take(&mut self.gathering.island.links) {
-            if !self.is_buried(state, own as usize, other) {
-                self.gathering.island.links.push(Link { sunk: 0.0, ..link });
-            }
-        }
-        for member in 0..self.gathering.places.len() as u32 {
-            let part = self.gathering.island.members[member as usize].part;
-            let (body, shares) =
-                (state.owner(part), self.marks[state.owner(part)].is_in || (member as usize) < NEAREST);
-            let (kind, weight) = if shares { (Kind::Pusher, 1.0) } else { (Kind::Slider, 0.0) };
-            let wish = self.marks[body].lift;
-            self.gathering.island.members[member as usize] =
-                Member { part, wish, weight, leverage: LEVERAGE, kind, ..default() };
-            self.gathering.island.links.extend(
-                (wish != DVec2::ZERO && state.overlaps.depth(body).is_buried)
-                    .then(|| demand([member, WALL], wish, stride)),
-            );
-            let first = self.pairs.partition_point(|pair| pair.bodies[0] < body);
-            for (pair, index) in
-                self.pairs[first..].iter().take_while(|pair| pair.bodies[0] == body).zip(first..)
-            {
-                let other = self
-                    .gathering
-                    .number(state, state.part(pair.parts[1]).slot)
-                    .filter(|_| pair.is_mutual)
-                    .unwrap_or(WALL);
-                self.demands.push((index, demand([member, other], pair.way, stride), false));
-            }
-        }
+        // Between two that overlap, what is asked of them stands for their links.
+        let is_pair = |bodies| pairs.binary_search_by_key(&bodies, |pair| pair.bodies).is_ok();
+        gathering.island.links.retain_mut(|Link { sunk, source: (own, other, _), .. }| {
+            *sunk = 0.0;
+            let bodies = state.part_of(*other).map(|other| [*own as usize, other].map(|it| state.owner(it)));
+            !bodies.is_some_and(|[a, b]| is_pair([a, b]) || is_pair([b, a]))
+        });
     }
 
-    /// Gives the island's bodies their eases, and returns the demands of buried pairs that get nowhere.
-    fn find_eases(&mut self, state: &mut State) -> Vec<usize> {
-        let (count, stride) = (self.gathering.island.links.len(), stride(state));
-        self.gathering.island.links.extend(self.demands.iter().map(|demand| demand.1));
-        self.outcome.solve(&mut self.gathering.island);
-        self.gathering.island.links.truncate(count);
-        let motion =
-            |member: u32| if member == WALL { DVec2::ZERO } else { self.outcome.motions[member as usize] };
-        let fastest = (0..self.gathering.places.len() as u32)
-            .map(|member| motion(member).length())
-            .fold(stride, f64::max);
-        for member in 0..self.gathering.places.len() as u32 {
-            let part = self.gathering.island.members[member as usize].part;
-            set_ease(state, state.owner(part), motion(member) * (stride / fastest));
+    fn solve_island(&mut self, state: &mut State) {
+        let (Self { pairs, marks, gathering, outcome, .. }, stride) = (self, stride(state));
+        // The pairs that are buried, and the links that ask them to part.
+        let mut burials = Vec::new();
+        for number in 0..gathering.places.len() {
+            let part = gathering.island.members[number].part;
+            let body = state.owner(part);
+            let (is_in, wish) = (marks[body].is_in, state[body].motion.ease);
+            let (kind, weight) =
+                if is_in || number < NEAREST { (Kind::Pusher, 1.0) } else { (Kind::Slider, 0.0) };
+            gathering.island.members[number] =
+                Member { part, wish, weight, leverage: LEVERAGE, kind, ..default() };
+            if wish != DVec2::ZERO && state.overlaps.depth(body).is_buried {
+                gathering.island.links.push(demand([number as u32, WALL], wish, stride));
+            }
+            let first = pairs.partition_point(|pair| pair.bodies[0] < body);
+            for (pair, index) in pairs[first..].iter().take_while(|it| it.bodies[0] == body).zip(first..) {
+                let other = gathering.number(pair.bodies[1]).filter(|_| pair.is_mutual).unwrap_or(WALL);
+                burials.extend(pair.is_buried.then_some((index, gathering.island.links.len())));
+                gathering.island.links.push(demand([number as u32, other], pair.way, stride));
+            }
         }
-        let is_stuck = |&(pair, Link { a, b, normal, room, .. }, _): &(usize, Link, bool)| {
-            self.pairs[pair].is_buried
-                && (motion(a) - motion(b)).dot(normal.as_dvec2()) < STUCK * f64::from(-room)
-        };
-        (0..self.demands.len()).filter(|&index| is_stuck(&self.demands[index])).collect()
+        let island = &mut gathering.island;
+        outcome.solve(island);
+        let count = island.links.len();
+        // Bodies that are eased apart beside a wall form a file along it. Once that is wedged, they part sideways.
+        for (pair, index) in &mut burials {
+            let (pair, link) = (pairs[*pair], island.links[*index]);
+            let across = link.normal.perp().as_dvec2();
+            let across = || across * across.dot(away(state, pair.bodies)).signum();
+            if is_stuck(&link, outcome)
+                && let Some(way) = pair.leaving().along(state, across())
+            {
+                (island.links[*index].room, *index) = (0.0, island.links.len());
+                island.links.push(demand([link.a, link.b], way, stride));
+            }
+        }
+        if island.links.len() > count {
+            outcome.solve(island);
+        }
+        // A pusher makes room for another kind only where nothing else frees that. The island is then solved again.
+        let mut is_solved = true;
+        for (pair, index) in burials {
+            let Apart { bodies: [_, other], is_mutual, .. } = &mut pairs[pair];
+            if !*is_mutual && !state[*other].is_fixed && is_stuck(&island.links[index], outcome) {
+                (*is_mutual, marks[*other].is_in, is_solved) = (true, true, false);
+            }
+        }
+        let fastest = outcome.motions.iter().map(|by| by.length()).fold(stride, f64::max);
+        for (member, by) in island.members.iter().zip(&outcome.motions).filter(|_| is_solved) {
+            set_ease(state, state.owner(member.part), by * (stride / fastest));
+            marks[state.owner(member.part)].is_solved = true;
+        }
     }
+}
+
+fn is_stuck(demand: &Link, outcome: &Outcome) -> bool {
+    demand.lack(&outcome.motions) > (1.0 - STUCK) * f64::from(-demand.room)
 }
 
 /// A link that asks two members to part this way, each at no more than the easing speed.

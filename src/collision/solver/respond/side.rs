@@ -37,7 +37,7 @@ impl Side {
     /// The part's side of an impact, and the other's if the step may change that.
     pub fn both(state: &State, impact: &Impact) -> SmallVec<[Self; 2]> {
         let normal = impact.meeting.normal.as_dvec2().normalize();
-        let parts = state.pair(impact.part(), impact.other).zip([normal, -normal]);
+        let parts = state.pair(impact.part, impact.other).zip([normal, -normal]);
         parts.map(|(part, normal)| Self::new(state, impact, part, normal)).collect()
     }
 
@@ -102,7 +102,7 @@ pub fn move_on(state: &mut State, part: usize, time: f64, pace: f64) {
 
 /// Brings the bodies of an impact up to it.
 pub fn arrive(state: &mut State, impact: &Impact) {
-    let (parts, time) = (state.pair(impact.part(), impact.other), impact.time());
+    let (parts, time) = (state.pair(impact.part, impact.other), impact.time());
     let pace = |part: usize| {
         let by = state.body_of(part).motion.by;
         let spin = state.path(part, time).velocity_at(impact.meeting.lever) - by;

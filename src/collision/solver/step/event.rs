@@ -29,9 +29,11 @@ pub struct Event {
     pub kind: Kind,
     ranks: [u32; 2],
     /// Those of the motions that it was worked out from.
-    versions: [u32; 2],
+    pub versions: [u32; 2],
     pub impact: Impact,
 }
+
+pub type Events = Vec<Event>;
 
 /// Its time, its kind, faces before corners, the ranks in order, which of those it was swept from, and its versions.
 type Order = (u64, Kind, [bool; 2], [u32; 2], bool, [u32; 2]);
@@ -39,7 +41,7 @@ type Order = (u64, Kind, [bool; 2], [u32; 2], bool, [u32; 2]);
 #[derive(Default)]
 pub struct Queue {
     /// All that the step has had, in the order in which they were found.
-    pub events: Vec<Event>,
+    pub events: Events,
     /// Those still to come, of the first `sorted`.
     order: BinaryHeap<Reverse<(Order, u32)>>,
     sorted: usize,
@@ -47,19 +49,14 @@ pub struct Queue {
 
 impl Event {
     pub fn new(state: &State, kind: Kind, impact: Impact) -> Self {
-        let ranks = [state.part(impact.part()).rank, state.collider(impact.other).rank];
+        let ranks = [state.part(impact.part).rank, state.collider(impact.other).rank];
         Self { kind, ranks, versions: versions(state, &impact), impact }
-    }
-
-    /// Those that it was worked out from, and the present ones.
-    pub fn versions(&self, state: &State) -> ([u32; 2], [u32; 2]) {
-        (self.versions, versions(state, &self.impact))
     }
 
     /// Whether the motions that it was worked out from still hold, and both sides can still meet.
     pub fn still_holds(&self, state: &State) -> bool {
         (matches!(self.kind, Kind::Overlap | Kind::Close) || self.versions == versions(state, &self.impact))
-            && (self.kind == Kind::Lapse || state.can_meet(self.impact.part(), self.impact.other))
+            && (self.kind == Kind::Lapse || state.can_meet(self.impact.part, self.impact.other))
     }
 
     /// Times are never negative, so their bits are in order.
@@ -69,9 +66,10 @@ impl Event {
     }
 }
 
-fn versions(state: &State, impact: &Impact) -> [u32; 2] {
+/// Those of the present motions of a pair.
+pub fn versions(state: &State, impact: &Impact) -> [u32; 2] {
     let theirs = state.part_of(impact.other).map_or(0, |other| state.body_of(other).version);
-    [state.body_of(impact.part()).version, theirs]
+    [state.body_of(impact.part).version, theirs]
 }
 
 impl Queue {

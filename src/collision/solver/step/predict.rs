@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{event::Event, event::Kind};
+use super::{event::Event, event::Events, event::Kind};
 use crate::collision::solver::{Impact, State, narrow::next_block, narrow::next_pass};
 use crate::collision::{Relation, SlotId};
 use crate::geometry::{Bounds, Meeting, parting::parting_time, path::comes_within};
@@ -30,7 +30,7 @@ impl Way {
 }
 
 #[inline(always)]
-pub fn lapse(state: &State, body: usize, time: f64, events: &mut Vec<Event>) {
+pub fn lapse(state: &State, body: usize, time: f64, events: &mut Events) {
     let body = &state[body];
     let (part, lapses_at) = (body.parts().start, body.motion.lapses_at.min(body.bends_at));
     if lapses_at < 1.0 {
@@ -39,7 +39,7 @@ pub fn lapse(state: &State, body: usize, time: f64, events: &mut Vec<Event>) {
     }
 }
 
-pub fn awake(state: &State, way @ Way { part, time, .. }: Way, events: &mut Vec<Event>) {
+pub fn awake(state: &State, way @ Way { part, time, .. }: Way, events: &mut Events) {
     let own = state.part(part);
     state.nearby.parts(way.swept(), own.filter, |other| {
         // A body that is still to be swept again will find this pair from its own side.
@@ -50,7 +50,7 @@ pub fn awake(state: &State, way @ Way { part, time, .. }: Way, events: &mut Vec<
 }
 
 /// [`pair`], unless the circles around two parts never meet. That is known without reading their shapes.
-pub fn parts(state: &State, [a, b]: [usize; 2], time: f64, events: &mut Vec<Event>) {
+pub fn parts(state: &State, [a, b]: [usize; 2], time: f64, events: &mut Events) {
     let [path_a, path_b] = [a, b].map(|part| state.path(part, time));
     let reach = state.part(a).reach + state.part(b).reach + 2.0 * state.margins(a).reach();
     if comes_within(path_a.pivot - path_b.pivot, (path_a.by - path_b.by) * (1.0 - time), reach) {
@@ -59,7 +59,7 @@ pub fn parts(state: &State, [a, b]: [usize; 2], time: f64, events: &mut Vec<Even
 }
 
 /// Walls never change, so of those that block only the first matters, with any that tie with it.
-pub fn resting(state: &State, Way { part, time, bounds, by }: Way, events: &mut Vec<Event>) {
+pub fn resting(state: &State, Way { part, time, bounds, by }: Way, events: &mut Events) {
     let (mut first, mut ties) = (None::<(_, Impact)>, SmallVec::<[_; 2]>::new());
     let bounds = bounds.grown(state.margins(part).reach());
     state.scene.registry.resting().along(bounds, by, &mut 1.0, |other, until| {
@@ -67,16 +67,14 @@ pub fn resting(state: &State, Way { part, time, bounds, by }: Way, events: &mut 
         if !slot.is_inert() || state.relation(part, other) != Relation::Solid {
             return pair(state, part, other, time, events);
         }
-        if let Some(impact) = next_block(state, &state.couple(part, other, time), time) {
+        if let Some(impact) = next_block(state, &state.couple(part, other, time)) {
             let order = (impact.meeting.order(), slot.rank);
             let mut later = Some((order, impact));
             if first.is_none_or(|first| order < first.0) {
                 *until = until.min(impact.meeting.settled_by());
                 core::mem::swap(&mut first, &mut later);
             }
-            ties.extend(
-                later.map(|later| later.1).filter(|later| !state.touching.contains(part, later.other)),
-            );
+            ties.extend(later.map(|it| it.1).filter(|it| !state.touching.contains(part, it.other)));
         }
     });
     let Some(first) = first.map(|first| first.1.after(time)) else { return };
@@ -87,44 +85,32 @@ pub fn resting(state: &State, Way { part, time, bounds, by }: Way, events: &mut 
     }
 }
 
-pub fn pair(state: &State, part: usize, other: SlotId, time: f64, events: &mut Vec<Event>) {
+pub fn pair(state: &State, part: usize, other: SlotId, time: f64, events: &mut Events) {
     events.extend(next_event(state, part, other, time));
 }
 
 /// When a pair next blocks, or next begins to touch.
 pub fn next_event(state: &State, part: usize, other: SlotId, time: f64) -> Option<Event> {
+    let couple = || state.couple(part, other, time);
     let (kind, impact) = match state.relation(part, other) {
         Relation::Unrelated => return None,
         Relation::Solid if state.are_still(part, other) => return None,
-        Relation::Solid => (Kind::Block, next_block(state, &state.couple(part, other, time), time)?),
-        Relation::Passing => {
-            (Kind::Pass, Impact::new(part, other, next_pass(state, &state.couple(part, other, time), time)?))
-        }
+        Relation::Solid => (Kind::Block, next_block(state, &couple())?),
+        Relation::Passing => (Kind::Pass, next_pass(state, &couple())?),
     };
     Some(Event::new(state, kind, impact.after(time)))
 }
 
-/// Finds when each contact of a part ends. `is_wanted` can leave out those with other parts.
+/// Finds when each contact of a part ends. `wants` can leave out those with other parts.
 #[inline(always)]
-pub fn partings(
-    state: &State,
-    part: usize,
-    time: f64,
-    is_wanted: impl Fn(usize) -> bool,
-    events: &mut Vec<Event>,
-) {
-    let (registry, bodies) = (state.scene.registry, &*state.bodies);
+pub fn partings(state: &State, part: usize, time: f64, wants: impl Fn(usize) -> bool, events: &mut Events) {
+    let (registry, own) = (state.scene.registry, state.part(part).slot);
     let is_refreshed =
         |id: SlotId| registry.refreshed_in == registry.step && registry[id].refreshed_in == registry.step;
     for &other in state.touching.of(part) {
         // Within a step even a pair that has just stopped may have parted: a parting from a corner is foreseen late.
-        if bodies
-            .part_of(other)
-            .is_none_or(|other| is_wanted(other) && !discs_stay_near(state, [part, other], time))
-            && (time > 0.0
-                || !bodies.are_still(part, other)
-                || is_refreshed(bodies.part(part).slot)
-                || is_refreshed(other))
+        if state.part_of(other).is_none_or(|it| wants(it) && !discs_stay_near(state, [part, it], time))
+            && (time > 0.0 || !state.are_still(part, other) || is_refreshed(own) || is_refreshed(other))
         {
             parting(state, part, other, time, events);
         }
@@ -135,14 +121,11 @@ pub fn partings(
 #[inline(always)]
 fn discs_stay_near(state: &State, [a, b]: [usize; 2], time: f64) -> bool {
     let Some(radius) = state.part(a).radius_of_discs(state.part(b)) else { return false };
-    let (body_a, body_b, near) =
-        (state.body_of(a), state.body_of(b), f64::from(radius + state.margins(a).parting()));
-    [time, 1.0]
-        .into_iter()
-        .all(|time| body_a.position(time).distance_squared(body_b.position(time)) <= near * near)
+    let (a, b, near) = (state.body_of(a), state.body_of(b), f64::from(radius + state.margins(a).parting()));
+    [time, 1.0].into_iter().all(|time| a.position(time).distance_squared(b.position(time)) <= near * near)
 }
 
-pub fn parting(state: &State, part: usize, other: SlotId, time: f64, events: &mut Vec<Event>) {
+pub fn parting(state: &State, part: usize, other: SlotId, time: f64, events: &mut Events) {
     let couple = state.couple(part, other, time);
     let parts_at = match state.relation(part, other) {
         Relation::Unrelated => Some(0.0),

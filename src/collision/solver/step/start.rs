@@ -2,11 +2,9 @@
 
 use bevy::math::DVec2;
 
-use super::{event::Event, predict, predict::Way};
-use crate::collision::solver::{
-    Link, Recovery, Standing, State, Together, gather::links, nearby, nearby::ABOUT_ONE, recover,
-};
-use crate::collision::{Prospect, Relation, SlotId};
+use super::{event::Events, predict, predict::Way};
+use crate::collision::solver::{Link, Recovery, Standing, State, Together, gather::links, nearby, recover};
+use crate::collision::{Prospect, Relation};
 use crate::geometry::Portion;
 use crate::step::threads;
 
@@ -20,19 +18,11 @@ const WORTH_THREADS: usize = 5;
 #[repr(align(128))]
 struct Sheet {
     links: Vec<Link>,
-    /// The bodies that have been linked to all that rests near them, and whether that settles each.
-    linked: Vec<(usize, bool)>,
+    /// The bodies that have been linked to the walls near them, and what that leaves to do.
+    linked: Vec<(usize, Standing)>,
     /// The pairs of parts that no island will settle.
     unsettled: Vec<([u32; 2], Standing)>,
-    events: Vec<Event>,
-}
-
-/// What a body may meet, of all that rests.
-#[derive(Clone, Copy)]
-struct Outlook {
-    prospect: Prospect,
-    /// Nothing, on any motion within its stride that keeps to its links.
-    is_settled: bool,
+    events: Events,
 }
 
 /// Its memory is kept from step to step.
@@ -40,14 +30,14 @@ struct Outlook {
 pub struct Start {
     sheets: Vec<Sheet>,
     links: Vec<Link>,
-    /// For the bodies that were awake.
-    outlooks: Vec<Outlook>,
+    /// For each body that was awake: what it may meet of all that rests, and what is left to do about that.
+    outlooks: Vec<(Prospect, Standing)>,
     recovery: Recovery,
 }
 
 impl Start {
     /// For the only body, which can meet only walls.
-    pub fn alone(&mut self, state: &mut State, prospect: Prospect, events: &mut Vec<Event>) {
+    pub fn alone(&mut self, state: &mut State, prospect: Prospect, events: &mut Events) {
         if prospect == Prospect::Unknown {
             recover::widen_footing(state, 0);
             self.inspect_resting(state, 0);
@@ -67,7 +57,7 @@ impl Start {
         state: &mut State,
         together: &mut Together,
         prospects: impl Iterator<Item = Prospect>,
-        events: &mut Vec<Event>,
+        events: &mut Events,
     ) {
         let (mut kept, count) = (core::mem::take(&mut self.sheets), state.parts().len().div_ceil(PORTION));
         kept.resize_with(kept.len().max(count), Sheet::default);
@@ -78,20 +68,18 @@ impl Start {
             parts.into_iter().flatten().for_each(|part| recover::widen_footing(state, part));
         }
         self.outlooks.clear();
-        self.outlooks.extend(prospects.map(|prospect| Outlook { prospect, is_settled: false }));
+        self.outlooks.extend(prospects.map(|prospect| (prospect, Standing::Sunk)));
         let awake = state[self.outlooks.len() - 1].parts().end;
         fill(sheets, |portion, sheet| inspect(state, portion.of(awake), portion, sheet));
-        let mut linked = sheets.iter().flat_map(|sheet| &sheet.linked).peekable();
+        for (body, standing) in sheets.iter_mut().flat_map(|sheet| sheet.linked.drain(..)) {
+            self.outlooks[body].1 = standing;
+        }
         for body in 0..self.outlooks.len() {
-            self.outlooks[body].is_settled = match linked.next_if(|linked| linked.0 == body) {
-                Some(&(_, is_settled)) => is_settled,
-                None => {
-                    self.outlooks[body].prospect == Prospect::Unknown && self.inspect_resting(state, body)
-                }
-            };
+            if self.outlooks[body] == (Prospect::Unknown, Standing::Sunk) {
+                self.inspect_resting(state, body);
+            }
         }
         for sheet in sheets.iter_mut() {
-            sheet.linked.clear();
             self.links.append(&mut sheet.links);
             for &([a, b], _) in sheet.unsettled.iter().filter(|pair| pair.1 == Standing::Sunk) {
                 self.recovery.inspect_movers(state, a as usize, b as usize);
@@ -108,42 +96,25 @@ impl Start {
         self.sheets = kept;
     }
 
-    /// Looks at what rests where a body starts, and says whether links settle all of that.
-    fn inspect_resting(&mut self, state: &mut State, body: usize) -> bool {
-        let first = state[body].parts().start;
-        let is_linked = state.are_together() && state.part(first).is_in_island();
-        let mut worst = if is_linked { Standing::Settled } else { Standing::Open };
+    /// Looks for what a body starts in, of all that rests. One in an island wakes the sleepers that it may reach.
+    fn inspect_resting(&mut self, state: &mut State, body: usize) {
         for part in state[body].parts() {
-            let at_start = || state.bounds(part, 0.0).grown(state.margins(part).reach());
-            for other in
-                nearby::resting(&state.scene, if is_linked { state.nearby.bounds(part) } else { at_start() })
-            {
-                worst = worst.max(match state.relation(part, other) {
-                    Relation::Solid => self.inspect_solid(state, part, other, is_linked),
-                    relation => Standing::of(relation),
-                });
+            let around = match state.are_together() && state.part(part).is_in_island() {
+                true => state.nearby.bounds(part),
+                false => state.bounds(part, 0.0).grown(state.margins(part).reach()),
+            };
+            for other in nearby::resting(&state.scene, around) {
+                if state.relation(part, other) != Relation::Solid {
+                    continue;
+                }
+                match state.collider(other).is_mover().then(|| state.wake(other)).flatten() {
+                    None => self.recovery.inspect_wall(state, part, other),
+                    Some(it) if links::of_parts(&mut self.links, state, part, it) != Standing::Sunk => {}
+                    Some(sleeper) => self.recovery.inspect_movers(state, part, sleeper),
+                }
             }
         }
         self.recovery.leave_walls(state, body);
-        worst == Standing::Settled
-    }
-
-    fn inspect_solid(&mut self, state: &mut State, part: usize, other: SlotId, is_linked: bool) -> Standing {
-        let slot = state.collider(other);
-        let sleeper = slot.is_mover().then(|| state.wake(other)).flatten();
-        let standing = match sleeper {
-            Some(sleeper) => links::of_parts(&mut self.links, state, part, sleeper),
-            None if is_linked && slot.is_inert() => {
-                links::of_outlines(&mut self.links, state, part, other, false)
-            }
-            None => Standing::Sunk,
-        };
-        match sleeper {
-            _ if standing != Standing::Sunk => {}
-            Some(sleeper) => self.recovery.inspect_movers(state, part, sleeper),
-            None => self.recovery.inspect_wall(state, part, other),
-        }
-        standing
     }
 
     fn predict_first(&self, state: &State, portion: Portion, Sheet { unsettled, events, .. }: &mut Sheet) {
@@ -153,22 +124,15 @@ impl Start {
             let is_changed = bodies[body].version > 0;
             match self.outlooks.get(body) {
                 None if !is_changed => {}
-                Some(Outlook { is_settled: true, .. }) if !is_diverted(state, part) => {}
-                Some(Outlook { prospect: Prospect::Clear, .. }) if !is_changed || is_still => {}
-                Some(&Outlook { prospect: Prospect::Only(other), .. }) if !is_changed => {
-                    predict::pair(state, part, other, 0.0, events)
-                }
+                Some((_, Standing::Settled)) if !is_diverted(state, part) => {}
+                Some((Prospect::Clear, _)) if !is_changed || is_still => {}
+                Some(&(Prospect::Only(it), _)) if !is_changed => predict::pair(state, part, it, 0.0, events),
                 _ => predict::resting(state, Way::of(state, part, 0.0), events),
             }
             if !is_still || registry.refreshed_in == registry.step {
                 // Of two that both move or both stand, the first looks. Otherwise the one that moves does.
-                predict::partings(
-                    state,
-                    part,
-                    0.0,
-                    |other| (bodies.is_still(other), other) > (is_still, part),
-                    events,
-                );
+                let looks = |other| (bodies.is_still(other), other) > (is_still, part);
+                predict::partings(state, part, 0.0, looks, events);
             }
             if part == bodies[body].parts().start {
                 predict::lapse(state, body, 0.0, events);
@@ -182,8 +146,7 @@ impl Start {
 
 fn inspect(state: &State, parts: core::ops::Range<usize>, portion: Portion, sheet: &mut Sheet) {
     for part in parts.filter(|&part| state.part(part).is_in_island()) {
-        let is_settled = links::with_walls(&mut sheet.links, state, part);
-        sheet.linked.extend(is_settled.map(|is_settled| (state.owner(part), is_settled)));
+        sheet.linked.push((state.owner(part), links::with_walls(&mut sheet.links, state, part)));
     }
     state.nearby.pairs(portion, |a, b| match links::of_parts(&mut sheet.links, state, a, b) {
         Standing::Settled => {}
@@ -193,12 +156,12 @@ fn inspect(state: &State, parts: core::ops::Range<usize>, portion: Portion, shee
 
 /// Whether a part is eased, or goes further than its links allowed for.
 fn is_diverted(state: &State, part: usize) -> bool {
-    let (motion, stride) = (&state.body_of(part).motion, f64::from(ABOUT_ONE * state.part(part).stride));
-    motion.ease != DVec2::ZERO || motion.by.length_squared() > stride * stride
+    let (motion, stride) = (&state.body_of(part).motion, nearby::ABOUT_ONE * state.part(part).stride);
+    motion.ease != DVec2::ZERO || motion.by.length_squared().sqrt() > stride.into()
 }
 
 /// Looks anew for what each part may meet, if an island or an ease has taken it off the way that was looked along.
-fn predict_diverted(state: &mut State, events: &mut Vec<Event>) {
+fn predict_diverted(state: &mut State, events: &mut Events) {
     let mut diverted = smallvec::SmallVec::<[Way; 8]>::new();
     while let Some(body) = state.bodies.next_changed() {
         for part in state[body].parts() {
@@ -214,9 +177,6 @@ fn predict_diverted(state: &mut State, events: &mut Vec<Event>) {
 
 fn fill(sheets: &mut [Sheet], work: impl Fn(Portion, &mut Sheet) + Sync) {
     let count = sheets.len();
-    threads::share(
-        threads::count(count >= WORTH_THREADS),
-        sheets.iter_mut().enumerate(),
-        |(index, sheet)| work(Portion { index, count }, sheet),
-    );
+    let work = |(index, sheet)| work(Portion { index, count }, sheet);
+    threads::share(threads::count(count >= WORTH_THREADS), sheets.iter_mut().enumerate(), work);
 }
