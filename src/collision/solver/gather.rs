@@ -33,7 +33,7 @@ pub struct Gathering {
     pub places: Vec<Place>,
     /// By body.
     numbers: Sparse<Option<u32>>,
-    /// Whether members that meet at a corner are linked too.
+    /// Whether what meets at a corner is linked too, by its nearest face.
     pub links_corners: bool,
 }
 
@@ -78,8 +78,8 @@ impl Gathering {
                 });
                 // A later inner member makes the link from its own side. Only this side knows its planes.
                 let is_own = |&other: &u32| is_plane || other <= member || !self.is_inner(other);
-                let is_sure = |&other: &u32| !near.is_at_corner || self.links_corners && other != WALL;
-                let other = other.filter(|it| near.is_clear && is_own(it) && is_sure(it));
+                let is_sure = near.is_clear && (self.links_corners || !near.is_at_corner);
+                let other = other.filter(|other| is_sure && is_own(other));
                 self.island.links.extend(other.map(|other| near.link(state, [member, other], time)));
             }
             next = member + 1;

@@ -51,6 +51,24 @@ fn pile_beside_a_wall_spreads_into_the_room() {
 }
 
 #[test]
+fn pile_spreads_along_a_lane_of_tiles() {
+    for_seeds(24, |dice| {
+        let s = &mut Stage::new(Place::random(dice));
+        let (solid, tile) = (solids()[dice.below(4)].clone(), dice.pick(&[4.0, 16.0]));
+        let width = dice.pick(&[16.0, 20.0, 32.0]);
+        for (column, side) in (-40_i8..40).flat_map(|column| [(column, -0.5), (column, 0.5)]) {
+            s.put((tile * f32::from(column), side * (width + tile)), rect(tile, tile));
+        }
+        let (spot, count) = ((dice.pick(&[0.0, 2.0, 7.3]), 0), 2 + dice.below(8));
+        let pile: Vec<_> = (0..count).map(|_| s.launch(spot, (0, 0), solid.clone())).collect();
+        s.steps(200);
+        let depth = deepest(s, &pile, &solid);
+        ensure!(depth <= s.slack(), "{depth} deep among {count} in a lane of {width}, {}", s.place);
+        Ok(())
+    });
+}
+
+#[test]
 fn pile_that_has_no_room_comes_to_rest() {
     here_and_there(|s| {
         s.put((0, 0), polyline([(-12, -12), (12, -12), (12, 12), (-12, 12), (-12, -12)]));
@@ -88,6 +106,18 @@ fn row_of_crates_that_overlap_a_little_only_stretches() {
             s.place
         );
         Ok(())
+    });
+}
+
+#[test]
+fn row_of_crates_at_a_wall_waits_for_the_next_row_to_make_room() {
+    everywhere(|s| {
+        s.wall(-8);
+        let xs = [0.0, 15.89, 29.89, 43.89, 59.39, 75.28, 90.78, 106.67, 122.67, 138.17];
+        let row = xs.map(|x| s.launch((x, 0), (0, 0), rect(16, 16)));
+        s.steps(60);
+        assert!(row.iter().all(|&body| s.at(body).y.abs() <= 10.0 * s.slack()));
+        assert!(deepest(s, &row, &rect(16, 16)) <= s.slack());
     });
 }
 

@@ -10,7 +10,7 @@ use crate::dice::Dice;
 /// What [`hash`] gives, on every platform.
 ///
 /// It needs Bevy's `libm` feature, and changes whenever a step's arithmetic does.
-pub const STORED_HASH: u64 = 0xa912_1a3f_1bbe_7ba7;
+pub const STORED_HASH: u64 = 0xe06e_5b38_718f_9d77;
 
 /// Stands for an entity in the log: ids depend on what else the app has spawned.
 #[derive(Component, PartialEq, Eq, PartialOrd, Ord)]

@@ -100,7 +100,7 @@ impl Parting {
 
     fn gather(&mut self, state: &mut State, body: usize, is_buried: bool) {
         let Self { pairs, marks, gathering, .. } = self;
-        // No impact passes an ease on, so one that only a corner holds must make room as well.
+        // No impact passes an ease on, so one that a corner stopped would be stopped in every step.
         gathering.links_corners = true;
         gathering.begin(state, [(state[body].parts().start, Place::Inner)]);
         gathering.spread(state, 0.0, |state, near, count| {
@@ -109,12 +109,11 @@ impl Parting {
             let (own, other) = (state.part(near.part), state.collider(near.other));
             let is_alike = own.pushes && state.overlaps.depth(own.body()).escape == Vec2::ZERO;
             match other.is_mover() && (is_alike || !other.pushes()) && (is_buried || count < NEAREST) {
-                _ if mark.is_solved => Place::Wall,
-                _ if mark.is_in => Place::Inner,
+                _ if mark.is_in && !mark.is_solved => Place::Inner,
                 // It is hit first, and makes room in the next step.
                 true if !state.touching.contains(near.part, near.other) => Place::Outside,
-                true => Place::Inner,
-                false => Place::Wall,
+                true if !mark.is_solved => Place::Inner,
+                _ => Place::Wall,
             }
         });
         // Between two that overlap, what is asked of them stands for their links.

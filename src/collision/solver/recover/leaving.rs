@@ -75,7 +75,8 @@ impl Leaving {
             couples.iter().for_each(|couple| couple.touches(-reach, |touch, _| within.push(touch)));
             for couple in couples {
                 let is_joined = |touch: Touch| within.iter().any(|beside| touch.goes_on_from(beside, reach));
-                let mut is_open = false;
+                let mut is_open =
+                    self.1.is_some() && couples.iter().any(|beside| adjoins(state, couple, beside));
                 couple.touches(stride, |touch, _| is_open = is_open || is_joined(touch));
                 if is_open {
                     state.overlaps.open(state.bodies, couple, Exit::Way(way));
@@ -83,6 +84,13 @@ impl Leaving {
             }
         }
     }
+}
+
+/// The colliders of a body may touch only at their tips. So one that a part is at joins the next if their bounds meet.
+fn adjoins(state: &State, next: &Couple, beside: &Couple) -> bool {
+    let bounds = |part: usize| state.part(part).start_bounds;
+    let Some((a, b)) = next.theirs.zip(beside.theirs).filter(|(a, b)| a != b) else { return false };
+    bounds(b).overlaps(bounds(a)) && bounds(b).overlaps(bounds(next.part))
 }
 
 fn obstacle(couple: &Couple, shift: DVec2) -> Option<Obstacle> {
