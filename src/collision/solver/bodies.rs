@@ -107,6 +107,10 @@ impl Bodies {
         &self.parts
     }
 
+    pub fn parts_of(&self, body: usize) -> &[Part] {
+        &self.parts[self.bodies[body].parts()]
+    }
+
     pub fn part(&self, part: usize) -> &Part {
         &self.parts[part]
     }

@@ -38,8 +38,7 @@ impl Touching {
             let (slot, others) = (&registry[bodies.part(part).slot], self.lists.push_mut(SmallVec::new()));
             if slot.may_touch {
                 others.extend(contacts.all_of(slot.entity).iter().filter_map(|&other| registry.id(other)));
-                let is_fellow =
-                    |it: &&Slot| it.role == Role::Mover && !it.passes.intersects(slot.filter.member);
+                let is_fellow = |it: &&Slot| it.is_mover() && !it.passes.intersects(slot.filter.member);
                 let fellows = others.iter().map(|&id| &registry[id]).filter(is_fellow).count();
                 bodies.set_fellows(part, fellows.try_into().unwrap_or(u8::MAX));
                 others.sort_unstable();

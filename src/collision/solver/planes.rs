@@ -84,8 +84,7 @@ fn try_solve(motion: Motion, planes: &[Plane]) -> Option<Motion> {
     } else {
         free
     };
-    let walls =
-        planes.iter().filter(|plane| plane.is_wall).map(|wall| HalfPlane { least: 0.0, ..wall.own() });
+    let walls = planes.iter().filter(|it| it.is_wall).map(|it| HalfPlane { least: 0.0, ..it.own() });
     let velocity = allowed(motion.wished_velocity.as_dvec2(), walls.chain(onward)).as_vec2();
     Some(Motion { by, free, velocity, ..motion })
 }

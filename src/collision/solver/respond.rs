@@ -40,8 +40,8 @@ struct Obstacle {
 impl Obstacle {
     fn of(state: &State, side: &Side) -> Self {
         let Motion { by, free, ease, .. } = state[side.body].motion;
-        let (rate, eased) =
-            (side.approach(state, by), side.normal.dot(ease).min(side.normal.dot(by - free)).max(0.0));
+        let rate = side.approach(state, by);
+        let eased = side.normal.dot(ease).min(side.normal.dot(by - free)).max(0.0);
         let (other, is_wall, press) = (side.slot, side.role == Role::Wall, side.press());
         let plane = Plane { normal: -side.normal, other, is_wall, rate, eased, lift: 0.0, press };
         Self { plane, rebound: rate.min(side.drive(state).max(-side.spin).max(0.0)), lasts: side.lasts }

@@ -220,8 +220,7 @@ impl Driver {
     /// Notes how each body ends the step, and forgets the step.
     fn finish(&mut self, state: &mut State, runway: Runway, findings: &mut Findings) {
         for (index, body) in state.all().iter().enumerate().filter(|(_, body)| !body.is_fixed) {
-            let (parts, depth, motion) =
-                (&state.parts()[body.parts()], state.overlaps.depth(index), &body.motion);
+            let (parts, depth, motion) = (state.parts_of(index), state.overlaps.depth(index), &body.motion);
             findings.restless.extend(depth.is_restless.then(|| state.collider(parts[0].slot).entity));
             if body.version == 0 && motion.velocity == body.planned_velocity {
                 continue;

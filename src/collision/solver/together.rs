@@ -107,19 +107,6 @@ impl Together {
         let hardest = movers.iter().max_by(|a, b| a.drive(state).total_cmp(&b.drive(state))).unwrap_or(a);
         let Motion { by, shove, .. } = state[hardest.body].motion;
         let way = if hardest.pushes { by + hardest.normal * hardest.spin } else { shove };
-        let ahead = |state: &State, near: &Near, count: usize| {
-            let (part, slot) = (state.part_of(near.other), state.collider(near.other));
-            let is_sharer = is_share && count < MOST_SHARERS && shares(state, near.part, near.other);
-            if is_sharer && part.is_none_or(|part| may_share(state, part, sides)) {
-                Place::Inner
-            } else if slot.pushes() || part.is_some_and(|part| state.body_of(part).motion.is_shoved()) {
-                Place::Edge
-            } else if slot.manner.slides() && -near.normal.dot(way.as_vec2()) > near.gap.max(0.0) {
-                Place::Inner
-            } else {
-                Place::Outside
-            }
-        };
         let near = Near::pressing(a.part, other, a.normal, movers.iter().map(Side::press).sum());
         let link = near.link(state, [0, if movers.len() > 1 { 1 } else { WALL }], time);
         // Two parts of an island can undo each other's answers.
@@ -129,9 +116,19 @@ impl Together {
                 |side: &Side| if is_whole || is_share || !side.pushes { Place::Inner } else { Place::Edge };
             self.gathering.begin(state, movers.iter().map(|side| (side.part, place(side))));
             self.gathering.island.links.push(link);
-            let place =
-                |state: &State, near: &Near, n| if is_whole { Place::Inner } else { ahead(state, near, n) };
-            self.gathering.spread(state, time, place);
+            self.gathering.spread(state, time, |state, near, count| {
+                let (part, slot) = (state.part_of(near.other), state.collider(near.other));
+                let is_sharer = is_share && count < MOST_SHARERS && shares(state, near.part, near.other);
+                if is_whole || is_sharer && part.is_none_or(|part| may_share(state, part, sides)) {
+                    Place::Inner
+                } else if slot.pushes() || part.is_some_and(|part| state.body_of(part).motion.is_shoved()) {
+                    Place::Edge
+                } else if slot.manner.slides() && -near.normal.dot(way.as_vec2()) > near.gap.max(0.0) {
+                    Place::Inner
+                } else {
+                    Place::Outside
+                }
+            });
             if self.solve_gathered(state, time, is_whole) {
                 return;
             }
@@ -248,7 +245,7 @@ fn member(state: &State, part: usize, wish: DVec2) -> Member {
 fn set_motion(state: &mut State, part: usize, time: f64, [by, shove]: [DVec2; 2], walls: &[HalfPlane]) {
     let (own, body) = (state.part(part), state.body_of(part));
     let (index, mut motion) = (own.body(), Motion { shove, ..body.motion });
-    let spins = || time < motion.spins_until && state.parts()[body.parts()].iter().any(Part::spins);
+    let spins = || time < motion.spins_until && state.parts_of(index).iter().any(Part::spins);
     let takes_all = own.is_simple || state.slot(part).manner.slides() && (own.weight > 0.0 || !spins());
     if takes_all {
         // What the shove has added is no wish of its own.

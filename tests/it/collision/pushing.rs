@@ -42,6 +42,18 @@ fn shove_lasts_for_its_step_only() {
 }
 
 #[test]
+fn shove_ends_where_a_wall_stops_the_pusher() {
+    both_ways(|s| {
+        let (piston, row) = (piston(s, 0), [idle(s, 10), idle(s, 20)]);
+        s.put((26, 40), rect(8, 8));
+        s.drive(piston, (60, 0), 1);
+        s.assert_at(piston, (20, 0));
+        s.assert_at(row[0], (26, 0));
+        s.assert_at(row[1], (34, 0));
+    });
+}
+
+#[test]
 fn shoved_slider_keeps_walking_along_the_pusher() {
     everywhere(|s| {
         let (piston, walker) = (piston(s, 0), s.launch((6, 0), (-120, 120), rect(8, 8)));

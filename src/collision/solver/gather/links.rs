@@ -169,8 +169,8 @@ fn of_outlines(links: &mut Vec<Link>, state: &State, part: usize, other: SlotId,
     if relation != Relation::Solid || !is_plain {
         return Standing::of(relation);
     }
-    let (reach, mut standing) =
-        (couple.parts().map(|part| state.part(part).stride).sum::<f32>(), Standing::Settled);
+    let reach: f32 = couple.parts().map(|part| state.part(part).stride).sum();
+    let mut standing = Standing::Settled;
     couple.touches(reach + couple.margins.tolerance, |touch, nearest| {
         let near = Near::of_pieces(state, &couple, &touch.pair, nearest, lone);
         let is_in_wall = near.standing == Standing::Sunk && couple.theirs.is_none();

@@ -94,8 +94,8 @@ pub fn grown_into(state: &State, part: usize) -> Vec<(Impact, f32)> {
     let is_reshaped = |part| state.scene.registry.reshaped.contains(&state.part(part).slot);
     let has_grown = is_on_ledge(state, part) && state.body_of(part).parts().any(is_reshaped);
     let mut rest = if has_grown { ledge_tiles(state, part, 0.0) } else { Vec::new() };
-    let mut footing: Vec<_> =
-        rest.extract_if(.., |it| state.touching.contains(part, it.impact.other)).collect();
+    let is_under = |tile: &mut Tile| state.touching.contains(part, tile.impact.other);
+    let mut footing: Vec<_> = rest.extract_if(.., is_under).collect();
     let (mut grown, reach) = (Vec::new(), state.margins(part).reach());
     while let Some(under) = footing.pop() {
         grown.push((under.impact, under.gap));

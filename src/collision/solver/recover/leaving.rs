@@ -3,7 +3,7 @@
 use bevy::math::DVec2;
 
 use super::stride;
-use crate::collision::solver::{Colliders, Couple, Exit, State, nearby};
+use crate::collision::solver::{Colliders, Couple, Exit, Part, State, nearby};
 use crate::collision::{Relation, Slot};
 use crate::geometry::{Bounds, Obstacle, Touch, overlap};
 
@@ -19,12 +19,10 @@ pub struct Leaving(pub usize, pub Option<usize>);
 impl Leaving {
     /// The colliders of that which block a part from every side, within some bounds.
     pub fn barring(self, state: &State, part: usize, bounds: Bounds) -> Colliders {
-        let parts = |body: usize| state.parts()[state[body].parts()].iter();
+        let is_near = |it: &&Part| it.start_bounds.overlaps(bounds);
         let mut found = match self.1 {
             None => nearby::resting(&state.scene, bounds),
-            Some(body) => {
-                parts(body).filter(|it| it.start_bounds.overlaps(bounds)).map(|it| it.slot).collect()
-            }
+            Some(body) => state.parts_of(body).iter().filter(is_near).map(|it| it.slot).collect(),
         };
         let bars = |it: &Slot| it.one_way().is_none() && (self.1.is_some() || !it.is_mover());
         found.retain(|&mut it| state.relation(part, it) == Relation::Solid && bars(state.collider(it)));
@@ -75,8 +73,7 @@ impl Leaving {
             couples.iter().for_each(|couple| couple.touches(-reach, |touch, _| within.push(touch)));
             for couple in couples {
                 let is_joined = |touch: Touch| within.iter().any(|beside| touch.goes_on_from(beside, reach));
-                let mut is_open =
-                    self.1.is_some() && couples.iter().any(|beside| adjoins(state, couple, beside));
+                let mut is_open = self.1.is_some() && couples.iter().any(|it| adjoins(state, couple, it));
                 couple.touches(stride, |touch, _| is_open = is_open || is_joined(touch));
                 if is_open {
                     state.overlaps.open(state.bodies, couple, Exit::Way(way));
@@ -101,8 +98,7 @@ fn obstacle(couple: &Couple, shift: DVec2) -> Option<Obstacle> {
 /// on one spot would all take the same way and end as a queue.
 pub fn away(state: &State, bodies: [usize; 2]) -> DVec2 {
     let [a, b] = bodies.map(|body| {
-        let (parts, margins) =
-            (&state.parts()[state[body].parts()], state.margins(state[body].parts().start));
+        let (parts, margins) = (state.parts_of(body), state.margins(state[body].parts().start));
         let middle = parts.iter().map(|part| part.start_bounds).fold(Bounds::EMPTY, Bounds::union).centre();
         middle.as_dvec2() + (f64::from(parts[0].rank) * SCATTER).fract() * f64::from(margins.tolerance)
     });

@@ -104,9 +104,8 @@ pub fn next_event(state: &State, part: usize, other: SlotId, time: f64) -> Optio
 /// Finds when each contact of a part ends. `wants` can leave out those with other parts.
 #[inline(always)]
 pub fn partings(state: &State, part: usize, time: f64, wants: impl Fn(usize) -> bool, events: &mut Events) {
-    let (registry, own) = (state.scene.registry, state.part(part).slot);
-    let is_refreshed =
-        |id: SlotId| registry.refreshed_in == registry.step && registry[id].refreshed_in == registry.step;
+    let (registry, step, own) = (state.scene.registry, state.scene.registry.step, state.part(part).slot);
+    let is_refreshed = |id: SlotId| registry.refreshed_in == step && registry[id].refreshed_in == step;
     for &other in state.touching.of(part) {
         // Within a step even a pair that has just stopped may have parted: a parting from a corner is foreseen late.
         if state.part_of(other).is_none_or(|it| wants(it) && !discs_stay_near(state, [part, it], time))
