@@ -38,11 +38,8 @@ pub fn measure(state: &mut State, couple: &Couple, mut sunk: impl FnMut(HalfPlan
         // A skin that is too thin in a narrow notch has a long way out too.
         is_buried = is_in && way.length() > margins.buried().into();
         if is_buried || couple.is_thin() && way != DVec2::ZERO {
-            state.overlaps.open(
-                state.bodies,
-                couple,
-                if is_buried { Exit::Way(way) } else { Exit::Mouth(way) },
-            );
+            let exit = if is_buried { Exit::Way(way) } else { Exit::Mouth(way) };
+            state.overlaps.open(state.bodies, couple, exit);
         }
     } else if let Some(theirs) = couple.theirs.filter(|_| share_a_spot(state, couple)) {
         // On one spot every way out is as good.
